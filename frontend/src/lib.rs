@@ -1,1 +1,1 @@
-//! C and LLVM IR to IR.
+//! C and LLVM IR to tdcc's IR. Nothing here knows a machine instruction.

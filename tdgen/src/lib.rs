@@ -1,1 +1,3 @@
 //! The TableGen language.
+
+pub mod target;

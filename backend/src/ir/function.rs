@@ -1,0 +1,294 @@
+//! A function's body: flat tables of values, blocks and stack slots.
+
+use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use super::{Effect, Op, Sig, Signature, Symbol, Type};
+
+/// A [`Node`], and the value that it computes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+/// A basic block.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+/// A piece of the stack frame.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(u32);
+entity_impl!(Slot, "slot");
+
+impl Block {
+    /// Where a function starts. No edge leads to it.
+    pub const ENTRY: Block = Block(0);
+}
+
+/// A place in the user's source. Line 0 means that there is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    /// An index into [`Module::files`](super::Module::files).
+    pub file: u16,
+    /// Counted from 1.
+    pub number: u32,
+}
+
+/// An operation with its arguments.
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    /// What it computes.
+    pub op: Op,
+    /// The type of its value.
+    pub ty: Type,
+    /// Where it came from.
+    pub line: Line,
+    args: EntityList<Value>,
+}
+
+impl Node {
+    /// How this node is ordered against others.
+    pub fn effect(&self) -> Effect {
+        use Op::*;
+        match self.op {
+            UDiv | SDiv | URem | SRem => Effect::MayTrap,
+            Load | F80To | F80Greater | F80GreaterEqual => Effect::Reads,
+            VolatileLoad | AtomicSwap | AtomicAdd | AtomicCas | Call(_) | SecondResult | Alloca
+            | StackSave => Effect::Writes,
+            _ if self.ty == Type::Void => Effect::Writes,
+            _ => Effect::Pure,
+        }
+    }
+}
+
+/// The size and alignment of a [`Slot`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotData {
+    /// In bytes.
+    pub size: u32,
+    /// A power of two.
+    pub align: u32,
+}
+
+/// A way from one block to another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    /// Where it leads.
+    pub block: Block,
+    /// One for each of that block's parameters.
+    pub args: SmallVec<[Value; 4]>,
+    /// Rarely taken, as `__builtin_expect` says.
+    pub cold: bool,
+}
+
+impl Edge {
+    /// An edge with arguments.
+    pub fn new(block: Block, args: &[Value]) -> Edge {
+        Edge { block, args: args.into(), cold: false }
+    }
+}
+
+impl From<Block> for Edge {
+    fn from(block: Block) -> Edge {
+        Edge::new(block, &[])
+    }
+}
+
+/// How a block chooses among its edges.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Exit {
+    /// Control never gets here.
+    #[default]
+    Unreachable,
+    /// Returns the arguments.
+    Return,
+    /// Takes the only edge.
+    Jump,
+    /// Takes edge 0 if the argument, an integer, is nonzero, and otherwise edge 1.
+    Branch,
+    /// Takes edge `i + 1` if the argument equals case `i`, and edge 0 if it equals none. The cases
+    /// differ, and are sign-extended as constants are.
+    Switch(Box<[i64]>),
+    /// Takes the edge whose index is the argument, an `i64` in range. Switches are lowered to it.
+    Table,
+    /// A computed goto: takes the edge whose [label](super::Definition::Label) is the argument.
+    /// A function has at most one, and its edges keep their order.
+    Indirect,
+}
+
+/// The end of a block.
+#[derive(Clone, Debug, Default)]
+pub struct Terminator {
+    /// What kind it is.
+    pub exit: Exit,
+    /// The values that it tests or returns.
+    pub args: SmallVec<[Value; 4]>,
+    /// Where it may go. A block may stand here more than once.
+    pub edges: Vec<Edge>,
+    /// Where it came from.
+    pub line: Line,
+}
+
+impl Terminator {
+    /// Every value that it uses, the edges' arguments included.
+    pub fn uses(&self) -> impl Iterator<Item = Value> + '_ {
+        self.args.iter().chain(self.edges.iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    /// The same, to change them.
+    pub fn uses_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.args.iter_mut().chain(self.edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+}
+
+/// The contents of a [`Block`].
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    /// Its [`Op::Param`] values.
+    pub params: Vec<Value>,
+    /// Its operations, in order.
+    pub body: Vec<Value>,
+    /// How it ends.
+    pub end: Terminator,
+}
+
+/// What the source said about inlining a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inlining {
+    /// Nothing.
+    #[default]
+    Auto,
+    /// `inline`.
+    Hint,
+    /// `always_inline`.
+    Always,
+    /// `noinline`.
+    Never,
+}
+
+/// A function's body. Blocks that the entry does not reach are ignored.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The symbol that it defines.
+    pub symbol: Symbol,
+    /// How it is called.
+    pub signature: Signature,
+    /// What the source said about inlining it.
+    pub inlining: Inlining,
+    /// Where its definition starts.
+    pub line: Line,
+    /// Its blocks, from [`Block::ENTRY`] on.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    /// Every value ever made. Only constants, and those that a block lists, are part of it.
+    pub nodes: PrimaryMap<Value, Node>,
+    /// Its stack memory.
+    pub slots: PrimaryMap<Slot, SlotData>,
+    /// The signatures of its calls.
+    pub callees: PrimaryMap<Sig, Signature>,
+    arg_pool: ListPool<Value>,
+}
+
+impl Function {
+    /// A function whose entry block has the signature's parameters and nothing else.
+    pub fn new(symbol: Symbol, signature: Signature) -> Function {
+        let mut function = Function {
+            symbol,
+            signature,
+            inlining: Inlining::Auto,
+            line: Line::default(),
+            blocks: PrimaryMap::new(),
+            nodes: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            callees: PrimaryMap::new(),
+            arg_pool: ListPool::new(),
+        };
+        function.add_block();
+        for index in 0..function.signature.params.len() {
+            function.add_param(Block::ENTRY, function.signature.params[index].ty);
+        }
+        function
+    }
+
+    /// Adds an empty block.
+    pub fn add_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// Gives `block` one more parameter.
+    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
+        let value = self.add_node(Op::Param, ty, &[], Line::default());
+        self.blocks[block].params.push(value);
+        value
+    }
+
+    /// Makes a value that stands in no block yet.
+    #[inline]
+    pub fn add_node(&mut self, op: Op, ty: Type, args: &[Value], line: Line) -> Value {
+        let args = EntityList::from_slice(args, &mut self.arg_pool);
+        self.nodes.push(Node { op, ty, line, args })
+    }
+
+    /// A constant, from the low bits of `bits`.
+    #[inline]
+    pub fn constant(&mut self, ty: Type, bits: i64) -> Value {
+        self.add_node(Op::Const(ty.signed(bits)), ty, &[], Line::default())
+    }
+
+    /// Makes `value` compute something else, of the same type.
+    pub fn rewrite(&mut self, value: Value, op: Op, args: &[Value]) {
+        let node = &mut self.nodes[value];
+        node.args.clear(&mut self.arg_pool);
+        node.args = EntityList::from_slice(args, &mut self.arg_pool);
+        node.op = op;
+    }
+
+    /// The operation of a value.
+    #[inline]
+    pub fn op(&self, value: Value) -> Op {
+        self.nodes[value].op
+    }
+
+    /// The type of a value.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.nodes[value].ty
+    }
+
+    /// The arguments of a value.
+    #[inline]
+    pub fn args(&self, value: Value) -> &[Value] {
+        self.nodes[value].args.as_slice(&self.arg_pool)
+    }
+
+    /// The same, to change them.
+    #[inline]
+    pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
+        self.nodes[value].args.as_mut_slice(&mut self.arg_pool)
+    }
+
+    /// The bits of a value that is an [`Op::Const`].
+    #[inline]
+    pub fn as_const(&self, value: Value) -> Option<i64> {
+        match self.op(value) {
+            Op::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// Replaces every use in every block with what `replacement` gives for it.
+    pub fn replace_uses(&mut self, mut replacement: impl FnMut(Value) -> Value) {
+        for block in self.blocks.values_mut() {
+            for &value in &block.body {
+                for arg in self.nodes[value].args.as_mut_slice(&mut self.arg_pool) {
+                    *arg = replacement(*arg);
+                }
+            }
+            block.end.uses_mut().for_each(|arg| *arg = replacement(*arg));
+        }
+    }
+
+    /// Whether it calls something like `setjmp`.
+    pub fn calls_returns_twice(&self) -> bool {
+        self.callees.values().any(|signature| signature.returns_twice)
+    }
+}

@@ -1,0 +1,69 @@
+//! Signatures. Front ends classify aggregates; the code generator picks registers and stack places.
+
+use super::Type;
+
+/// A [`Signature`] that a function's calls use.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Sig(u32);
+cranelift_entity::entity_impl!(Sig, "sig");
+
+/// How a function is called. A call's signature lists every argument that the call passes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    /// One for each argument. Front ends widen integers below 32 bits where the ABI expects it.
+    pub params: Vec<Param>,
+    /// At most two. A result in memory is a first pointer parameter, which is also returned.
+    pub results: Vec<Type>,
+    /// The result is a `long double`, and `results` is empty. A call then takes one last argument,
+    /// not among `params`, with the address to store it at; a return gives the address that holds it.
+    pub returns_f80: bool,
+    /// The function takes `...`, or the call is to one that may.
+    pub variadic: bool,
+    /// The call may return again later, as `setjmp` does.
+    pub returns_twice: bool,
+}
+
+/// One argument of a [`Signature`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Param {
+    /// The type of the IR value.
+    pub ty: Type,
+    /// How it travels.
+    pub passing: Passing,
+}
+
+/// How an argument travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passing {
+    /// In the next free register, or else on the stack.
+    Direct,
+    /// As one unit with the next parameter: both in registers, or both on the stack.
+    WithNext {
+        /// The unit's alignment on the stack: 8 or 16.
+        align: u32,
+    },
+    /// The value is an address. The callee gets the address of a copy among the stack arguments.
+    Copy {
+        /// The bytes to copy.
+        size: u32,
+        /// The copy's alignment.
+        align: u32,
+    },
+}
+
+impl From<Type> for Param {
+    fn from(ty: Type) -> Param {
+        Param { ty, passing: Passing::Direct }
+    }
+}
+
+impl Signature {
+    /// A signature of scalars.
+    pub fn new(params: &[Type], results: &[Type]) -> Signature {
+        Signature {
+            params: params.iter().map(|&ty| ty.into()).collect(),
+            results: results.to_vec(),
+            ..Self::default()
+        }
+    }
+}

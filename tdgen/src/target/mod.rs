@@ -1,0 +1,5 @@
+//! Records to target tables.
+
+mod types;
+
+pub use types::Type;
