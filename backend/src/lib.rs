@@ -1,6 +1,7 @@
 //! The IR and everything after it.
 
 pub mod ir;
+pub mod listing;
 mod source_error;
 
 pub use source_error::SourceError;

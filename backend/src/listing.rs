@@ -1,0 +1,132 @@
+//! A finished function: the one form that both the object writer and the assembly printer read.
+
+use cranelift_entity::entity_impl;
+use iced_x86::{Code, Instruction, Register};
+use smallvec::SmallVec;
+
+use crate::ir::{Line, Symbol};
+
+/// A place in one function's code, jump tables or constants.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(u32);
+entity_impl!(Label, "label");
+
+/// A function after register allocation, in the order of its bytes.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// The symbol that it defines.
+    pub symbol: Symbol,
+    /// The code.
+    pub items: Vec<Item>,
+    /// Every label's index is below this.
+    pub label_count: usize,
+    /// Read-only tables whose entries are a target minus the table's own address, in 4 bytes.
+    pub jump_tables: Vec<(Label, Vec<Label>)>,
+    /// Read-only constants of 4, 8 or 16 bytes, each aligned to its size.
+    pub constants: Vec<(Label, SmallVec<[u8; 16]>)>,
+    /// The place of each [`Definition::Label`](crate::ir::Definition::Label), by its index. An
+    /// index past the end belongs to a goto that never runs, and stands for the function's start.
+    pub goto_labels: Vec<Label>,
+    /// What register allocation cost.
+    pub costs: AllocationCosts,
+}
+
+/// The instructions that register allocation added to a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AllocationCosts {
+    /// Stores of a register to a spill slot.
+    pub spills: u32,
+    /// Loads from a spill slot.
+    pub reloads: u32,
+    /// Copies between registers.
+    pub moves: u32,
+    /// Callee-saved registers that the prologue pushes.
+    pub saved_registers: u32,
+}
+
+/// One line of a [`Listing`].
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// Names this place.
+    Label(Label),
+    /// Pads with no-ops to a multiple of this many bytes.
+    Align(u32),
+    /// What follows comes from this source line.
+    Line(Line),
+    /// Tells unwinders what the instruction before it did.
+    Frame(FrameNote),
+    /// An instruction that processors have. The reference fills its displacement or branch target.
+    Real(Instruction, Option<Reference>),
+    /// A `jmp` or `jcc` within the function, given in its 32-bit form.
+    Jump(Code, Label),
+    /// An instruction that only a `.td` record has.
+    Custom(Box<Site>),
+}
+
+/// A symbolic address in an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reference {
+    /// What it names.
+    pub to: Referent,
+    /// Added to that address.
+    pub addend: i32,
+    /// How the linker resolves it.
+    pub kind: ReferenceKind,
+}
+
+/// What a [`Reference`] names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Referent {
+    Symbol(Symbol),
+    Label(Label),
+}
+
+/// The relocation of a [`Reference`], shown here as GNU as spells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReferenceKind {
+    /// `name(%rip)`
+    Relative,
+    /// `call name@PLT` or `jmp name@PLT`
+    Call,
+    /// `name@GOTPCREL(%rip)`
+    Got,
+    /// `name@gottpoff(%rip)`
+    ThreadOffset,
+    /// `name@tlsdesc(%rip)`
+    ThreadDescriptor,
+    /// `call *name@tlscall(%rax)`, which marks the instruction and fills nothing.
+    ThreadCall,
+}
+
+/// A step of call frame information. The CFA is the stack pointer before the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameNote {
+    /// The CFA is now this register plus this offset.
+    Cfa(Register, i32),
+    /// This register is saved at the CFA plus this offset.
+    Saved(Register, i32),
+    /// Notes the state before an epilogue.
+    Remember,
+    /// Goes back to the noted state, for the code after an epilogue.
+    Restore,
+}
+
+/// One use of a custom instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// An index into the target's instructions.
+    pub instruction: usize,
+    /// The record's outs, then its ins. A tied input repeats its output's register.
+    pub operands: Vec<SiteOperand>,
+    /// Full-width registers whose contents nothing reads afterwards. Nor does anything read the flags.
+    pub free_registers: Vec<Register>,
+}
+
+/// An operand of a [`Site`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum SiteOperand {
+    Register(Register),
+    Immediate(i64),
+}
