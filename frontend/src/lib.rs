@@ -1,1 +1,3 @@
 //! C and LLVM IR to tdcc's IR. Nothing here knows a machine instruction.
+
+pub mod c;
