@@ -2,6 +2,7 @@
 
 pub mod ir;
 pub mod listing;
+pub mod output;
 mod source_error;
 
 pub use source_error::SourceError;

@@ -61,6 +61,30 @@ pub enum Item {
     Jump(Code, Label),
     /// An instruction that only a `.td` record has.
     Custom(Box<Site>),
+    /// Bytes in the code that iced-x86 does not know.
+    Raw(Box<Raw>),
+    /// Data about this function that goes to another section.
+    Aside(Box<Aside>),
+}
+
+/// Code that is already encoded and printed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Raw {
+    /// What an object holds.
+    pub bytes: Vec<u8>,
+    /// A line of assembly that gives those bytes.
+    pub text: String,
+}
+
+/// An entry of a read-only table that the linker gathers from all functions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Aside {
+    /// The section that holds the table. Entries are aligned to 4 bytes.
+    pub section: &'static str,
+    /// The entry's first fields, each an address minus that of the field, in 4 bytes.
+    pub addresses: Vec<Referent>,
+    /// The rest of the entry.
+    pub bytes: Vec<u8>,
 }
 
 /// A symbolic address in an instruction.

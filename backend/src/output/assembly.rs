@@ -1,0 +1,401 @@
+//! Prints a module as assembly for GNU as.
+
+use std::fmt::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+use iced_x86::{Formatter, Instruction};
+use object::elf;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::names::{self, OWN_PREFIX};
+use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
+use super::syntax::{Syntax, print_branch};
+use super::{FUNCTION_ALIGN, TABLE_ALIGN};
+use crate::ir::{Data, Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
+use crate::listing::{Aside, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent};
+
+/// Adds a line to a `String`, which cannot fail.
+macro_rules! line {
+    ($text:expr, $($format:tt)*) => {{
+        let _ = writeln!($text, $($format)*);
+    }};
+}
+
+/// Prints one module. Its functions may be printed in parallel.
+pub struct Printer<'m> {
+    module: &'m Module,
+    syntax: Syntax,
+    debug: bool,
+    sections: Sections<'m>,
+    operands: PrimaryMap<Symbol, Operand>,
+    /// The symbols that stand for each function's goto labels, with their indices.
+    goto_symbols: FxHashMap<Symbol, Vec<(Symbol, u32)>>,
+}
+
+/// How a symbol appears in operands.
+struct Operand {
+    stand_in: Option<String>,
+    used: AtomicBool,
+}
+
+/// A function's assembly, ready for [`Printer::file`].
+pub struct Printed {
+    symbol: Symbol,
+    /// Its lines.
+    pub text: String,
+}
+
+impl<'m> Printer<'m> {
+    /// With `debug`, the assembly names the source line of each instruction.
+    pub fn new(module: &'m Module, syntax: Syntax, debug: bool) -> Self {
+        let mut operands = PrimaryMap::new();
+        let mut goto_symbols = FxHashMap::<_, Vec<_>>::default();
+        for (symbol, about) in &module.symbols {
+            let stand_in = names::stand_in(symbol, &about.name, syntax);
+            operands.push(Operand { stand_in, used: AtomicBool::new(false) });
+            if let Definition::Label { function, index } = about.definition {
+                goto_symbols.entry(function).or_default().push((symbol, index));
+            }
+        }
+        Printer { module, syntax, debug, sections: Sections::new(module), operands, goto_symbols }
+    }
+
+    fn operand(&self, symbol: Symbol) -> &str {
+        let operand = &self.operands[symbol];
+        operand.used.store(true, Ordering::Relaxed);
+        operand.stand_in.as_ref().unwrap_or(&self.module.symbols[symbol].name)
+    }
+
+    fn declared(&self, symbol: Symbol) -> std::borrow::Cow<'m, str> {
+        names::declared(&self.module.symbols[symbol].name)
+    }
+
+    fn referent(&self, function: Symbol, referent: Referent) -> String {
+        match referent {
+            Referent::Symbol(symbol) => self.operand(symbol).to_owned(),
+            Referent::Label(label) => label_name(function, label),
+        }
+    }
+
+    /// What follows `.section`.
+    fn section(&self, name: &str) -> String {
+        let attributes = self.sections.attributes(name);
+        let letters = [(elf::SHF_WRITE, 'w'), (elf::SHF_EXECINSTR, 'x'), (elf::SHF_TLS, 'T')];
+        let letters = letters.iter().filter(|(flag, _)| attributes.flags.contains(*flag));
+        let letters: String = letters.map(|(_, letter)| letter).collect();
+        let kind = match attributes.kind {
+            elf::SHT_NOBITS => "nobits",
+            elf::SHT_NOTE => "note",
+            elf::SHT_INIT_ARRAY => "init_array",
+            elf::SHT_FINI_ARRAY => "fini_array",
+            elf::SHT_PREINIT_ARRAY => "preinit_array",
+            _ => "progbits",
+        };
+        format!("{}, \"a{letters}\", @{kind}", names::string(name.as_bytes()))
+    }
+
+    fn switch_to(&self, section: &str, text: &mut String) {
+        match section {
+            TEXT | ".data" | ".bss" => line!(text, "\t{section}"),
+            READ_ONLY => line!(text, "\t.section {section}"),
+            _ => line!(text, "\t.section {}", self.section(section)),
+        }
+    }
+
+    /// The directives that say who sees a symbol, and what it is.
+    fn declare(&self, symbol: Symbol, defined: bool, text: &mut String) {
+        let (about, name) = (&self.module.symbols[symbol], self.declared(symbol));
+        match about.linkage {
+            Linkage::Weak => line!(text, "\t.weak {name}"),
+            Linkage::Global | Linkage::Common if defined => line!(text, "\t.globl {name}"),
+            _ => {}
+        }
+        match about.visibility {
+            Visibility::Default => {}
+            Visibility::Hidden => line!(text, "\t.hidden {name}"),
+            Visibility::Protected => line!(text, "\t.protected {name}"),
+        }
+        if defined && !name.starts_with(".L") {
+            let kind = if about.kind == SymbolKind::Function { "function" } else { "object" };
+            line!(text, "\t.type {name}, @{kind}");
+        }
+    }
+
+    /// Prints a function.
+    pub fn function(&self, listing: &Listing) -> Printed {
+        let symbol = listing.symbol;
+        let mut text = String::with_capacity(32 * listing.items.len());
+        text.push('\n');
+        self.switch_to(sections::section_of(&self.module.symbols[symbol]), &mut text);
+        self.declare(symbol, true, &mut text);
+        line!(text, "\t.balign {FUNCTION_ALIGN}\n{}:\n\t.cfi_startproc", self.declared(symbol));
+        self.code(listing, &mut text);
+        line!(
+            text,
+            "\t.cfi_endproc\n\t.size {}, .-{}",
+            self.declared(symbol),
+            self.operand(symbol)
+        );
+
+        for &(goto, index) in self.goto_symbols.get(&symbol).into_iter().flatten() {
+            let label = listing.goto_labels.get(index as usize);
+            let place = label.map_or(Referent::Symbol(symbol), |&label| Referent::Label(label));
+            line!(text, "\t.set {}, {}", self.declared(goto), self.referent(symbol, place));
+        }
+        if !listing.constants.is_empty() || !listing.jump_tables.is_empty() {
+            self.switch_to(READ_ONLY, &mut text);
+        }
+        for (label, bytes) in &listing.constants {
+            line!(
+                text,
+                "\t.balign {}\n{}:",
+                bytes.len().next_power_of_two(),
+                label_name(symbol, *label)
+            );
+            print_bytes(bytes, &mut text);
+        }
+        for (label, targets) in &listing.jump_tables {
+            let table = label_name(symbol, *label);
+            line!(text, "\t.balign {TABLE_ALIGN}\n{table}:");
+            for &target in targets {
+                line!(text, "\t.long {}-{table}", label_name(symbol, target));
+            }
+        }
+        Printed { symbol, text }
+    }
+
+    fn code(&self, listing: &Listing, text: &mut String) {
+        let mut formatter = self.syntax.formatter();
+        let formatter = &mut *formatter;
+        let used = used_labels(listing);
+        for item in &listing.items {
+            match *item {
+                Item::Real(ref instruction, reference) => {
+                    text.push('\t');
+                    match reference {
+                        Some(to) => self.symbolic(formatter, instruction, listing.symbol, to, text),
+                        None => formatter.format(instruction, text),
+                    }
+                    text.push('\n');
+                }
+                Item::Jump(code, target) => {
+                    let jump = Instruction::with_branch(code, 0).expect("it is a jump");
+                    text.push('\t');
+                    print_branch(&jump, &label_name(listing.symbol, target), text);
+                    text.push('\n');
+                }
+                Item::Label(label) if used[label.index()] => {
+                    line!(text, "{}:", label_name(listing.symbol, label))
+                }
+                Item::Line(line) if self.debug && line.number != 0 => {
+                    line!(text, "\t.loc {} {}", usize::from(line.file) + 1, line.number)
+                }
+                Item::Label(_) | Item::Line(_) => {}
+                Item::Align(align) => line!(text, "\t.balign {align}"),
+                Item::Frame(FrameNote::Cfa(base, offset)) => {
+                    line!(text, "\t.cfi_def_cfa {}, {offset}", formatter.format_register(base))
+                }
+                Item::Frame(FrameNote::Saved(saved, offset)) => {
+                    line!(text, "\t.cfi_offset {}, {offset}", formatter.format_register(saved))
+                }
+                Item::Frame(FrameNote::Remember) => line!(text, "\t.cfi_remember_state"),
+                Item::Frame(FrameNote::Restore) => line!(text, "\t.cfi_restore_state"),
+                Item::Raw(ref raw) => line!(text, "\t{}", raw.text),
+                Item::Aside(ref aside) => self.aside(listing.symbol, aside, text),
+                Item::Custom(_) => unreachable!("custom instructions are lowered before output"),
+            }
+        }
+    }
+
+    /// An instruction that names an address.
+    fn symbolic(
+        &self,
+        formatter: &mut dyn Formatter,
+        instruction: &Instruction,
+        function: Symbol,
+        Reference { to, addend, kind }: Reference,
+        text: &mut String,
+    ) {
+        let local = match to {
+            Referent::Symbol(symbol) => self.module.symbols[symbol].linkage == Linkage::Local,
+            Referent::Label(_) => true,
+        };
+        let suffix = match kind {
+            ReferenceKind::Relative => "",
+            ReferenceKind::Call if local => "",
+            ReferenceKind::Call => "@PLT",
+            ReferenceKind::Got => "@GOTPCREL",
+            ReferenceKind::ThreadOffset => "@gottpoff",
+            ReferenceKind::ThreadDescriptor => "@tlsdesc",
+            ReferenceKind::ThreadCall => "@tlscall",
+        };
+        let address = self.referent(function, to) + suffix + &signed(addend.into());
+        match (kind, self.syntax) {
+            (ReferenceKind::Call, _) => print_branch(instruction, &address, text),
+            (ReferenceKind::ThreadCall, Syntax::Att) => {
+                print_branch(instruction, &format!("*{address}(%rax)"), text)
+            }
+            (ReferenceKind::ThreadCall, Syntax::Intel) => {
+                print_branch(instruction, &format!("[rax+{address}]"), text)
+            }
+            _ => self.syntax.print_relative(formatter, *instruction, &address, text),
+        }
+    }
+
+    fn aside(&self, function: Symbol, aside: &Aside, text: &mut String) {
+        line!(text, "\t.pushsection {}\n\t.balign {TABLE_ALIGN}", self.section(aside.section));
+        for &address in &aside.addresses {
+            line!(text, "\t.long {}-.", self.referent(function, address));
+        }
+        print_bytes(&aside.bytes, text);
+        line!(text, "\t.popsection");
+    }
+
+    fn variable(&self, symbol: Symbol, data: &Data, text: &mut String) {
+        let name = self.declared(symbol);
+        self.declare(symbol, true, text);
+        if sections::is_common(&self.module.symbols[symbol]) {
+            return line!(text, "\t.comm {name}, {}, {}", data.size, data.align);
+        }
+        if data.align > 1 {
+            line!(text, "\t.balign {}", data.align);
+        }
+        if !name.starts_with(".L") {
+            line!(text, "\t.size {name}, {}", data.size);
+        }
+        line!(text, "{name}:");
+        let mut printed = 0;
+        for reloc in &data.relocs {
+            print_range(data, printed, reloc.offset, text);
+            let (target, addend) = (self.operand(reloc.symbol), signed(reloc.addend));
+            printed = reloc.offset + if reloc.kind == RelocKind::Absolute { 8 } else { 4 };
+            match reloc.kind {
+                RelocKind::Absolute => line!(text, "\t.quad {target}{addend}"),
+                RelocKind::Relative => line!(text, "\t.long {target}{addend}-."),
+            }
+        }
+        print_range(data, printed, data.size, text);
+    }
+
+    /// Everything that is not a function.
+    fn data(&self, functions: &FxHashSet<Symbol>) -> String {
+        let mut text = String::new();
+        let mut current = "";
+        for (symbol, about) in &self.module.symbols {
+            match about.definition {
+                Definition::Data(ref data) if about.linkage != Linkage::InlineOnly => {
+                    text.push('\n');
+                    let section = sections::section_of(about);
+                    if std::mem::replace(&mut current, section) != section {
+                        self.switch_to(section, &mut text);
+                    }
+                    self.variable(symbol, data, &mut text);
+                }
+                Definition::Alias(other) => {
+                    self.declare(symbol, true, &mut text);
+                    line!(text, "\t.set {}, {}", self.declared(symbol), self.operand(other));
+                }
+                Definition::Label { function, .. } if !functions.contains(&function) => {
+                    line!(text, "\t.set {}, {TEXT}", self.declared(symbol))
+                }
+                _ => {}
+            }
+        }
+        for (section, function) in sections::hooks(self.module) {
+            self.switch_to(&section, &mut text);
+            line!(text, "\t.balign 8\n\t.quad {}", self.operand(function));
+        }
+        text
+    }
+
+    /// The whole file, given all its functions in order.
+    pub fn file(&self, functions: &[Printed]) -> String {
+        let data = self.data(&functions.iter().map(|function| function.symbol).collect());
+        let mut text = String::new();
+        for (index, file) in self.module.files.iter().enumerate() {
+            if index == 0 {
+                line!(text, "\t.file {}", names::string(file.as_bytes()));
+            }
+            if self.debug {
+                line!(text, "\t.file {} {}", index + 1, names::string(file.as_bytes()));
+            }
+        }
+        for (symbol, operand) in
+            self.operands.iter().filter(|(_, it)| it.used.load(Ordering::Relaxed))
+        {
+            let about = &self.module.symbols[symbol];
+            if about.definition == Definition::External || about.linkage == Linkage::InlineOnly {
+                self.declare(symbol, false, &mut text);
+            }
+            if let Some(stand_in) = &operand.stand_in {
+                line!(text, "\t.set {stand_in}, {}", self.declared(symbol));
+            }
+        }
+        if self.syntax == Syntax::Intel {
+            line!(text, "\t.intel_syntax noprefix");
+        }
+        text.extend(functions.iter().map(|function| &*function.text));
+        text += &data;
+        line!(text, "\n\t.section {STACK_NOTE}, \"\", @progbits");
+        text
+    }
+}
+
+fn label_name(function: Symbol, label: Label) -> String {
+    format!("{OWN_PREFIX}{}_{}", function.index(), label.index())
+}
+
+/// Which labels something names. The others would only be clutter.
+fn used_labels(listing: &Listing) -> Vec<bool> {
+    let mut used = vec![false; listing.label_count];
+    let mut note = |referent| {
+        if let Referent::Label(label) = referent {
+            used[label.index()] = true;
+        }
+    };
+    for item in &listing.items {
+        match item {
+            Item::Jump(_, label) => note(Referent::Label(*label)),
+            Item::Real(_, Some(reference)) => note(reference.to),
+            Item::Aside(aside) => aside.addresses.iter().copied().for_each(&mut note),
+            _ => {}
+        }
+    }
+    let in_tables = listing.jump_tables.iter().flat_map(|(_, targets)| targets);
+    in_tables.chain(&listing.goto_labels).for_each(|&label| note(Referent::Label(label)));
+    used
+}
+
+/// An addend as it follows a name.
+fn signed(addend: i64) -> String {
+    if addend == 0 { String::new() } else { format!("{addend:+}") }
+}
+
+/// The part of a variable between two offsets.
+fn print_range(data: &Data, start: u64, end: u64, text: &mut String) {
+    let clamp = |offset: u64| offset.min(data.bytes.len() as u64) as usize;
+    let bytes = &data.bytes[clamp(start)..clamp(end)];
+    let bytes = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let mut zeros = end - start - bytes.len() as u64;
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    if data.constant && zeros > 0 && !bytes.is_empty() && bytes.iter().all(is_text) {
+        line!(text, "\t.asciz {}", names::string(bytes));
+        zeros -= 1;
+    } else {
+        print_bytes(bytes, text);
+    }
+    if zeros > 0 {
+        line!(text, "\t.zero {zeros}");
+    }
+}
+
+fn print_bytes(bytes: &[u8], text: &mut String) {
+    for row in bytes.chunks(16) {
+        text.push_str("\t.byte ");
+        for (index, byte) in row.iter().enumerate() {
+            let _ = write!(text, "{}{byte}", if index == 0 { "" } else { ", " });
+        }
+        text.push('\n');
+    }
+}

@@ -1,0 +1,328 @@
+//! Lays out encoded functions and a module's data, and writes the ELF object.
+
+use cranelift_entity::SecondaryMap;
+use object::write::{self, Object, Relocation, SectionId, SymbolId, SymbolSection};
+use object::{
+    Architecture, BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind,
+    SymbolFlags, SymbolScope, elf,
+};
+use rustc_hash::FxHashMap;
+
+use super::dwarf;
+use super::encode::{Chunk, Destination, Encoded, Hole};
+use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
+use crate::ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
+use crate::listing::ReferenceKind;
+
+/// Fills the room between functions, which nothing should run.
+const BREAKPOINT: u8 = 0xCC;
+
+/// An offset in a section.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub section: SectionId,
+    pub offset: u64,
+}
+
+impl Place {
+    fn plus(self, bytes: impl Into<u64>) -> Place {
+        Place { offset: self.offset + bytes.into(), ..self }
+    }
+}
+
+/// An object under construction.
+pub(super) struct Writer<'m> {
+    pub object: Object<'static>,
+    module: &'m Module,
+    sections: Sections<'m>,
+    section_ids: FxHashMap<String, SectionId>,
+    /// Where each definition is, and its size.
+    places: SecondaryMap<Symbol, Option<(Place, u64)>>,
+    symbol_ids: SecondaryMap<Symbol, Option<SymbolId>>,
+}
+
+/// The ELF object of a module whose functions are these.
+///
+/// With `debug_directory`, the folder that source paths are relative to, it has line tables.
+pub fn object(module: &Module, functions: &[Encoded], debug_directory: Option<&str>) -> Vec<u8> {
+    let mut writer = Writer {
+        object: Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little),
+        module,
+        sections: Sections::new(module),
+        section_ids: FxHashMap::default(),
+        places: SecondaryMap::new(),
+        symbol_ids: SecondaryMap::new(),
+    };
+    if let Some(file) = module.files.first() {
+        writer.object.add_file_symbol(file.replace('\0', "").into_bytes());
+    }
+    let starts: Vec<Place> =
+        functions.iter().map(|function| writer.place_function(function)).collect();
+    writer.place_data();
+    writer.place_labels_and_aliases(functions);
+    writer.name_definitions();
+    for (function, &start) in functions.iter().zip(&starts) {
+        writer.link_function(function, start);
+    }
+    writer.link_data();
+    dwarf::add_frames(&mut writer, functions, &starts);
+    if let Some(directory) = debug_directory {
+        dwarf::add_lines(&mut writer, module, functions, &starts, directory);
+    }
+    writer.object.add_section(Vec::new(), STACK_NOTE.into(), SectionKind::Other);
+    writer.object.write().expect("every section and symbol has an ELF form")
+}
+
+impl Writer<'_> {
+    fn section(&mut self, name: &str) -> SectionId {
+        if let Some(&id) = self.section_ids.get(name) {
+            return id;
+        }
+        let attributes = self.sections.attributes(name);
+        let kind = match attributes.kind {
+            elf::SHT_NOBITS => SectionKind::UninitializedData,
+            _ => SectionKind::Data,
+        };
+        let id = self.object.add_section(Vec::new(), name.into(), kind);
+        self.object.section_mut(id).flags =
+            SectionFlags::Elf { sh_type: attributes.kind, sh_flags: attributes.flags };
+        self.section_ids.insert(name.to_owned(), id);
+        id
+    }
+
+    /// Adds `size` bytes to a section: these, then zeros.
+    fn append(&mut self, name: &str, bytes: &[u8], size: u64, align: u32) -> Place {
+        let id = self.section(name);
+        let section = self.object.section_mut(id);
+        let align = u64::from(align.max(1));
+        if section.is_bss() {
+            return Place { section: id, offset: section.append_bss(size, align) };
+        }
+        let offset = section.append_data(bytes, align);
+        if size > bytes.len() as u64 {
+            section.append_data(&vec![0; size as usize - bytes.len()], 1);
+        }
+        Place { section: id, offset }
+    }
+
+    fn append_chunk(&mut self, section: &str, chunk: &Chunk) -> Place {
+        self.append(section, &chunk.bytes, chunk.bytes.len() as u64, chunk.align)
+    }
+
+    fn place_function(&mut self, function: &Encoded) -> Place {
+        let name = sections::section_of(&self.module.symbols[function.symbol]);
+        let id = self.section(name);
+        let padding_start = self.object.section(id).data().len();
+        let start = self.append_chunk(name, &function.code);
+        self.object.section_mut(id).data_mut()[padding_start..start.offset as usize]
+            .fill(BREAKPOINT);
+        self.places[function.symbol] = Some((start, function.code.bytes.len() as u64));
+        start
+    }
+
+    fn place_data(&mut self) {
+        for (symbol, about) in &self.module.symbols {
+            if let Definition::Data(data) = &about.definition
+                && about.linkage != Linkage::InlineOnly
+                && !sections::is_common(about)
+            {
+                let start =
+                    self.append(sections::section_of(about), &data.bytes, data.size, data.align);
+                self.places[symbol] = Some((start, data.size));
+            }
+        }
+    }
+
+    fn place_labels_and_aliases(&mut self, functions: &[Encoded]) {
+        let with_labels = functions.iter().filter(|function| !function.goto_labels.is_empty());
+        let labels: FxHashMap<_, _> = with_labels.map(|it| (it.symbol, &it.goto_labels)).collect();
+        let symbols = &self.module.symbols;
+        for (symbol, about) in symbols {
+            match about.definition {
+                Definition::Label { function, index } => {
+                    let offset = labels.get(&function).and_then(|all| all.get(index as usize));
+                    // A table may outlive its function, which then never jumps to these labels.
+                    let start = match self.places[function] {
+                        Some((start, _)) => start,
+                        None => Place { section: self.section(TEXT), offset: 0 },
+                    };
+                    self.places[symbol] = Some((start.plus(offset.copied().unwrap_or(0)), 0));
+                }
+                Definition::Alias(first) => {
+                    let next = |&alias: &Symbol| match symbols[alias].definition {
+                        Definition::Alias(next) => Some(next),
+                        _ => None,
+                    };
+                    let chain = std::iter::successors(Some(first), next).take(symbols.len());
+                    self.places[symbol] = chain.last().and_then(|last| self.places[last]);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Puts definitions in the symbol table. Other symbols enter it when something needs them.
+    fn name_definitions(&mut self) {
+        for (symbol, about) in &self.module.symbols {
+            let unnamed = about.linkage == Linkage::Local && about.name.starts_with(".L");
+            let common = sections::is_common(about) && about.definition != Definition::External;
+            if (self.places[symbol].is_some() && !unnamed) || common {
+                self.symbol_id(symbol);
+            }
+        }
+    }
+
+    fn symbol_id(&mut self, symbol: Symbol) -> SymbolId {
+        if let Some(id) = self.symbol_ids[symbol] {
+            return id;
+        }
+        let about = &self.module.symbols[symbol];
+        let (section, value, size) = match (self.places[symbol], &about.definition) {
+            (Some((place, size)), _) => (SymbolSection::Section(place.section), place.offset, size),
+            (None, Definition::Data(data)) if sections::is_common(about) => {
+                (SymbolSection::Common, data.align.into(), data.size)
+            }
+            _ => (SymbolSection::Undefined, 0, 0),
+        };
+        let defined = section != SymbolSection::Undefined;
+        let (binding, scope) = match about.linkage {
+            Linkage::Local if defined => (elf::STB_LOCAL, SymbolScope::Compilation),
+            Linkage::Weak => (elf::STB_WEAK, SymbolScope::Dynamic),
+            _ => (elf::STB_GLOBAL, SymbolScope::Dynamic),
+        };
+        let kind = match about.kind {
+            SymbolKind::ThreadLocal => elf::STT_TLS,
+            _ if !defined || matches!(about.definition, Definition::Label { .. }) => {
+                elf::STT_NOTYPE
+            }
+            SymbolKind::Function => elf::STT_FUNC,
+            SymbolKind::Data => elf::STT_OBJECT,
+        };
+        let visibility = match about.visibility {
+            Visibility::Default => elf::STV_DEFAULT,
+            Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Protected => elf::STV_PROTECTED,
+        };
+        let id = self.object.add_symbol(write::Symbol {
+            name: about.name.replace('\0', "").into_bytes(),
+            value,
+            size,
+            // The flags say it all, and this kind spares the crate a table of names.
+            kind: object::SymbolKind::Label,
+            scope,
+            weak: about.linkage == Linkage::Weak,
+            section,
+            flags: SymbolFlags::Elf { st_info: binding | kind, st_other: visibility.into() },
+        });
+        self.symbol_ids[symbol] = Some(id);
+        id
+    }
+
+    /// Where a symbol is, if no other unit can define it.
+    fn local_place(&self, symbol: Symbol) -> Option<Place> {
+        let local = self.module.symbols[symbol].linkage == Linkage::Local;
+        self.places[symbol].filter(|_| local).map(|(place, _)| place)
+    }
+
+    fn relocate(&mut self, at: Place, r_type: elf::RelocationType, symbol: SymbolId, addend: i64) {
+        let flags = RelocationFlags::Elf { r_type };
+        let relocation = Relocation { offset: at.offset, symbol, addend, flags };
+        self.object.add_relocation(at.section, relocation).expect("it is an ELF relocation");
+    }
+
+    /// Points a field at a place in this object, leaving the linker only what it alone knows.
+    pub fn point_at(&mut self, at: Place, r_type: elf::RelocationType, to: Place, addend: i64) {
+        let addend = addend.wrapping_add(to.offset as i64);
+        if r_type == elf::R_X86_64_PC32 && at.section == to.section {
+            let distance = addend.wrapping_sub(at.offset as i64) as i32;
+            let bytes = self.object.section_mut(at.section).data_mut();
+            bytes[at.offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
+        } else {
+            let section = self.object.section_symbol(to.section);
+            self.relocate(at, r_type, section, addend);
+        }
+    }
+
+    fn point_at_symbol(&mut self, at: Place, r_type: elf::RelocationType, to: Symbol, addend: i64) {
+        match (self.local_place(to), r_type) {
+            (Some(place), elf::R_X86_64_64) => self.point_at(at, r_type, place, addend),
+            (Some(place), elf::R_X86_64_PC32 | elf::R_X86_64_PLT32) => {
+                self.point_at(at, elf::R_X86_64_PC32, place, addend)
+            }
+            _ => {
+                let symbol = self.symbol_id(to);
+                self.relocate(at, r_type, symbol, addend);
+            }
+        }
+    }
+
+    fn link_function(&mut self, function: &Encoded, code: Place) {
+        let mut chunks = vec![(&function.code, code)];
+        let mut tables = code;
+        if !function.tables.bytes.is_empty() {
+            tables = self.append_chunk(READ_ONLY, &function.tables);
+            chunks.push((&function.tables, tables));
+        }
+        for (section, aside) in &function.asides {
+            chunks.push((aside, self.append_chunk(section, aside)));
+        }
+        for (chunk, start) in chunks {
+            for hole in &chunk.holes {
+                let at = start.plus(hole.offset);
+                let to = match hole.to {
+                    Destination::Code(offset) => code.plus(offset),
+                    Destination::Tables(offset) => tables.plus(offset),
+                    Destination::Symbol(symbol) => {
+                        self.point_at_symbol(
+                            at,
+                            relocation_type(hole, &chunk.bytes),
+                            symbol,
+                            hole.addend,
+                        );
+                        continue;
+                    }
+                };
+                self.point_at(at, elf::R_X86_64_PC32, to, hole.addend);
+            }
+        }
+    }
+
+    fn link_data(&mut self) {
+        for (symbol, about) in &self.module.symbols {
+            let (Definition::Data(data), Some((start, _))) =
+                (&about.definition, self.places[symbol])
+            else {
+                continue;
+            };
+            for reloc in &data.relocs {
+                let r_type = match reloc.kind {
+                    RelocKind::Absolute => elf::R_X86_64_64,
+                    RelocKind::Relative => elf::R_X86_64_PC32,
+                };
+                self.point_at_symbol(start.plus(reloc.offset), r_type, reloc.symbol, reloc.addend);
+            }
+        }
+        for (section, function) in sections::hooks(self.module) {
+            let entry = self.append(&section, &[], 8, 8);
+            self.point_at_symbol(entry, elf::R_X86_64_64, function, 0);
+        }
+    }
+}
+
+fn relocation_type(hole: &Hole, code: &[u8]) -> elf::RelocationType {
+    const LOAD: u8 = 0x8B;
+    const CALL_OR_JUMP: u8 = 0xFF;
+    match hole.kind {
+        ReferenceKind::Relative => elf::R_X86_64_PC32,
+        ReferenceKind::Call => elf::R_X86_64_PLT32,
+        // The X forms let the linker skip the table, which it can do only for some opcodes.
+        ReferenceKind::Got => match code[hole.offset as usize - 2..] {
+            [LOAD, ..] if hole.rex => elf::R_X86_64_REX_GOTPCRELX,
+            [CALL_OR_JUMP, 0x15 | 0x25, ..] if !hole.rex => elf::R_X86_64_GOTPCRELX,
+            _ => elf::R_X86_64_GOTPCREL,
+        },
+        ReferenceKind::ThreadOffset => elf::R_X86_64_GOTTPOFF,
+        ReferenceKind::ThreadDescriptor => elf::R_X86_64_GOTPC32_TLSDESC,
+        ReferenceKind::ThreadCall => elf::R_X86_64_TLSDESC_CALL,
+    }
+}

@@ -1,0 +1,24 @@
+//! Listings and a module's data to an ELF object or to assembly.
+//!
+//! Both outputs take two steps, so that functions are handled in parallel and their listings can be
+//! dropped at once: [`encode`] then [`object()`], or [`Printer::function`] then [`Printer::file`].
+
+mod assembly;
+mod dwarf;
+mod elf;
+mod encode;
+mod names;
+mod relax;
+mod sections;
+mod syntax;
+
+pub use assembly::{Printed, Printer};
+pub use elf::object;
+pub use encode::{Encoded, encode};
+pub use syntax::Syntax;
+
+/// Every function starts at a multiple of this, or of the largest alignment inside it.
+const FUNCTION_ALIGN: u32 = 16;
+
+/// The alignment of a jump table and of an [`Aside`](crate::listing::Aside).
+const TABLE_ALIGN: u32 = 4;
