@@ -4,5 +4,6 @@ pub mod ir;
 pub mod listing;
 pub mod output;
 mod source_error;
+pub mod timing;
 
 pub use source_error::SourceError;

@@ -6,12 +6,22 @@
 
 mod builder;
 mod cfg;
+mod dominators;
+mod evaluate;
 mod function;
+mod keywords;
 mod module;
 mod op;
+mod parse;
+mod print;
+mod references;
 mod signature;
+mod typing;
+mod verify;
 
 pub use builder::Builder;
+pub use dominators::{Cfg, Dominators};
+pub use evaluate::{evaluate, shift_mask};
 pub use function::{
     Block, BlockData, Edge, Exit, Function, Inlining, Line, Node, Slot, SlotData, Terminator, Value,
 };
@@ -20,5 +30,8 @@ pub use module::{
     RelocKind, Symbol, SymbolData, SymbolKind, Visibility,
 };
 pub use op::{Cond, Effect, Op};
+pub use parse::parse;
+pub use print::{print, print_function};
 pub use signature::{Param, Passing, Sig, Signature};
 pub use tdgen::target::Type;
+pub use verify::{Place, VerifyError, verify, verify_function};

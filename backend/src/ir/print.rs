@@ -1,0 +1,376 @@
+//! Writes the text form, `.tir`.
+//!
+//! Values and blocks are numbered in the order in which they are printed, and what no program can
+//! see is left out, so that equal programs give equal text.
+
+use std::fmt::{self, Write};
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+
+use super::keywords::{self, INLININGS, KINDS, LINKAGES, VISIBILITIES};
+use super::{
+    Block, Data, Definition, Edge, Exit, Function, Hook, Line, Module, Op, Passing, Place,
+    RelocKind, Signature, Symbol, Terminator, Type, Value, typing,
+};
+
+/// The whole module, as text that [`parse`](super::parse) reads back.
+pub fn print(module: &Module) -> String {
+    let mut out = String::new();
+    write_module(&mut out, module).expect("a string takes any text");
+    out
+}
+
+/// One function, which need not be among `module`'s.
+pub fn print_function(module: &Module, function: &Function) -> String {
+    print_marked(module, function, None)
+}
+
+pub(super) fn print_marked(module: &Module, function: &Function, mark: Option<Place>) -> String {
+    let mut printer = Printer::new(module, function, mark);
+    printer.function().expect("a string takes any text");
+    printer.out
+}
+
+fn write_module(out: &mut String, module: &Module) -> fmt::Result {
+    writeln!(out, "tir {}\n", keywords::VERSION)?;
+    for file in &module.files {
+        writeln!(out, "file {}", Quoted(file.as_bytes()))?;
+    }
+    let mut used = EntitySet::new();
+    let mut mark = |symbol| _ = used.insert(symbol);
+    module.functions.iter().for_each(|function| function.for_each_symbol(&mut mark));
+    module.symbols.values().for_each(|symbol| symbol.definition.for_each_symbol(&mut mark));
+    module.constructors.iter().chain(&module.destructors).for_each(|hook| mark(hook.function));
+    for (symbol, data) in &module.symbols {
+        if data.definition == Definition::Function
+            || data.definition == Definition::External && !used.contains(symbol)
+        {
+            continue;
+        }
+        write!(out, "{} {}", keywords::name(KINDS, data.kind), Name(module, symbol))?;
+        write_attributes(out, module, symbol)?;
+        match data.definition {
+            Definition::External | Definition::Function => {}
+            Definition::Data(ref contents) => write_data(out, module, contents)?,
+            Definition::Alias(target) => write!(out, " = alias {}", Name(module, target))?,
+            Definition::Label { function, index } => {
+                write!(out, " = label {} {index}", Name(module, function))?;
+            }
+        }
+        out.push('\n');
+    }
+    for (word, hooks) in
+        [("constructor", &module.constructors), ("destructor", &module.destructors)]
+    {
+        for hook in hooks {
+            write!(out, "{word} {}", Name(module, hook.function))?;
+            if hook.priority != Hook::DEFAULT_PRIORITY {
+                write!(out, " priority {}", hook.priority)?;
+            }
+            out.push('\n');
+        }
+    }
+    for function in &module.functions {
+        let gap = if out.ends_with("\n\n") { "" } else { "\n" };
+        write!(out, "{gap}{}", print_function(module, function))?;
+    }
+    Ok(())
+}
+
+fn write_attributes(out: &mut String, module: &Module, symbol: Symbol) -> fmt::Result {
+    let Some(data) = module.symbols.get(symbol) else { return Ok(()) };
+    let flag = |is_set, word| if is_set { word } else { "" };
+    let words = [
+        keywords::name(LINKAGES, data.linkage),
+        keywords::name(VISIBILITIES, data.visibility),
+        flag(data.keep, "keep"),
+        flag(data.no_return, "no_return"),
+        flag(data.cold, "cold"),
+    ];
+    words.iter().filter(|word| !word.is_empty()).try_for_each(|word| write!(out, " {word}"))?;
+    data.section.iter().try_for_each(|name| write!(out, " section {}", Quoted(name.as_bytes())))
+}
+
+fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
+    const BYTES_PER_ITEM: usize = 64;
+    let mut items = Vec::new();
+    let mut done = 0;
+    for reloc in data.relocs.iter().map(Some).chain([None]) {
+        let end = reloc.map_or(data.size, |reloc| reloc.offset);
+        let stored = |offset: u64| data.bytes.len().min(offset as usize);
+        let bytes = data.bytes.get(stored(done)..stored(end)).unwrap_or_default();
+        let bytes = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+        items.extend(bytes.chunks(BYTES_PER_ITEM).map(|chunk| Quoted(chunk).to_string()));
+        let zeros = end.saturating_sub(done + bytes.len() as u64);
+        if zeros > 0 {
+            items.push(format!("zeros {zeros}"));
+        }
+        if let Some(reloc) = reloc {
+            let (word, size) =
+                if reloc.kind == RelocKind::Absolute { ("", 8) } else { ("relative ", 4) };
+            items.push(format!("{word}{}{}", Name(module, reloc.symbol), Offset(reloc.addend)));
+            done = end + size;
+        }
+    }
+    write!(out, " ={} align {} ", if data.constant { " constant" } else { "" }, data.align)?;
+    if items.len() <= 2 {
+        write!(out, "[{}]", items.join(", "))
+    } else {
+        write!(out, "[\n    {},\n]", items.join(",\n    "))
+    }
+}
+
+struct Quoted<'a>(&'a [u8]);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.0.escape_ascii())
+    }
+}
+
+struct Name<'a>(&'a Module, Symbol);
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.symbols.get(self.1) {
+            Some(data) if data.name.bytes().all(keywords::is_name_byte) => {
+                write!(f, "@{}", data.name)
+            }
+            Some(data) => write!(f, "@{}", Quoted(data.name.as_bytes())),
+            None => write!(f, "@{}", self.1),
+        }
+    }
+}
+
+struct Offset(i64);
+
+impl fmt::Display for Offset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 == 0 { Ok(()) } else { write!(f, "{:+}", self.0) }
+    }
+}
+
+/// Prints one function, also one that the verifier refuses.
+struct Printer<'a> {
+    out: String,
+    module: &'a Module,
+    function: &'a Function,
+    mark: Option<Place>,
+    order: Vec<Block>,
+    block_numbers: SecondaryMap<Block, usize>,
+    value_numbers: SecondaryMap<Value, Option<u32>>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, function: &'a Function, mark: Option<Place>) -> Self {
+        let mut edges = function.blocks.values().flat_map(|block| &block.end.edges);
+        let mut order = match edges.all(|edge| function.blocks.is_valid(edge.block)) {
+            true => function.reverse_postorder(),
+            false => function.blocks.keys().collect(),
+        };
+        order.sort_unstable();
+        let (mut block_numbers, mut value_numbers) = (SecondaryMap::new(), SecondaryMap::new());
+        let mut numbers = 0..;
+        for (number, &block) in order.iter().enumerate() {
+            block_numbers[block] = number;
+            let data = &function.blocks[block];
+            for &value in data.params.iter().chain(&data.body) {
+                if function.ty(value) != Type::Void {
+                    value_numbers[value] = numbers.next();
+                }
+            }
+        }
+        Printer { out: String::new(), module, function, mark, order, block_numbers, value_numbers }
+    }
+
+    fn function(&mut self) -> fmt::Result {
+        let function = self.function;
+        write!(self.out, "function {}", Name(self.module, function.symbol))?;
+        let params = &function.blocks[Block::ENTRY].params;
+        self.signature(&function.signature, params, Self::definition)?;
+        write_attributes(&mut self.out, self.module, function.symbol)?;
+        match keywords::name(INLININGS, function.inlining) {
+            "" => self.out.push_str(" {"),
+            word => write!(self.out, " {word} {{")?,
+        }
+        self.end_line(function.line, Place::Header)?;
+        for (slot, data) in &function.slots {
+            writeln!(self.out, "    {slot} = slot {} align {}", data.size, data.align)?;
+        }
+        for block in std::mem::take(&mut self.order) {
+            let data = &function.blocks[block];
+            if block != Block::ENTRY {
+                write!(self.out, "block{}", self.block_numbers[block])?;
+                if !data.params.is_empty() {
+                    self.list("(", &data.params, ")", |this, _, &param| this.definition(param))?;
+                }
+                self.out.push_str(":\n");
+            }
+            for &value in &data.body {
+                self.operation(value)?;
+                self.end_line(function.nodes[value].line, Place::Value(value))?;
+            }
+            self.terminator(&data.end)?;
+            self.end_line(data.end.line, Place::End(block))?;
+        }
+        self.out.write_str("}\n")
+    }
+
+    fn end_line(&mut self, line: Line, place: Place) -> fmt::Result {
+        match line {
+            Line { number: 0, .. } => {}
+            Line { file: 0, number } => write!(self.out, " !{number}")?,
+            Line { file, number } => write!(self.out, " !{file}:{number}")?,
+        }
+        self.out.write_str(if self.mark == Some(place) { "  ; <<<<<<<< here\n" } else { "\n" })
+    }
+
+    fn list<T>(
+        &mut self,
+        open: &str,
+        items: &[T],
+        close: &str,
+        item: impl Fn(&mut Self, usize, &T) -> fmt::Result,
+    ) -> fmt::Result {
+        self.out.push_str(open);
+        for (index, each) in items.iter().enumerate() {
+            self.out.push_str(if index == 0 { "" } else { ", " });
+            item(self, index, each)?;
+        }
+        self.out.write_str(close)
+    }
+
+    /// The parameters or arguments of `signature`, and its results.
+    fn signature(
+        &mut self,
+        signature: &Signature,
+        values: &[Value],
+        value: impl Fn(&mut Self, Value) -> fmt::Result,
+    ) -> fmt::Result {
+        let close = match signature.variadic {
+            false => ")",
+            true if values.is_empty() => "...)",
+            true => ", ...)",
+        };
+        self.list("(", values, close, |this, index, &each| {
+            value(this, each)?;
+            match signature.params.get(index).map(|param| param.passing) {
+                None | Some(Passing::Direct) => Ok(()),
+                Some(Passing::WithNext { align }) => write!(this.out, " with_next align {align}"),
+                Some(Passing::Copy { size, align }) => {
+                    write!(this.out, " copy {size} align {align}")
+                }
+            }
+        })?;
+        if !signature.results.is_empty() {
+            self.list(" -> ", &signature.results, "", |this, _, ty| write!(this.out, "{ty}"))?;
+        }
+        self.out.push_str(if signature.returns_f80 { " -> f80" } else { "" });
+        self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })
+    }
+
+    fn definition(&mut self, value: Value) -> fmt::Result {
+        self.operand(value, None)?;
+        write!(self.out, ": {}", self.function.ty(value))
+    }
+
+    /// A use of `value` where a constant without a type would be read as `implied`.
+    fn operand(&mut self, value: Value, implied: Option<Type>) -> fmt::Result {
+        let (out, ty) = (&mut self.out, self.function.ty(value));
+        match (self.function.op(value), self.value_numbers[value]) {
+            (Op::Const(bits), _) => {
+                if implied != Some(ty) {
+                    write!(out, "{ty} ")?;
+                }
+                let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
+                match ty {
+                    Type::F32 if single.is_finite() => write!(out, "{single:?}"),
+                    Type::F64 if double.is_finite() => write!(out, "{double:?}"),
+                    _ if ty.is_int() => write!(out, "{bits}"),
+                    _ => write!(out, "{:#x}", ty.unsigned(bits)),
+                }
+            }
+            (Op::Global(symbol, offset), _) => {
+                write!(out, "{}{}", Name(self.module, symbol), Offset(offset.into()))
+            }
+            (Op::Slot(slot, offset), _) => write!(out, "{slot}{}", Offset(offset.into())),
+            (_, Some(number)) => write!(out, "v{number}"),
+            (op, None) => write!(out, "misplaced_{}_{}", op.name(), value.index()),
+        }
+    }
+
+    fn operation(&mut self, value: Value) -> fmt::Result {
+        let (module, function) = (self.module, self.function);
+        let (op, args) = (function.op(value), function.args(value));
+        self.out.push_str("    ");
+        if function.ty(value) != Type::Void {
+            self.definition(value)?;
+            self.out.push_str(" = ");
+        }
+        self.out.push_str(op.name());
+        let argument = |this: &mut Self, index, &arg: &Value| {
+            this.operand(arg, typing::implied_argument(module, function, value, index))
+        };
+        match op {
+            Op::Call(sig) if function.callees.is_valid(sig) && !args.is_empty() => {
+                self.list(" ", &args[..1], "", argument)?;
+                let signature = &function.callees[sig];
+                self.signature(signature, &args[1..], |this, arg| this.operand(arg, None))
+            }
+            Op::Intrinsic(id) if module.intrinsics.is_valid(id) => {
+                write!(self.out, " {}", module.intrinsics[id].name)?;
+                self.list("(", args, ")", argument)
+            }
+            Op::Intrinsic(id) => write!(self.out, " {id}"),
+            Op::ThreadLocal(symbol) => write!(self.out, " {}", Name(module, symbol)),
+            _ => self.list(if args.is_empty() { "" } else { " " }, args, "", argument),
+        }
+    }
+
+    fn edge(&mut self, edge: &Edge) -> fmt::Result {
+        let function = self.function;
+        write!(self.out, "block{}", self.block_numbers[edge.block])?;
+        if !edge.args.is_empty() {
+            let params = function.blocks.get(edge.block).map_or(&[][..], |block| &block.params);
+            self.list("(", &edge.args, ")", |this, index, &arg| {
+                this.operand(arg, params.get(index).map(|&param| function.ty(param)))
+            })?;
+        }
+        self.out.write_str(if edge.cold { " cold" } else { "" })
+    }
+
+    fn terminator(&mut self, end: &Terminator) -> fmt::Result {
+        let word = match end.exit {
+            Exit::Unreachable => "unreachable",
+            Exit::Return => "return",
+            Exit::Jump => "jump",
+            Exit::Branch => "branch",
+            Exit::Switch(_) => "switch",
+            Exit::Table => "table",
+            Exit::Indirect => "indirect",
+        };
+        write!(self.out, "    {word}")?;
+        self.list(
+            if end.args.is_empty() { "" } else { " " },
+            &end.args,
+            "",
+            |this, index, &arg| this.operand(arg, typing::exit_argument(this.function, end, index)),
+        )?;
+        let edge = |this: &mut Self, _, edge: &Edge| this.edge(edge);
+        match &end.exit {
+            Exit::Unreachable | Exit::Return => Ok(()),
+            Exit::Jump => self.list(" ", &end.edges, "", edge),
+            Exit::Branch => self.list(", ", &end.edges, "", edge),
+            Exit::Table | Exit::Indirect => self.list(" [", &end.edges, "]", edge),
+            Exit::Switch(cases) => {
+                self.list(", ", end.edges.get(..1).unwrap_or_default(), " [\n", edge)?;
+                for (case, edge) in cases.iter().zip(end.edges.iter().skip(1)) {
+                    write!(self.out, "        {case}: ")?;
+                    self.edge(edge)?;
+                    self.out.push_str(",\n");
+                }
+                self.out.write_str("    ]")
+            }
+        }
+    }
+}
