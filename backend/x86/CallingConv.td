@@ -1,0 +1,21 @@
+// The System V calling convention.
+
+def SysV {
+  list<Register> IntArgs = [RDI, RSI, RDX, RCX, R8, R9];
+  list<Register> FloatArgs = [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7];
+  list<Register> IntResults = [RAX, RDX];
+  list<Register> FloatResults = [XMM0, XMM1];
+  list<Register> CalleeSaved = [RBX, RBP, R12, R13, R14, R15];
+  Register StackPointer = RSP;
+  Register FramePointer = RBP;
+  // A variadic call says here how many float registers it fills.
+  Register FloatArgCount = RAX;
+  // A call through a TLS descriptor takes and gives this one.
+  Register ThreadDescriptor = RAX;
+  // Neither an argument nor preserved, so it can hold the target of a tail call.
+  Register TailCallTarget = R11;
+  // In bytes, at a call.
+  int StackAlignment = 16;
+  // The bytes below the stack pointer that signal handlers leave alone.
+  int RedZone = 128;
+}

@@ -1,0 +1,25 @@
+// The instructions that the compiler emits by itself, for control flow, calls and frames.
+
+def Roles {
+  Instruction Jump = JMP;
+  Instruction Branch = JCC;
+  Instruction JumpIndirect = JMP64r;
+  Instruction Call = CALL;
+  Instruction CallIndirect = CALL64r;
+  Instruction CallMemory = CALL64m;
+  Instruction Return = RET;
+  Instruction Trap = UD2;
+  Instruction Push = PUSH64r;
+  Instruction Pop = POP64r;
+  Instruction CopyAddress = MOV64rr;
+  Instruction MakeAddress = LEA64r;
+  Instruction LoadAddress = MOV64rm;
+  Instruction LoadTableEntry = MOVSX64rm32;
+  Instruction AddAddress = ADD64rr;
+  Instruction AddThreadPointer = ADD64rm_FS;
+  Instruction PushF80 = FLD80m;
+  Instruction PopF80 = FSTP80m;
+  // The first whose immediate fits is used.
+  list<Instruction> GrowStack = [SUB64ri8, SUB64ri];
+  list<Instruction> ShrinkStack = [ADD64ri8, ADD64ri];
+}

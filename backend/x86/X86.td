@@ -1,0 +1,17 @@
+// The x86-64 target. An --isa file is read after this one and sees all of it.
+
+include "Target.td"
+include "Nodes.td"
+include "Registers.td"
+include "CallingConv.td"
+include "Formats.td"
+include "Moves.td"
+include "Arithmetic.td"
+include "Bits.td"
+include "Compare.td"
+include "Control.td"
+include "Atomics.td"
+include "Float.td"
+include "Lanes.td"
+include "X87.td"
+include "Roles.td"
