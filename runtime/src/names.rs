@@ -1,0 +1,20 @@
+//! The names by which objects, the linker and the runtime find each other.
+
+// Macros, because assembly templates take literals alone.
+macro_rules! section {
+    () => {
+        "tdcc_custom"
+    };
+}
+
+macro_rules! anchor {
+    () => {
+        "__tdcc_runtime_v1"
+    };
+}
+
+/// The section that holds the table.
+pub const SECTION: &str = section!();
+
+/// The symbol that an object refers to, to make the linker take the runtime from its archive.
+pub const ANCHOR: &str = anchor!();
