@@ -8,7 +8,6 @@ use std::{env, fs};
 #[path = "src/names.rs"]
 mod names;
 
-
 fn main() {
     println!("cargo::rerun-if-changed=src");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
@@ -33,7 +32,8 @@ fn main() {
 /// runtime into programs that have no custom instruction.
 fn archive(object: &[u8]) -> Vec<u8> {
     let member = |name: &str, contents: &[u8]| {
-        let header = format!("{name:16}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, contents.len());
+        let header =
+            format!("{name:16}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, contents.len());
         [header.as_bytes(), contents, &b"\n"[..contents.len() % 2]].concat()
     };
     let index = |offset: usize| {

@@ -1,1 +1,53 @@
-fn main() {}
+//! The `tdcc` command: flags, driving `cc`, and reports.
+
+mod build;
+mod cc;
+mod cli;
+mod compile;
+mod error;
+mod files;
+mod flags;
+mod input;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+use tdcc_backend::timing;
+
+use crate::cli::{Cli, Command};
+use crate::error::{Context, Result};
+use crate::flags::Flags;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The readers recurse as deep as their nesting limits allow. Pages are touched only when used.
+const WORKER_STACK_BYTES: usize = 256 << 20;
+
+fn main() -> ExitCode {
+    match cli::parse().and_then(|(command, flags)| dispatch(command, &flags)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => error.report(),
+    }
+}
+
+fn dispatch(command: Option<Command>, flags: &Flags) -> Result {
+    if flags.own.time_passes {
+        timing::enable();
+    }
+    let workers = rayon::ThreadPoolBuilder::new()
+        .num_threads(flags.own.threads.map_or(0, usize::from))
+        .stack_size(WORKER_STACK_BYTES)
+        .build()
+        .context("cannot start threads")?;
+    workers.install(|| match command {
+        None => build::build(flags),
+        Some(Command::Run(options)) => run::run(flags, &options),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "tdcc", &mut script);
+            files::print(&script)
+        }
+    })
+}

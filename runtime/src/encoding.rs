@@ -122,8 +122,11 @@ impl Encoding {
 
     /// Reads the stored form.
     pub fn from_bytes(bytes: &[u8; Self::SIZE]) -> Encoding {
-        let field = |at: usize| {
-            Field { byte: bytes[at], shift: bytes[at + 1], mask: bytes[at + 2], rex: bytes[at + 3] }
+        let field = |at: usize| Field {
+            byte: bytes[at],
+            shift: bytes[at + 1],
+            mask: bytes[at + 2],
+            rex: bytes[at + 3],
         };
         Encoding {
             prefix: bytes[0],

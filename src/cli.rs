@@ -1,0 +1,126 @@
+//! The subcommands and tdcc's own long options. The flags that `cc` and `llc` have are in `flags`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+
+use crate::error::Result;
+use crate::flags::{self, Flags};
+use crate::run::RunOptions;
+
+const FLAGS_AND_EXAMPLES: &str = "\
+Inputs: .c .i .tir .ll .bc .s .S .o .a .so, - for standard input, @FILE for more arguments
+
+Flags as in cc:
+  -E, -S, -c          Stop after preprocessing, with assembly, or with an object
+  -o FILE             Write here; - is standard output
+  -O0 … -O3, -Os      -O0 compiles fastest; the others optimise
+  -g                  Add line tables for gdb and perf
+  -masm=att|intel     The syntax of -S
+  -I -D -U -include -isystem -std= -M -MD -MF -x -W… -f…
+  -l -L -Wl,… -Xlinker -fPIC -shared -static -rdynamic -pthread
+
+Flags as in llc:
+  -filetype=asm|obj -mtriple=TRIPLE -relocation-model=MODEL
+
+Examples:
+  tdcc run prog.c -- one two            Compile and run, with two arguments
+  tdcc -O2 -o prog main.c util.c -lm    Build a program
+  tdcc -O2 -S -o - prog.c               Read the assembly
+  tdcc run --isa my.td prog.c           Try an instruction of your own
+  tdcc orders -O2 prog.c                Compare register allocation orders
+  tdcc -filetype=obj prog.bc            Stand in for llc
+  make CC=tdcc";
+
+/// A small x86-64 compiler, described in TableGen, for trying new instructions.
+#[derive(Parser)]
+#[command(
+    name = "tdcc",
+    version,
+    override_usage = "tdcc [FLAGS] FILE…\n       tdcc COMMAND [FLAGS] FILE…",
+    after_help = FLAGS_AND_EXAMPLES,
+    args_override_self = true,
+    disable_help_subcommand = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: OwnOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile and run; the streams and the exit status are the program's
+    #[command(override_usage = "tdcc run [FLAGS] FILE… [-- ARG…]")]
+    Run(RunOptions),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The subcommands that take the flags and inputs of `cc`.
+const COMPILING_COMMANDS: [&str; 2] = ["run", "orders"];
+
+/// The options of every command that compiles.
+#[derive(Args, Clone, Default)]
+pub struct OwnOptions {
+    /// Add the records of a .td file to the target; repeatable
+    #[arg(long, global = true, value_name = "FILE.td")]
+    pub isa: Vec<PathBuf>,
+    /// Register order: default, a name, an AltOrders index, or a list such as r8,r9,rcx
+    #[arg(long, global = true, value_name = "ORDER")]
+    pub alloc_order: Option<String>,
+    /// Verify the IR, and run regalloc2's checker on every function
+    #[arg(long, global = true)]
+    pub verify: bool,
+    /// Print a stage of compilation and stop
+    #[arg(long, value_name = "STAGE")]
+    pub emit: Option<Emit>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Print the time spent in each pass
+    #[arg(long, global = true)]
+    pub time_passes: bool,
+    /// The system to compile for, which must be x86-64 Linux
+    #[arg(long, global = true, value_name = "TRIPLE")]
+    pub target: Option<String>,
+}
+
+/// A stage that `--emit` prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Emit {
+    /// The IR after optimisation, as a valid .tir file
+    Ir,
+    /// Machine instructions on virtual registers
+    Selected,
+    /// Machine instructions after register allocation
+    Allocated,
+}
+
+/// Reads the process's arguments. On `--help` or a fault in a long option, prints and exits.
+pub fn parse() -> Result<(Option<Command>, Flags)> {
+    let mut arguments = flags::expand_response_files(std::env::args_os().skip(1))?;
+    let mut parser = Cli::command();
+    let subcommand = arguments.first().and_then(|word| parser.find_subcommand(word));
+
+    // clap can neither read `-Wl,x` or `-std=c11` nor keep the link order, so it gets what is left.
+    let mut flags = Flags::default();
+    if subcommand.is_none_or(|command| COMPILING_COMMANDS.contains(&command.get_name())) {
+        let options =
+            parser.get_arguments().chain(subcommand.iter().flat_map(|it| it.get_arguments()));
+        let with_values: Vec<&str> = options
+            .filter(|it| it.get_action().takes_values())
+            .filter_map(|it| it.get_long())
+            .collect();
+        let words = arguments.split_off(usize::from(subcommand.is_some()));
+        arguments.extend(flags.read(words, &with_values)?);
+    }
+    let arguments = std::iter::once(OsString::from("tdcc")).chain(arguments);
+    let matches = parser.try_get_matches_from_mut(arguments);
+    let cli =
+        matches.and_then(|it| Cli::from_arg_matches(&it)).unwrap_or_else(|error| error.exit());
+    flags.finish(cli.options)?;
+    Ok((cli.command, flags))
+}

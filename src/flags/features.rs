@@ -1,0 +1,91 @@
+//! The `-f` and `-m` flags.
+
+use tdcc_backend::ir::Visibility;
+use tdcc_backend::output::Syntax;
+
+use super::Flags;
+use super::words::matches_any;
+use crate::error::{Result, fail};
+
+/// With or without `no-`, these tune, diagnose or harden, or ask for what tdcc does anyway. No
+/// correct program can tell that they were ignored.
+const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-store-data-races analyzer \
+    associative-math asynchronous-unwind-tables branch-* builtin* caller-saves caret-diagnostics cf-protection* \
+    check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* data-sections dce \
+    debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dollars-in-identifiers \
+    dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* exceptions excess-precision=* expensive-optimizations \
+    extended-identifiers fast-math fat-lto-objects finite-* float-store forward-propagate fp-contract=* \
+    function-cse function-sections gcse* gnu-unique graphite* guess-branch-probability ident if-conversion* \
+    indirect-inlining inline* integrated-as ipa-* ira-* isolate-* ivopts jump-tables lifetime-dse* loop-* lto* \
+    math-errno max-errors=* merge-* message-length=* modulo-sched* move-loop-* optimize-* partial-inlining \
+    peel-loops peephole* permissive plt predictive-commoning prefetch-loop-arrays printf-return-value \
+    random-seed* reciprocal-math record-gcc-switches rename-registers reorder-* rerun-* rtti sched* \
+    semantic-interposition show-column shrink-wrap* signed-zeros slp-vectorize split-loops split-paths \
+    split-wide-types ssa-* stack-check* stack-clash-protection stack-protector* store-merging strength-reduce \
+    strict-* tabstop=* thread-jumps tls-model=* toplevel-reorder tracer track-macro-expansion* trapping-math \
+    tree-* unit-at-a-time unroll-* unsafe-* unswitch-loops unwind-tables use-linker-plugin var-tracking* \
+    vect* verbose-asm visibility-inlines-hidden web working-directory wrapv* zero-initialized-in-bss";
+
+/// These turn off what tdcc never does, or ask for its default.
+const HARMLESS: &str = "-fno-sanitize* -fno-short-enums -fno-short-wchar -fno-trapv -fno-openmp* \
+    -fno-ms-extensions -fno-profile-* -fno-instrument-functions -fno-split-stack -fno-rounding-math \
+    -fno-signaling-nans -fno-pack-struct -fsigned-bitfields -fasm -fno-asm -fno-pie -fno-PIE -fpie -fPIE \
+    -m64 -march=* -mtune=* -mcpu=* -mfpmath=sse -mcmodel=small -mabi=sysv -mred-zone -mlong-double-80 \
+    -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
+    -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
+    -mno-ms-bitfields -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mshstk \
+    -mprefer-vector-width=* -mvzeroupper -mno-vzeroupper -mieee-fp -maccumulate-outgoing-args";
+
+impl Flags {
+    /// Whether it was an `-f` or `-m` flag. One that would change what code means is an error.
+    pub(super) fn read_feature(&mut self, text: &str) -> Result<bool> {
+        match text {
+            "-fPIC" | "-fpic" => self.pic = true,
+            "-fno-PIC" | "-fno-pic" => self.pic = false,
+            "-fcommon" | "-fno-common" => self.c.common = text == "-fcommon",
+            "-funsigned-char" | "-fno-signed-char" => self.c.unsigned_char = true,
+            "-fsigned-char" | "-fno-unsigned-char" => self.c.unsigned_char = false,
+            "-fgnu89-inline" | "-fno-gnu89-inline" => self.c.gnu_inline = text == "-fgnu89-inline",
+            "-fno-omit-frame-pointer" => self.frame_pointer = true,
+            "-fomit-frame-pointer" => self.frame_pointer = false,
+            "-fvisibility=default" => self.c.visibility = Visibility::Default,
+            "-fvisibility=hidden" | "-fvisibility=internal" => {
+                self.c.visibility = Visibility::Hidden
+            }
+            "-fvisibility=protected" => self.c.visibility = Visibility::Protected,
+            "-masm=att" => self.syntax = Syntax::Att,
+            "-masm=intel" => self.syntax = Syntax::Intel,
+            "-m32" | "-m16" | "-mx32" => {
+                fail!("{text} is not supported: tdcc's only target is x86-64")
+            }
+            _ if matches_any(
+                "-fdebug-prefix-map=* -ffile-prefix-map=* -fmacro-prefix-map=*",
+                text,
+            ) =>
+            {
+                let [kind, old, new] = text.splitn(3, '=').collect::<Vec<_>>()[..] else {
+                    fail!("{text} needs the form OLD=NEW")
+                };
+                self.preprocessor.push(text.into());
+                if kind != "-fmacro-prefix-map" {
+                    self.prefix_maps.push((old.to_owned(), new.to_owned()));
+                }
+            }
+            _ if matches_any(HARMLESS, text) => {}
+            _ => {
+                let name =
+                    text.strip_prefix("-f").map(|name| name.strip_prefix("no-").unwrap_or(name));
+                if name.is_some_and(|name| matches_any(HARMLESS_EITHER_WAY, name)) {
+                    return Ok(true);
+                }
+                if !matches_any("-f* -m*", text) {
+                    return Ok(false);
+                }
+                fail!(
+                    "{text} is not supported, and ignoring it could change what the program does"
+                );
+            }
+        }
+        Ok(true)
+    }
+}

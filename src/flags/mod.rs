@@ -1,0 +1,352 @@
+//! The flags of `cc`, read in order. Each is honoured, known to be harmless, or refused.
+
+mod features;
+mod llc;
+mod words;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
+use tdcc_backend::output::Syntax;
+use tdcc_frontend::c;
+pub use words::expand_response_files;
+use words::{Words, matches_any};
+
+use crate::cli::{Emit, OwnOptions};
+use crate::error::{Context, Result, fail};
+use crate::files::STANDARD_STREAM;
+use crate::input::{Language, Source};
+
+/// The one system that tdcc compiles for.
+pub const TARGET: &str = "x86_64-linux-gnu";
+
+// In these lists a `*` stands for any ending. A flag in a `_VALUED` list takes a value, which is
+// attached to it or is the next argument.
+const PREPROCESSOR_VALUED: &str = "-I -D -U -include -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefixbefore -iwithprefix";
+const PREPROCESSOR: &str = "-Wp,* -nostdinc -undef -trigraphs -H -w -Werror -Wundef -Wno-cpp -Wno-error \
+    -finput-charset=* -fexec-charset=* -ffreestanding -fhosted -fmax-include-depth=*";
+const ONLY_WITH_E: &str = "-P -C -CC -dM -dD -dN -dI -dU";
+const LINKER_VALUED: &str = "-l -L -T -z -u";
+const LINKER: &str = "-Wl,* -static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \
+    -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
+const QUERIES: &str = "-print-* --print-* -dumpversion -dumpfullversion";
+const HARMLESS: &str = "-W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
+    -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info --param=* -no-canonical-prefixes";
+
+/// Where to stop. Of several, the earliest wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Stage {
+    Preprocess,
+    /// Read the input and write nothing.
+    Check,
+    Emit(Emit),
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+impl Stage {
+    fn rank(self) -> u8 {
+        match self {
+            Stage::Preprocess => 0,
+            Stage::Check => 1,
+            Stage::Emit(_) => 2,
+            Stage::Assembly => 3,
+            Stage::Object => 4,
+            Stage::Link => 5,
+        }
+    }
+}
+
+/// What `-O` asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    CompileTime,
+    Speed,
+    Size,
+}
+
+/// An argument whose place in the link matters.
+#[derive(Clone, Debug)]
+pub enum Item {
+    Source(Source),
+    /// An object, a library or a linker script.
+    File(PathBuf),
+    Flag(OsString),
+}
+
+/// The `-M` family.
+#[derive(Clone, Debug, Default)]
+pub struct Dependencies {
+    /// All but `-MF`, for the preprocessor.
+    pub flags: Vec<OsString>,
+    /// `-MD` or `-MMD`: they are written besides the output.
+    pub as_side_effect: bool,
+    /// `-MF`.
+    pub file: Option<PathBuf>,
+    /// `-MT` or `-MQ` is among the flags.
+    pub names_target: bool,
+}
+
+/// Everything that the command line asks of a compilation.
+#[derive(Clone, Default)]
+pub struct Flags {
+    pub own: OwnOptions,
+    pub stage: Stage,
+    pub output: Option<PathBuf>,
+    pub items: Vec<Item>,
+    pub c: c::Options,
+    goal: Option<Goal>,
+    pub debug: bool,
+    pub pic: bool,
+    pub frame_pointer: bool,
+    pub syntax: Syntax,
+    /// From `-fdebug-prefix-map=OLD=NEW`.
+    pub prefix_maps: Vec<(String, String)>,
+    pub verbose: bool,
+    pub print_target: bool,
+    /// Questions about the toolchain, which `cc` answers.
+    pub queries: Vec<OsString>,
+    /// For every run of `cc`.
+    pub toolchain: Vec<OsString>,
+    pub preprocessor: Vec<OsString>,
+    /// For the preprocessor when its text is the output.
+    pub only_with_e: Vec<OsString>,
+    pub assembler: Vec<OsString>,
+    pub dependencies: Dependencies,
+    /// From `-x`, for the files after it.
+    language: Option<Language>,
+    /// `-filetype` was given, so llc's defaults hold.
+    like_llc: bool,
+    shared: bool,
+}
+
+impl Flags {
+    pub fn goal(&self) -> Goal {
+        self.goal.unwrap_or(if self.like_llc { Goal::Speed } else { Goal::CompileTime })
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.items
+            .iter()
+            .filter_map(|item| if let Item::Source(source) = item { Some(source) } else { None })
+    }
+
+    /// Every file that the command line names to be read.
+    pub fn input_paths(&self) -> impl Iterator<Item = &Path> {
+        let items = self.items.iter().filter_map(|item| match item {
+            Item::Source(Source { path, .. }) | Item::File(path) => Some(path),
+            Item::Flag(_) => None,
+        });
+        let included = self.preprocessor.windows(2).filter(|pair| pair[0] == "-include");
+        items
+            .chain(&self.own.isa)
+            .map(PathBuf::as_path)
+            .chain(included.map(|pair| Path::new(&pair[1])))
+    }
+
+    /// Takes its flags and inputs, and gives back the long options. `with_values` names those that
+    /// may have their value in the next argument.
+    pub fn read(
+        &mut self,
+        arguments: Vec<OsString>,
+        with_values: &[&str],
+    ) -> Result<Vec<OsString>> {
+        let mut rest = Vec::new();
+        let mut words = Words::new(arguments);
+        while words.advance() {
+            let text = words.text();
+            if text == STANDARD_STREAM || !text.starts_with('-') {
+                self.add_input(words.whole().into())?;
+            } else if text == "--" {
+                rest.push(words.whole());
+                rest.extend(words.remaining());
+            } else if self.read_flag(&text, &mut words)? {
+                continue;
+            } else if let Some(name) = text.strip_prefix("--") {
+                rest.push(words.whole());
+                rest.extend(
+                    with_values.contains(&name).then(|| words.remaining().next()).flatten(),
+                );
+            } else {
+                match &*text {
+                    "-h" | "-help" => rest.push("--help".into()),
+                    "-V" | "-version" => rest.push("--version".into()),
+                    "-time-passes" | "-ftime-report" => rest.push("--time-passes".into()),
+                    _ => fail!("unknown or unsupported flag {text}; see tdcc --help"),
+                }
+            }
+        }
+        Ok(rest)
+    }
+
+    fn add_input(&mut self, path: PathBuf) -> Result {
+        let name = path.to_string_lossy();
+        if let Some(dash) =
+            name.chars().next().filter(|first| "–—−－".contains(*first) && !path.exists())
+        {
+            fail!(
+                "{name} starts with `{dash}` (U+{:04X}); a flag starts with `-` or `--`",
+                u32::from(dash)
+            );
+        }
+        let language = match self.language {
+            Some(language) => Some(language),
+            None => Language::of_file(&path)?,
+        };
+        self.items.push(match language {
+            Some(language) => Item::Source(Source { path, language }),
+            None => Item::File(path),
+        });
+        Ok(())
+    }
+
+    fn stop_at(&mut self, stage: Stage) {
+        self.stage = std::cmp::min_by_key(self.stage, stage, |stage| stage.rank());
+    }
+
+    /// Whether it knew the flag.
+    fn read_flag(&mut self, text: &str, words: &mut Words) -> Result<bool> {
+        match text {
+            "-E" => self.stop_at(Stage::Preprocess),
+            "-fsyntax-only" => self.stop_at(Stage::Check),
+            "-S" => self.stop_at(Stage::Assembly),
+            "-c" => self.stop_at(Stage::Object),
+            "-v" | "--verbose" => self.verbose = true,
+            "-dumpmachine" => self.print_target = true,
+            "-ftime-report" => return Ok(false),
+            "-ansi" => self.set_standard("c89")?,
+            "-pthread" => self.toolchain.push(words.whole()),
+            "-g0" | "-ggdb0" => self.debug = false,
+            "-shared" | "--shared" => {
+                self.shared = true;
+                self.items.push(Item::Flag("-shared".into()));
+            }
+            "-Xlinker" | "-e" => {
+                self.items.extend([words.whole(), words.value(text)?].map(Item::Flag))
+            }
+            "-Xpreprocessor" => self.preprocessor.extend([words.whole(), words.value(text)?]),
+            "-Xassembler" => self.assembler.extend([words.whole(), words.value(text)?]),
+            "--param" => _ = words.value(text)?,
+            "--sysroot" => self.toolchain.extend([words.whole(), words.value(text)?]),
+            "-target" => check_target(&words.value(text)?.to_string_lossy())?,
+            _ if self.read_llc_flag(text, words)? => {}
+            _ if matches_any(PREPROCESSOR, text) => self.preprocessor.push(words.whole()),
+            _ if matches_any(ONLY_WITH_E, text) => self.only_with_e.push(words.whole()),
+            _ if matches_any(LINKER, text) => self.items.push(Item::Flag(words.whole())),
+            _ if matches_any(QUERIES, text) => self.queries.push(words.whole()),
+            _ if matches_any("--sysroot=* -B*", text) && text != "-B" => {
+                self.toolchain.push(words.whole())
+            }
+            _ if text.starts_with("-Wa,") => self.assembler.push(words.whole()),
+            "-Werror=implicit-function-declaration"
+            | "-Werror-implicit-function-declaration"
+            | "-Werror=implicit" => self.c.require_declarations = true,
+            _ if matches_any(HARMLESS, text) => {}
+            _ if matches_any("-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only", text) => {
+                self.debug = true
+            }
+            _ => return self.read_flag_with_value(text, words),
+        }
+        Ok(true)
+    }
+
+    fn read_flag_with_value(&mut self, text: &str, words: &mut Words) -> Result<bool> {
+        let starting = |list: &'static str| list.split(' ').find(|flag| text.starts_with(flag));
+        if let Some(flag) = starting(PREPROCESSOR_VALUED) {
+            self.preprocessor.extend([flag.into(), words.value(flag)?]);
+        } else if let Some(flag) = starting(LINKER_VALUED) {
+            self.items.extend([flag.into(), words.value(flag)?].map(Item::Flag));
+        } else if let Some(level) = text.strip_prefix("-O") {
+            self.goal = Some(match level.trim_start_matches('=') {
+                "0" => Goal::CompileTime,
+                "s" | "z" => Goal::Size,
+                "" | "g" | "fast" => Goal::Speed,
+                number if number.parse::<u8>().is_ok() => Goal::Speed,
+                _ => fail!("{text} is not a level; use -O0, -O1, -O2, -O3 or -Os"),
+            });
+        } else if let Some(name) = text.strip_prefix("-std=").or(text.strip_prefix("--std=")) {
+            self.set_standard(name)?;
+        } else if text.starts_with("-o") {
+            self.output = Some(words.value("-o")?.into());
+        } else if text.starts_with("-x") {
+            self.language = Language::from_name(&words.value("-x")?.to_string_lossy())?;
+        } else if text.starts_with("-M") {
+            return self.read_dependency_flag(text, words);
+        } else {
+            return self.read_feature(text);
+        }
+        Ok(true)
+    }
+
+    fn read_dependency_flag(&mut self, text: &str, words: &mut Words) -> Result<bool> {
+        match text {
+            "-M" | "-MM" => self.stop_at(Stage::Preprocess),
+            "-MD" | "-MMD" => self.dependencies.as_side_effect = true,
+            "-MP" | "-MG" => {}
+            _ => {
+                let dependencies = &mut self.dependencies;
+                match text.get(..3) {
+                    Some("-MF") => dependencies.file = Some(words.value("-MF")?.into()),
+                    Some(flag @ ("-MT" | "-MQ")) => {
+                        dependencies.names_target = true;
+                        dependencies.flags.extend([flag.into(), words.value(flag)?]);
+                    }
+                    _ => return Ok(false),
+                }
+                return Ok(true);
+            }
+        }
+        self.dependencies.flags.push(words.whole());
+        Ok(true)
+    }
+
+    fn set_standard(&mut self, name: &str) -> Result {
+        let Some(standard) = c::Standard::from_name(name) else {
+            fail!("-std={name} is not a version of C that tdcc knows; use one such as c99 or gnu11")
+        };
+        self.c.standard = standard;
+        self.preprocessor.push(format!("-std={}", name.replace("23", "2x")).into());
+        Ok(())
+    }
+
+    /// Settles what depends on several flags.
+    pub fn finish(&mut self, own: OwnOptions) -> Result {
+        own.target.as_deref().map(check_target).transpose()?;
+        if let Some(emit) = own.emit {
+            self.stop_at(Stage::Emit(emit));
+        }
+        self.own = own;
+        for item in &mut self.items {
+            if let Item::File(path) = item
+                && (*path == *STANDARD_STREAM || self.stage == Stage::Preprocess)
+            {
+                let language = if self.like_llc { Language::Llvm } else { Language::C };
+                *item = Item::Source(Source { path: path.clone(), language });
+            }
+        }
+        self.infer_llc_output();
+        self.c.optimize = self.goal() != Goal::CompileTime;
+        self.pic |= self.shared;
+        Ok(())
+    }
+}
+
+fn check_target(name: &str) -> Result {
+    let triple: Triple =
+        name.parse().context(format_args!("`{name}` is not a target triple such as {TARGET}"))?;
+    let supported = triple.architecture == Architecture::X86_64
+        && (triple.operating_system == OperatingSystem::Linux
+            || name == "x86_64"
+            || name.ends_with("-unknown"))
+        && matches!(
+            triple.environment,
+            Environment::Gnu | Environment::Musl | Environment::Unknown
+        );
+    if !supported {
+        fail!("cannot compile for {name}: tdcc's only target is {TARGET}");
+    }
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! The second suite: tdcc beside gcc, clang and LLVM, and on real programs.
+//!
+//! It runs only as `cargo test --release --test peers`, and fails if a tool that it needs is missing.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod programs;
