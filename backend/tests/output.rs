@@ -63,7 +63,7 @@ fn instruction_forms() -> Vec<Instruction> {
         [M::Nop, M::Enter, M::Xlatb, M::Sldt, M::Sgdt, M::Sidt, M::Str, M::Lss, M::Lfs, M::Lgs];
     // GNU as picks another form of these, which does the same.
     let respelt = [M::Sal, M::Xchg, M::Fstpnce, M::Maskmovq, M::Maskmovdqu];
-    let respelt_forms = "moffs Sreg env save rstor Movsxd_r16 Movsxd_r32 r16_rm16 Bswap_r16 r64m16 \
+    let respelt_forms = "Pushfw Popfw moffs Sreg env save rstor Movsxd_r16 Movsxd_r32 r16_rm16 Bswap_r16 r64m16 \
         mskb_r64 mskps_r64 mskpd_r64 Pextrw_r64";
     let mut random = fastrand::Rng::with_seed(1);
     let mut forms = std::collections::BTreeMap::new();
