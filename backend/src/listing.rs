@@ -31,6 +31,27 @@ pub struct Listing {
     pub costs: AllocationCosts,
 }
 
+impl Listing {
+    /// One with no code yet.
+    pub fn new(symbol: Symbol) -> Listing {
+        Listing {
+            symbol,
+            items: Vec::new(),
+            label_count: 0,
+            jump_tables: Vec::new(),
+            constants: Vec::new(),
+            goto_labels: Vec::new(),
+            costs: AllocationCosts::default(),
+        }
+    }
+
+    /// A label that names no place yet.
+    pub fn add_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count as u32 - 1)
+    }
+}
+
 /// The instructions that register allocation added to a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AllocationCosts {
@@ -79,12 +100,14 @@ pub struct Raw {
 /// An entry of a read-only table that the linker gathers from all functions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Aside {
-    /// The section that holds the table. Entries are aligned to 4 bytes.
+    /// The section that holds the table.
     pub section: &'static str,
-    /// The entry's first fields, each an address minus that of the field, in 4 bytes.
-    pub addresses: Vec<Referent>,
-    /// The rest of the entry.
+    /// A power of two.
+    pub align: u32,
+    /// The entry, with zeros where addresses go.
     pub bytes: Vec<u8>,
+    /// By rising offset, the fields of 4 bytes that hold an address minus their own.
+    pub addresses: Vec<(usize, Referent)>,
 }
 
 /// A symbolic address in an instruction.

@@ -24,14 +24,12 @@ impl<'a> Instruction<'a> {
     pub const KIND: u16 = 1;
     /// The address of the [anchor](crate::ANCHOR).
     pub const RUNTIME: usize = 8;
-    /// The address of a C function from the inputs to the result.
+    /// The address of a C function from the inputs to the result, zero-extended.
     pub const FUNCTION: usize = 12;
     /// The [`Encoding`].
     pub const ENCODING: usize = 16;
-    /// The result's size in bytes, as a `u32`.
-    pub const RESULT_SIZE: usize = Self::ENCODING + Encoding::SIZE;
     /// Text that tools read and the runtime does not.
-    pub const TEXT: usize = Self::RESULT_SIZE + 4;
+    pub const TEXT: usize = Self::ENCODING + Encoding::SIZE;
 
     /// Where the function that computes it is.
     pub fn function(self) -> Option<usize> {
@@ -41,11 +39,6 @@ impl<'a> Instruction<'a> {
     /// Its encoding.
     pub fn encoding(self) -> Encoding {
         Encoding::from_bytes(&self.0.field(Self::ENCODING))
-    }
-
-    /// Whether the result has 64 bits.
-    pub fn has_wide_result(self) -> bool {
-        u32::from_le_bytes(self.0.field(Self::RESULT_SIZE)) == 8
     }
 
     /// Its description.

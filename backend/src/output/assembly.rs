@@ -244,11 +244,19 @@ impl<'m> Printer<'m> {
     }
 
     fn aside(&self, function: Symbol, aside: &Aside, text: &mut String) {
-        line!(text, "\t.pushsection {}\n\t.balign {TABLE_ALIGN}", self.section(aside.section));
-        for &address in &aside.addresses {
+        line!(text, "\t.pushsection {}\n\t.balign {}", self.section(aside.section), aside.align);
+        let mut printed = 0;
+        for &(offset, address) in &aside.addresses {
+            print_bytes(&aside.bytes[printed..offset], text);
             line!(text, "\t.long {}-.", self.referent(function, address));
+            printed = offset + 4;
         }
-        print_bytes(&aside.bytes, text);
+        // An entry ends in a description, which is best read as text.
+        let rest = &aside.bytes[printed..];
+        let end = rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let start = rest[..end].iter().rposition(u8::is_ascii_control).map_or(0, |last| last + 1);
+        print_bytes(&rest[..start], text);
+        line!(text, "\t.ascii {}", names::string(&rest[start..]));
         line!(text, "\t.popsection");
     }
 
@@ -358,7 +366,7 @@ fn used_labels(listing: &Listing) -> Vec<bool> {
         match item {
             Item::Jump(_, label) => note(Referent::Label(*label)),
             Item::Real(_, Some(reference)) => note(reference.to),
-            Item::Aside(aside) => aside.addresses.iter().copied().for_each(&mut note),
+            Item::Aside(aside) => aside.addresses.iter().for_each(|&(_, to)| note(to)),
             _ => {}
         }
     }

@@ -233,9 +233,12 @@ pub fn encode(listing: &Listing) -> Encoded {
     });
     let asides = listing.items.iter().filter_map(|item| {
         let Item::Aside(aside) = item else { return None };
-        let mut chunk = Chunk { align: TABLE_ALIGN, ..Chunk::default() };
-        aside.addresses.iter().for_each(|&to| chunk.push_relative(destination(to), 0));
-        chunk.bytes.extend(&aside.bytes);
+        let mut chunk = Chunk { align: aside.align, ..Chunk::default() };
+        for &(offset, to) in &aside.addresses {
+            chunk.bytes.extend(&aside.bytes[chunk.bytes.len()..offset]);
+            chunk.push_relative(destination(to), 0);
+        }
+        chunk.bytes.extend(&aside.bytes[chunk.bytes.len()..]);
         Some((aside.section, chunk))
     });
 

@@ -15,10 +15,11 @@ mod syntax;
 pub use assembly::{Printed, Printer};
 pub use elf::object;
 pub use encode::{Encoded, encode};
+pub(crate) use names::string as quoted;
 pub use syntax::Syntax;
 
 /// Every function starts at a multiple of this, or of the largest alignment inside it.
 const FUNCTION_ALIGN: u32 = 16;
 
-/// The alignment of a jump table and of an [`Aside`](crate::listing::Aside).
+/// The alignment of a jump table.
 const TABLE_ALIGN: u32 = 4;

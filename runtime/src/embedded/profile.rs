@@ -112,7 +112,7 @@ fn reserve_near_code() -> Result<usize, i32> {
 }
 
 fn map_copy(path: usize, copy: usize) -> Result<usize, i32> {
-    const READ_WRITE_APPEND: usize = 0o2002;
+    const READ_WRITE_APPEND_CREATE: usize = 0o2102;
     const FROM_HERE: usize = 1;
     const SHARED_FIXED: usize = 0x11;
     let (table, size) = (table(), copy_size());
@@ -120,7 +120,7 @@ fn map_copy(path: usize, copy: usize) -> Result<usize, i32> {
     let parts = [[table.as_ptr().addr(), table.len()], [copy, size - table.len()]];
     // SAFETY: `path` is a C string, `parts` is two `iovec`s, and the mapping replaces our own.
     unsafe {
-        let file = sys::call(Call::Open, [path, READ_WRITE_APPEND])?;
+        let file = sys::call(Call::Open, [path, READ_WRITE_APPEND_CREATE, 0o666])?;
         if sys::call(Call::WriteVector, [file, (&raw const parts) as usize, parts.len()])? != size {
             return Err(0);
         }

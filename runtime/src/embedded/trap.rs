@@ -39,8 +39,7 @@ pub extern "C" fn emulate(context: &mut Context) -> bool {
         let function: extern "C" fn(u64, u64, u64, u64) -> u64 =
             unsafe { core::mem::transmute(function) };
         let result = function(input(1), input(2), input(3), input(4));
-        *context.register(operands[0]) =
-            if instruction.has_wide_result() { result } else { result & u64::from(u32::MAX) };
+        *context.register(operands[0]) = result;
         profile::count(context.instruction_pointer);
         context.instruction_pointer += length;
         return true;
