@@ -2,6 +2,7 @@
 
 pub mod ir;
 pub mod listing;
+pub mod optimize;
 pub mod output;
 mod source_error;
 pub mod timing;

@@ -54,15 +54,17 @@ pub(super) fn implied_argument(
     }
 }
 
-/// The types that a return in `function` gives.
-pub(super) fn returned(function: &Function) -> &[Type] {
-    if function.signature.returns_f80 { &[Type::I64] } else { &function.signature.results }
+impl Function {
+    /// The types of a return's arguments.
+    pub fn returned_types(&self) -> &[Type] {
+        if self.signature.returns_f80 { &[Type::I64] } else { &self.signature.results }
+    }
 }
 
 /// The type that argument `index` of a terminator must have, where there is just one.
 pub(super) fn exit_argument(function: &Function, end: &Terminator, index: usize) -> Option<Type> {
     match end.exit {
-        Exit::Return => returned(function).get(index).copied(),
+        Exit::Return => function.returned_types().get(index).copied(),
         Exit::Table | Exit::Indirect => Some(Type::I64),
         _ => None,
     }

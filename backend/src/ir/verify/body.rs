@@ -233,7 +233,7 @@ impl Checker<'_> {
         require!(end.edges.len() == edges, "this needs {edges} edges, not {}", end.edges.len());
         match end.exit {
             Exit::Unreachable | Exit::Jump => expect_types("this", &[], &types)?,
-            Exit::Return => expect_types("`return`", typing::returned(function), &types)?,
+            Exit::Return => expect_types("`return`", function.returned_types(), &types)?,
             Exit::Table | Exit::Indirect => expect_types("this", &[Type::I64], &types)?,
             Exit::Branch | Exit::Switch(_) => {
                 require!(matches!(types[..], [ty] if ty.is_int()), "this tests one integer");

@@ -1,0 +1,54 @@
+//! What the passes ask about a function. Nothing here changes one.
+
+mod alias;
+mod cold;
+mod conditions;
+mod loops;
+
+use cranelift_entity::SecondaryMap;
+
+pub use self::alias::{Access, Aliases, Write};
+pub use self::cold::cold_blocks;
+pub use self::conditions::{Conditions, Operand, Test};
+pub use self::loops::{Loop, Loops};
+use crate::ir::{Block, Function, Op, Symbol, Value};
+
+/// How often each value is used in `blocks`.
+pub fn use_counts(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, u32> {
+    let mut counts = SecondaryMap::new();
+    counts.resize(function.nodes.len());
+    for &block in blocks {
+        function.for_each_use(block, |value| counts[value] += 1);
+    }
+    counts
+}
+
+/// The block of each value that `blocks` define. Constants count as the entry's.
+pub fn homes(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, Block> {
+    let mut homes = SecondaryMap::with_default(Block::ENTRY);
+    homes.resize(function.nodes.len());
+    for &block in blocks {
+        let data = &function.blocks[block];
+        data.params.iter().chain(&data.body).for_each(|&value| homes[value] = block);
+    }
+    homes
+}
+
+/// The function that `value` calls by name, if it is such a call.
+pub fn direct_callee(function: &Function, value: Value) -> Option<Symbol> {
+    let Op::Call(_) = function.op(value) else { return None };
+    match function.op(function.args(value)[0]) {
+        Op::Global(symbol, 0) => Some(symbol),
+        _ => None,
+    }
+}
+
+/// Roughly how many instructions `value` becomes.
+pub fn size_of(function: &Function, value: Value) -> usize {
+    match function.op(value) {
+        Op::Trunc | Op::Zext | Op::SecondResult | Op::Barrier => 0,
+        Op::Add if function.as_const(function.args(value)[1]).is_some() => 0,
+        Op::Call(_) | Op::MemCopy | Op::MemMove | Op::MemSet => 2 + function.args(value).len(),
+        _ => 1,
+    }
+}

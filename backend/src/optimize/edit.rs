@@ -1,0 +1,68 @@
+//! Changes that several passes make to a function.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use smallvec::SmallVec;
+
+use crate::ir::{Block, Builder, Edge, Exit, Function, Signature, Terminator, Value};
+
+pub type Values = SmallVec<[Value; 4]>;
+
+/// Values that stand for others.
+#[derive(Default)]
+pub struct Replacements {
+    map: SecondaryMap<Value, PackedOption<Value>>,
+    is_used: bool,
+}
+
+impl Replacements {
+    pub fn insert(&mut self, old: Value, new: Value) {
+        self.map[old] = new.into();
+        self.is_used = true;
+    }
+
+    /// What stands for `value`, through any number of replacements.
+    #[inline]
+    pub fn get(&mut self, value: Value) -> Value {
+        let mut last = value;
+        while let Some(next) = self.map[last].expand() {
+            last = next;
+        }
+        let mut at = value;
+        while at != last {
+            at = std::mem::replace(&mut self.map[at], last.into()).unwrap();
+        }
+        last
+    }
+
+    pub fn apply(mut self, function: &mut Function) {
+        if self.is_used {
+            function.replace_uses(|value| self.get(value));
+        }
+    }
+}
+
+/// Makes `end` take its edge `index`, whatever it tested.
+pub fn take_edge(end: &mut Terminator, index: usize) {
+    let edge = Edge { cold: false, ..end.edges.swap_remove(index) };
+    *end = Terminator { exit: Exit::Jump, args: Values::new(), edges: vec![edge], line: end.line };
+}
+
+/// Lends `function` to a [`Builder`].
+pub fn with_builder(function: &mut Function, edit: impl FnOnce(&mut Builder)) {
+    let placeholder = Function::new(function.symbol, Signature::default());
+    let mut builder = Builder::new(std::mem::replace(function, placeholder));
+    edit(&mut builder);
+    *function = builder.function;
+}
+
+/// A new block that takes the same arguments as `target` and passes them on to it.
+pub fn add_block_before(function: &mut Function, target: Block) -> Block {
+    let block = function.add_block();
+    for index in 0..function.blocks[target].params.len() {
+        function.add_param(block, function.ty(function.blocks[target].params[index]));
+    }
+    let edges = vec![Edge::new(target, &function.blocks[block].params)];
+    function.blocks[block].end = Terminator { exit: Exit::Jump, edges, ..Terminator::default() };
+    block
+}

@@ -1,0 +1,85 @@
+//! Replaces calls, or intrinsics, with the bodies of functions.
+
+use super::copy::Copier;
+use super::edit::{Replacements, Values, with_builder};
+use crate::ir::{Block, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
+
+/// The bytes of a `long double` that hold its value.
+const F80_BYTES: u64 = 10;
+
+/// Asks `choose` about each call and intrinsic in `function`, given with its block, and puts the body
+/// that it answers with in that node's place. The body's parameters and results must be the node's.
+/// Returns whether anything changed.
+pub fn inline_calls<'a>(
+    function: &mut Function,
+    mut choose: impl FnMut(&Function, Block, Value) -> Option<&'a Function>,
+) -> bool {
+    let mut chosen = Vec::new();
+    for block in function.reverse_postorder() {
+        for &value in &function.blocks[block].body {
+            if matches!(function.op(value), Op::Call(_) | Op::Intrinsic(_)) {
+                chosen.extend(choose(function, block, value).map(|callee| (block, value, callee)));
+            }
+        }
+    }
+    if chosen.is_empty() {
+        return false;
+    }
+    let mut replacements = Replacements::default();
+    with_builder(function, |builder| {
+        for mut sites in chosen.chunk_by(|a, b| a.0 == b.0) {
+            builder.block = sites[0].0;
+            let data = &mut builder.function.blocks[builder.block];
+            let (body, end) = (std::mem::take(&mut data.body), std::mem::take(&mut data.end));
+            let mut body = body.into_iter().peekable();
+            while let Some(value) = body.next() {
+                let Some(&(.., callee)) = sites.first().filter(|site| site.1 == value) else {
+                    builder.function.blocks[builder.block].body.push(value);
+                    continue;
+                };
+                sites = &sites[1..];
+                let second = body.next_if(|&next| builder.function.op(next) == Op::SecondResult);
+                let results = splice(builder, value, callee);
+                for (old, new) in [value].into_iter().chain(second).zip(results) {
+                    replacements.insert(old, new);
+                }
+            }
+            builder.function.blocks[builder.block].end = end;
+        }
+    });
+    replacements.apply(function);
+    true
+}
+
+/// Appends what `call` does, moves on to the block after it, and gives its results.
+fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
+    let skipped = usize::from(matches!(builder.function.op(call), Op::Call(_)));
+    let mut args = Values::from_slice(&builder.function.args(call)[skipped..]);
+    builder.line = builder.function.nodes[call].line;
+    for (arg, param) in args.iter_mut().zip(&callee.signature.params) {
+        if let Passing::Copy { size, align } = param.passing {
+            let copy = builder.temporary(size, align);
+            builder.copy(copy, std::mem::replace(arg, copy), size.into());
+        }
+    }
+    let function = &mut builder.function;
+    let mut returns = Copier::new(callee, &args, builder.line).copy_into(function, builder.block);
+    returns.retain(|&block| function.blocks[block].end.exit == Exit::Return);
+    let results = if let [only] = returns[..] {
+        builder.block = only;
+        std::mem::take(&mut function.blocks[only].end).args
+    } else {
+        builder.block = function.add_block();
+        for block in returns {
+            let end = &mut function.blocks[block].end;
+            let edges = vec![Edge::new(builder.block, &end.args)];
+            *end = Terminator { exit: Exit::Jump, args: Values::new(), edges, line: end.line };
+        }
+        callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect()
+    };
+    if callee.signature.returns_f80 {
+        builder.copy(args[args.len() - 1], results[0], F80_BYTES);
+        return Values::new();
+    }
+    results
+}
