@@ -45,7 +45,7 @@ impl Replacements {
 /// Makes `end` take its edge `index`, whatever it tested.
 pub fn take_edge(end: &mut Terminator, index: usize) {
     let edge = Edge { cold: false, ..end.edges.swap_remove(index) };
-    *end = Terminator { exit: Exit::Jump, args: Values::new(), edges: vec![edge], line: end.line };
+    *end = Terminator { line: end.line, ..jump(edge) };
 }
 
 /// Lends `function` to a [`Builder`].
@@ -62,7 +62,19 @@ pub fn add_block_before(function: &mut Function, target: Block) -> Block {
     for index in 0..function.blocks[target].params.len() {
         function.add_param(block, function.ty(function.blocks[target].params[index]));
     }
-    let edges = vec![Edge::new(target, &function.blocks[block].params)];
-    function.blocks[block].end = Terminator { exit: Exit::Jump, edges, ..Terminator::default() };
+    function.blocks[block].end = jump(Edge::new(target, &function.blocks[block].params));
     block
+}
+
+/// Puts a new, empty block on edge `index` of `from`.
+pub fn split_edge(function: &mut Function, from: Block, index: usize) -> Block {
+    let block = function.add_block();
+    let edge = &mut function.blocks[from].end.edges[index];
+    let onward = std::mem::replace(edge, Edge { cold: edge.cold, ..block.into() });
+    function.blocks[block].end = jump(Edge { cold: false, ..onward });
+    block
+}
+
+pub fn jump(edge: Edge) -> Terminator {
+    Terminator { exit: Exit::Jump, edges: vec![edge], ..Terminator::default() }
 }

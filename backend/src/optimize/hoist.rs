@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::analysis::{Aliases, Loop, Loops, Write, cold_blocks, homes};
-use super::edit::add_block_before;
+use super::edit::{add_block_before, split_edge};
 use crate::ir::{Block, Cfg, Dominators, Effect, Function, Module, Op, Value};
 
 /// With more writes than this, a loop counts as changing all memory.
@@ -81,7 +81,11 @@ fn add_preheaders(function: &mut Function) -> bool {
             continue;
         }
         has_loop = true;
-        if count > 1 || function.blocks[incoming[0].0].end.edges.len() > 1 {
+        if let [(from, index)] = incoming[..count] {
+            if function.blocks[from].end.edges.len() > 1 {
+                split_edge(function, from, index as usize);
+            }
+        } else {
             let preheader = add_block_before(function, header);
             for &(from, index) in &incoming[..count] {
                 function.blocks[from].end.edges[index as usize].block = preheader;

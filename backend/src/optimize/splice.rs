@@ -1,7 +1,7 @@
 //! Replaces calls, or intrinsics, with the bodies of functions.
 
 use super::copy::Copier;
-use super::edit::{Replacements, Values, with_builder};
+use super::edit::{Replacements, Values, jump, with_builder};
 use crate::ir::{Block, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
 
 /// The bytes of a `long double` that hold its value.
@@ -72,8 +72,7 @@ fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
         builder.block = function.add_block();
         for block in returns {
             let end = &mut function.blocks[block].end;
-            let edges = vec![Edge::new(builder.block, &end.args)];
-            *end = Terminator { exit: Exit::Jump, args: Values::new(), edges, line: end.line };
+            *end = Terminator { line: end.line, ..jump(Edge::new(builder.block, &end.args)) };
         }
         callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect()
     };
