@@ -1,0 +1,129 @@
+//! The operators that work on lists.
+
+use super::fold::{Folded, known};
+use super::{Operands, check_length, span};
+use crate::error::{Result, bail};
+use crate::store::{Op, Store, Type, Val};
+
+impl Store {
+    fn items(&self, list: Val) -> Option<&[Val]> {
+        self.values.parts_of(list, Op::List)
+    }
+
+    pub(super) fn fold_list(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
+        let first = operands[0];
+        let int = |index: usize| self.values.as_int(operands[index]);
+        let (ty, items): (Type, Operands) = match op {
+            Op::Head | Op::Tail => match known!(self.items(first)) {
+                [] => bail!("`!{}` of an empty list", op.name()),
+                [head, ..] if op == Op::Head => return Ok(Some(*head)),
+                [_, tail @ ..] => (self.type_of(first), tail.into()),
+            },
+            Op::Element => return element(known!(self.items(first)), known!(int(1))).map(Some),
+            Op::Slice => {
+                let (items, mut picked) = (known!(self.items(first)), Operands::new());
+                for &index in known!(self.items(operands[1])) {
+                    picked.push(element(items, known!(self.values.as_int(index)))?);
+                }
+                (self.type_of(first), picked)
+            }
+            Op::Span => (
+                ty,
+                span(known!(int(0)), known!(int(1)))?.map(|int| self.values.int(int)).collect(),
+            ),
+            Op::Range => (
+                ty,
+                range(known!(int(0)), known!(int(1)), known!(int(2)))?
+                    .map(|i| self.values.int(i))
+                    .collect(),
+            ),
+            Op::ListConcat => {
+                let (a, b) = (known!(self.items(first)), known!(self.items(operands[1])));
+                let mut items = Operands::with_capacity(check_length((a.len() + b.len()) as u128)?);
+                items.extend_from_slice(a);
+                items.extend_from_slice(b);
+                (self.type_of(first), items)
+            }
+            Op::ListSplat if first == Val::UNSET => return Ok(None),
+            Op::ListSplat => {
+                let count = known!(int(1));
+                let Ok(count) = u128::try_from(count) else {
+                    bail!("the count of a `!listsplat` is negative: {count}")
+                };
+                (
+                    self.types.list(self.type_of(first)),
+                    Operands::from_elem(first, check_length(count)?),
+                )
+            }
+            Op::ListRemove => {
+                let (items, removed) = (known!(self.items(first)), known!(self.items(operands[1])));
+                let is_kept = |item: &Val| {
+                    !removed.iter().any(|&other| self.are_equal(*item, other) == Some(true))
+                };
+                (self.type_of(first), items.iter().copied().filter(is_kept).collect())
+            }
+            Op::ListFlatten => {
+                let lists = known!(self.items(first));
+                let inner = known!(self.types.element(self.type_of(first)));
+                if self.types.element(inner).is_none() {
+                    return Ok(Some(first));
+                }
+                let mut items = Operands::new();
+                for &list in lists {
+                    items.extend_from_slice(known!(self.items(list)));
+                    check_length(items.len() as u128)?;
+                }
+                (inner, items)
+            }
+            Op::Foreach if self.values.op(operands[1]) == Some(Op::Dag) => {
+                return self.map_dag(first, operands[1], operands[2]).map(Some);
+            }
+            Op::Foreach => {
+                let mut items = Operands::from_slice(known!(self.items(operands[1])));
+                for item in &mut items {
+                    *item = self.evaluate_body(operands[2], &[(first, *item)])?;
+                }
+                (ty, items)
+            }
+            Op::Filter => {
+                let mut kept = Operands::new();
+                for item in Operands::from_slice(known!(self.items(operands[1]))) {
+                    let test = self.evaluate_body(operands[2], &[(first, item)])?;
+                    if known!(self.values.to_int(test)) != 0 {
+                        kept.push(item);
+                    }
+                }
+                (ty, kept)
+            }
+            _ => {
+                let mut total = first;
+                for item in Operands::from_slice(known!(self.items(operands[1]))) {
+                    total = self
+                        .evaluate_body(operands[4], &[(operands[2], total), (operands[3], item)])?;
+                }
+                return Ok(Some(total));
+            }
+        };
+        self.make_checked(Op::List, ty, &items).map(Some)
+    }
+}
+
+fn element(items: &[Val], index: i64) -> Result<Val> {
+    match usize::try_from(index).ok().and_then(|index| items.get(index)) {
+        Some(&item) => Ok(item),
+        None => bail!("index {index} is outside a list of length {}", items.len()),
+    }
+}
+
+fn range(start: i64, end: i64, step: i64) -> Result<impl Iterator<Item = i64>> {
+    if step == 0 {
+        bail!("the step of a `!range` cannot be 0");
+    }
+    let count = if (start < end) == (step > 0) {
+        start.abs_diff(end).div_ceil(step.unsigned_abs())
+    } else {
+        0
+    };
+    Ok((0..check_length(count.into())? as i64)
+        .map(move |index| start.wrapping_add(index.wrapping_mul(step))))
+}

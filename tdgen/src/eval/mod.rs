@@ -1,0 +1,79 @@
+//! Evaluation: substituting values for variables, folding operators, and building records.
+//!
+//! TableGen evaluates as far as it can at every step, and both the printed form of a class and the
+//! numbers of anonymous records show the order in which it does so. That order is kept here.
+
+mod convert;
+mod dags;
+mod expand;
+mod fold;
+mod lists;
+mod records;
+mod strings;
+mod substitute;
+
+pub use expand::{Entry, Expansion, Loop};
+pub use substitute::Bindings;
+
+use crate::error::{Result, bail};
+use crate::limits;
+use crate::source::Pos;
+use crate::store::{DefId, Store, Val};
+use rustc_hash::FxHashMap;
+
+pub type Operands = smallvec::SmallVec<[Val; 12]>;
+
+#[derive(Default)]
+pub struct State {
+    /// The def that each `Class<…>` value became.
+    instances: FxHashMap<Val, DefId>,
+    /// Where each class was last written as `Class<…>`, and each such value was first written.
+    instance_places: FxHashMap<Val, Pos>,
+    anonymous_count: usize,
+    /// The def whose fields are being resolved for the last time.
+    finishing: Option<DefId>,
+    last_stamp: u32,
+    depth: u32,
+    /// The defs of each open `defset`.
+    pub collecting: Vec<Vec<DefId>>,
+}
+
+impl Store {
+    /// Refuses a value that has grown past the limits.
+    #[inline]
+    pub fn within_limits(&self, value: Val) -> Result<Val> {
+        if value.is_node() {
+            let node = self.values.node(value);
+            if usize::from(node.depth) > limits::NESTING {
+                bail!("a value is nested more than {} levels deep", limits::NESTING);
+            }
+            if node.parts > limits::VALUE_PARTS {
+                bail!("a value has more than {} parts", limits::VALUE_PARTS);
+            }
+        }
+        Ok(value)
+    }
+
+    pub fn check_memory(&self) -> Result<()> {
+        if self.stored_bytes() > limits::STORED_BYTES {
+            bail!("the records and values take more than {} MiB", limits::STORED_BYTES >> 20);
+        }
+        Ok(())
+    }
+}
+
+pub fn check_length(length: u128) -> Result<usize> {
+    if length > limits::LIST_LENGTH as u128 {
+        bail!(
+            "a list or range of {length} elements is too long; the limit is {}",
+            limits::LIST_LENGTH
+        );
+    }
+    Ok(length as usize)
+}
+
+/// The integers from `first` to `last` inclusive, upwards or downwards.
+pub fn span(first: i64, last: i64) -> Result<impl Iterator<Item = i64>> {
+    let length = check_length(u128::from(first.abs_diff(last)) + 1)? as i64;
+    Ok((0..length).map(move |step| if first <= last { first + step } else { first - step }))
+}

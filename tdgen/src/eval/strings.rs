@@ -1,0 +1,130 @@
+//! The operators that work on strings.
+
+use super::fold::{Folded, known};
+use crate::error::{Result, bail};
+use crate::store::{Op, Store, Symbol, Val};
+use crate::{Error, limits};
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes > limits::STRING_BYTES {
+        bail!("a string is longer than {} MiB", limits::STRING_BYTES >> 20);
+    }
+    Ok(())
+}
+
+impl Store {
+    pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
+        let first = operands[0];
+        let (text, is_code) = match op {
+            Op::StrConcat => {
+                let (a, b) = (known!(first.as_text()), known!(operands[1].as_text()));
+                check_size(self.symbols[a].len() + self.symbols[b].len())?;
+                return Ok(Some(Val::text(
+                    self.symbols.concat(a, b),
+                    first.is_code() || operands[1].is_code(),
+                )));
+            }
+            Op::Subst => return self.fold_subst(first, operands[1], operands[2]),
+            Op::Interleave => return self.fold_interleave(first, operands[1]),
+            Op::Match => {
+                let (text, pattern) = (known!(self.text_of(first)), known!(operands[1].as_text()));
+                return Ok(Some(Val::bit(self.regex(pattern)?.is_match(text))));
+            }
+            Op::Find => {
+                let (text, wanted) =
+                    (known!(self.text_of(first)), known!(self.text_of(operands[1])));
+                let start = start_in(op, text, known!(self.values.as_int(operands[2])))?;
+                let found = memchr::memmem::find(&text.as_bytes()[start..], wanted.as_bytes());
+                return Ok(Some(
+                    self.values.int(found.map_or(-1, |offset| (start + offset) as i64)),
+                ));
+            }
+            Op::Substr => {
+                let (text, length) =
+                    (known!(self.text_of(first)), known!(self.values.as_int(operands[2])));
+                let rest = &text.as_bytes()
+                    [start_in(op, text, known!(self.values.as_int(operands[1])))?..];
+                let Ok(length) = usize::try_from(length) else {
+                    bail!("the length of a `!substr` is negative: {length}")
+                };
+                (
+                    String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned(),
+                    first.is_code(),
+                )
+            }
+            Op::ToLower => (known!(self.text_of(first)).to_ascii_lowercase(), false),
+            Op::ToUpper => (known!(self.text_of(first)).to_ascii_uppercase(), false),
+            _ if first.is_symbolic() => return Ok(None),
+            _ => match first.as_def() {
+                Some(def) => (self.show_def(def), false),
+                None => {
+                    let mut text = String::new();
+                    self.print_up_to(&mut text, first, limits::STRING_BYTES);
+                    (text, false)
+                }
+            },
+        };
+        check_size(text.len())?;
+        Ok(Some(Val::text(self.symbols.intern(&text), is_code)))
+    }
+
+    fn fold_subst(&mut self, target: Val, replacement: Val, value: Val) -> Folded {
+        let all = [target, replacement, value];
+        if all.iter().all(|operand| operand.as_def().is_some()) {
+            return Ok(Some(if value == target { replacement } else { value }));
+        }
+        if let [Some(target), Some(_), Some(name)] =
+            all.map(|operand| self.values.parts_of(operand, Op::Variable))
+        {
+            return Ok(Some(if name[0] == target[0] { replacement } else { value }));
+        }
+        let [Some(target), Some(replacement), Some(text)] =
+            all.map(|operand| self.text_of(operand))
+        else {
+            return Ok(None);
+        };
+        if target.is_empty() {
+            bail!("`!subst` cannot replace the empty string");
+        }
+        if !text.contains(target) {
+            return Ok(value.as_text().map(Val::string));
+        }
+        check_size(
+            text.len()
+                + text.matches(target).count() * replacement.len().saturating_sub(target.len()),
+        )?;
+        let replaced = text.replace(target, replacement);
+        Ok(Some(self.string(&replaced)))
+    }
+
+    fn fold_interleave(&mut self, list: Val, separator: Val) -> Folded {
+        let (items, between) =
+            (known!(self.values.parts_of(list, Op::List)), known!(self.text_of(separator)));
+        let (mut text, mut is_code) = (String::new(), false);
+        for (index, &item) in items.iter().enumerate() {
+            text.push_str(if index > 0 { between } else { "" });
+            match self.text_of(item) {
+                Some(piece) => text.push_str(piece),
+                None => text.push_str(&known!(self.values.to_int(item)).to_string()),
+            }
+            // As in LLVM, the first item does not make the result code.
+            is_code |= index > 0 && item.is_code();
+            check_size(text.len())?;
+        }
+        Ok(Some(Val::text(self.symbols.intern(&text), is_code)))
+    }
+
+    pub(super) fn regex(&self, pattern: Symbol) -> Result<regex_lite::Regex> {
+        let pattern = &self.symbols[pattern];
+        regex_lite::RegexBuilder::new(pattern).dot_matches_new_line(true).build().map_err(|cause| {
+            Error::new(format!("invalid regular expression \"{pattern}\": {cause}"))
+        })
+    }
+}
+
+fn start_in(op: Op, text: &str, start: i64) -> Result<usize> {
+    match usize::try_from(start) {
+        Ok(start) if start <= text.len() => Ok(start),
+        _ => bail!("`!{}` starts at {start}, outside the range 0...{}", op.name(), text.len()),
+    }
+}

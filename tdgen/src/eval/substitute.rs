@@ -1,0 +1,322 @@
+//! Replaces variables in a value, and folds what becomes known.
+//!
+//! Three things make it fast: a handle says by itself that a value is concrete, a node says which
+//! groups of variables are in it, and a node remembers its result for the pass in progress.
+
+use super::Operands;
+use super::convert::BitBuffer;
+use crate::error::Result;
+use crate::store::{DefId, Groups, Node, Op, Store, Symbol, Val};
+use crate::{Error, limits};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    /// The value may mention the other variables, as a default argument does.
+    Raw,
+    Resolving,
+    Resolved,
+}
+
+/// Values for variables. A later one hides an earlier one of the same name.
+#[derive(Clone, Default)]
+pub struct Bindings {
+    entries: SmallVec<[(Symbol, Val, Progress); 12]>,
+    groups: Groups,
+}
+
+impl Bindings {
+    pub fn bind(&mut self, name: Symbol, group: Groups, value: Val) {
+        self.entries.push((
+            name,
+            value,
+            if value.is_symbolic() { Progress::Raw } else { Progress::Resolved },
+        ));
+        self.groups = self.groups | group;
+    }
+
+    /// Binds an iterator.
+    pub fn bind_plain(&mut self, name: Symbol, value: Val) {
+        self.bind(name, Groups::of_name(name), value);
+    }
+
+    pub fn unbind_last(&mut self) {
+        self.entries.pop();
+    }
+}
+
+/// What changes on the way down into a value, and is put back to resolve a variable's own value.
+#[derive(Clone, Copy)]
+struct Mode {
+    /// Marks the nodes' remembered results. Each mode has its own.
+    stamp: u32,
+    /// A look-up by name that fails now fails for good.
+    is_final: bool,
+    /// A bit that refers to an unset field stays a reference, which is how encodings name operands.
+    keeps_unset_bits: bool,
+    /// The names in `Pass::hidden` from here on are bound by an enclosing operator.
+    hidden_from: usize,
+}
+
+/// One substitution, which may be applied to many values.
+pub struct Pass {
+    bindings: Bindings,
+    /// The def whose fields are the variables.
+    def: Option<DefId>,
+    /// An anonymous name that was taken, and the one to use.
+    renaming: Option<(Val, Val)>,
+    outer: Mode,
+    mode: Mode,
+    hidden: SmallVec<[Symbol; 4]>,
+    fields_in_progress: SmallVec<[Symbol; 8]>,
+    /// After a variable was met inside its own value, results depend on the path taken.
+    met_cycle: bool,
+}
+
+impl Store {
+    fn stamp(&mut self) -> u32 {
+        self.evaluation.last_stamp += 1;
+        self.evaluation.last_stamp
+    }
+
+    pub(super) fn pass(&mut self, mut bindings: Bindings, is_final: bool) -> Pass {
+        if is_final {
+            bindings.groups = bindings.groups | Groups::LATE;
+        }
+        let mode = Mode { stamp: self.stamp(), is_final, keeps_unset_bits: false, hidden_from: 0 };
+        let (hidden, fields_in_progress) = Default::default();
+        Pass {
+            bindings,
+            def: None,
+            renaming: None,
+            outer: mode,
+            mode,
+            hidden,
+            fields_in_progress,
+            met_cycle: false,
+        }
+    }
+
+    /// The last pass over a def, in which fields refer to each other.
+    pub(super) fn final_pass(&mut self, def: DefId, renaming: Option<(Val, Val)>) -> Pass {
+        let mut pass = self.pass(Bindings { groups: Groups::RECORD, ..Bindings::default() }, true);
+        pass.outer.keeps_unset_bits = true;
+        Pass { def: Some(def), renaming, mode: pass.outer, ..pass }
+    }
+
+    #[inline]
+    pub(super) fn resolve(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
+        if !value.is_symbolic() {
+            return Ok(value);
+        }
+        let node = self.values.node(value);
+        if !node.groups.meets(pass.bindings.groups) {
+            return Ok(value);
+        }
+        if node.memo.0 == pass.mode.stamp && !pass.met_cycle {
+            return Ok(node.memo.1);
+        }
+        self.resolve_afresh(value, pass)
+    }
+
+    fn resolve_afresh(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
+        self.evaluation.depth += 1;
+        if self.evaluation.depth > limits::RECURSION {
+            return Err(too_deep());
+        }
+        let node = *self.values.node(value);
+        let result = match node.op {
+            Op::Variable => self.resolve_variable(value, &node, pass)?,
+            Op::Bits => self.resolve_bits(value, &node, pass)?,
+            Op::AnonymousName => self.resolve_anonymous_name(value, pass),
+            _ => self.resolve_operator(value, &node, pass)?,
+        };
+        self.evaluation.depth -= 1;
+        self.values.remember(value, pass.mode.stamp, result);
+        Ok(result)
+    }
+
+    fn resolve_variable(&mut self, variable: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
+        let name = self.values.operand(node, 0).as_text().unwrap_or_default();
+        if pass.hidden[pass.mode.hidden_from..].contains(&name) {
+            return Ok(variable);
+        }
+        if let Some(def) = pass.def {
+            let value = self[self[def].layout]
+                .position(name)
+                .map_or(Val::UNSET, |index| self[def].values[index]);
+            if !value.is_symbolic() {
+                return Ok(if value == Val::UNSET { variable } else { value });
+            }
+            if pass.fields_in_progress.contains(&name) {
+                pass.met_cycle = true;
+                return Ok(variable);
+            }
+            pass.fields_in_progress.push(name);
+            let value = self.resolve_outside(value, pass)?;
+            pass.fields_in_progress.pop();
+            return Ok(value);
+        }
+        let entries = &mut pass.bindings.entries;
+        let Some(index) = entries.iter().rposition(|entry| entry.0 == name) else {
+            return Ok(variable);
+        };
+        match entries[index] {
+            (_, value, Progress::Raw) if entries.len() > 1 => {
+                entries[index].2 = Progress::Resolving;
+                let value = self.resolve_outside(value, pass)?;
+                pass.bindings.entries[index] = (name, value, Progress::Resolved);
+                Ok(value)
+            }
+            (_, _, Progress::Resolving) => {
+                pass.met_cycle = true;
+                Ok(variable)
+            }
+            (_, value, _) => Ok(value),
+        }
+    }
+
+    /// Resolves a variable's value, to which the operators around the variable mean nothing.
+    fn resolve_outside(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
+        let inner = std::mem::replace(
+            &mut pass.mode,
+            Mode { hidden_from: pass.hidden.len(), ..pass.outer },
+        );
+        let value = self.resolve(value, pass)?;
+        pass.mode = inner;
+        Ok(value)
+    }
+
+    fn resolve_anonymous_name(&mut self, name: Val, pass: &Pass) -> Val {
+        match pass.renaming {
+            Some((taken, new)) if taken == name => self.string(&self.show(new)),
+            _ if pass.mode.is_final => self.string(&self.show(name)),
+            _ => name,
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_bits(&mut self, value: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
+        let mut bits = BitBuffer::from_slice(self.values.operands(value));
+        let mut is_changed = false;
+        for bit in bits.iter_mut().filter(|bit| bit.is_symbolic()) {
+            let inner = self.values.node(*bit);
+            if !inner.groups.meets(pass.bindings.groups) && inner.op == Op::BitOf {
+                continue;
+            }
+            let (whole, index) = match inner.op {
+                Op::BitOf => {
+                    (self.values.operand(inner, 0), self.values.operand(inner, 1).as_index())
+                }
+                _ => (*bit, 0),
+            };
+            let resolved = self.resolve(whole, pass)?;
+            let new = self.bit_of(resolved, index);
+            if new != *bit && !(new == Val::UNSET && pass.mode.keeps_unset_bits) {
+                (*bit, is_changed) = (new, true);
+            }
+        }
+        if is_changed { self.make_checked(Op::Bits, node.ty, &bits) } else { Ok(value) }
+    }
+
+    fn resolve_operator(&mut self, value: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
+        let mut operands = Operands::from_slice(self.values.operands(value));
+        match node.op {
+            Op::If => {
+                let test = self.resolve(operands[0], pass)?;
+                if let Some(test) = self.values.to_int(test) {
+                    return self.resolve(operands[if test != 0 { 1 } else { 2 }], pass);
+                }
+                operands[0] = test;
+                self.resolve_all(&mut operands[1..], pass)?;
+            }
+            Op::Foreach | Op::Filter => {
+                operands[1] = self.resolve(operands[1], pass)?;
+                operands[2] = self.resolve_body(operands[2], &operands[..1], pass)?;
+            }
+            Op::Foldl => {
+                self.resolve_all(&mut operands[..2], pass)?;
+                operands[4] = self.resolve_body(operands[4], &operands[2..4], pass)?;
+            }
+            Op::Instance if pass.mode.is_final => {
+                let mode = Mode {
+                    stamp: self.stamp(),
+                    is_final: false,
+                    keeps_unset_bits: false,
+                    ..pass.mode
+                };
+                let outer = std::mem::replace(&mut pass.mode, mode);
+                self.resolve_all(&mut operands, pass)?;
+                pass.mode = outer;
+            }
+            _ => self.resolve_all(&mut operands, pass)?,
+        }
+        let is_due = pass.mode.is_final && matches!(node.op, Op::Cast | Op::Exists | Op::Instances);
+        if !is_due && *operands == *self.values.operands(value) {
+            return Ok(value);
+        }
+        match node.op {
+            Op::List | Op::Dag => self.make_checked(node.op, node.ty, &operands),
+            _ if is_due => self.apply_finally(node.op, node.ty, &operands),
+            op => self.apply(op, node.ty, &operands),
+        }
+    }
+
+    #[inline]
+    fn resolve_all(&mut self, values: &mut [Val], pass: &mut Pass) -> Result<()> {
+        for value in values {
+            *value = self.resolve(*value, pass)?;
+        }
+        Ok(())
+    }
+
+    /// Resolves the body of an operator that binds `names` itself.
+    fn resolve_body(&mut self, body: Val, names: &[Val], pass: &mut Pass) -> Result<Val> {
+        let mode = Mode { stamp: self.stamp(), keeps_unset_bits: false, ..pass.mode };
+        let outer = std::mem::replace(&mut pass.mode, mode);
+        pass.hidden.extend(names.iter().filter_map(|name| name.as_text()));
+        let body = self.resolve(body, pass)?;
+        pass.hidden.truncate(pass.hidden.len() - names.len());
+        pass.mode = outer;
+        Ok(body)
+    }
+
+    /// The body of `!foreach`, `!filter` or `!foldl` for one element.
+    pub(super) fn evaluate_body(&mut self, body: Val, arguments: &[(Val, Val)]) -> Result<Val> {
+        let mut bindings = Bindings::default();
+        for &(name, value) in arguments {
+            bindings.bind_plain(name.as_text().unwrap_or_default(), value);
+        }
+        self.check_memory()?;
+        let mut pass = self.pass(bindings, false);
+        self.resolve(body, &mut pass)
+    }
+
+    /// Whether `value` has a variable, not bound inside it, that `is_wanted` accepts.
+    pub fn has_free_variable(&self, value: Val, is_wanted: &dyn Fn(Val) -> bool) -> bool {
+        if !value.is_symbolic() {
+            return false;
+        }
+        let operands = self.values.operands(value);
+        let in_any =
+            |values: &[Val]| values.iter().any(|&value| self.has_free_variable(value, is_wanted));
+        let in_body = |body, bound: &[Val]| {
+            self.has_free_variable(body, &|name| !bound.contains(&name) && is_wanted(name))
+        };
+        match self.values.node(value).op {
+            Op::Variable => is_wanted(operands[0]),
+            Op::AnonymousName => is_wanted(value),
+            Op::Foreach | Op::Filter => {
+                in_any(&operands[1..2]) || in_body(operands[2], &operands[..1])
+            }
+            Op::Foldl => in_any(&operands[..2]) || in_body(operands[4], &operands[2..4]),
+            _ => in_any(operands),
+        }
+    }
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::new(format!("evaluation is nested more than {} steps deep", limits::RECURSION))
+        .with_note("a class that instantiates itself needs an `!if` that ends the recursion")
+}

@@ -1,0 +1,28 @@
+//! The limits past which input is refused. All are far above what LLVM's largest targets need.
+
+/// Nesting of statements and of values as written, and of any computed value.
+pub const NESTING: usize = 1000;
+/// Evaluation steps in progress at once. A level of a recursive class takes about five.
+pub const RECURSION: u32 = 50_000;
+/// Enough for `RECURSION` in an unoptimised build. Only the pages in use are ever touched.
+pub const STACK_BYTES: usize = 256 << 20;
+/// Files being included at once.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Include directives in all.
+pub const INCLUDES: usize = 100_000;
+/// Bytes of source text in all.
+pub const SOURCE_BYTES: usize = 256 << 20;
+/// Elements in one list or range.
+pub const LIST_LENGTH: usize = 1 << 20;
+/// The `n` of `bits<n>`.
+pub const BITS_WIDTH: usize = 1 << 16;
+/// Bytes in one string.
+pub const STRING_BYTES: usize = 16 << 20;
+/// Parts of one value, counting a shared part each time that it would be printed.
+pub const VALUE_PARTS: u32 = 1 << 26;
+/// Iterations of one nest of loops.
+pub const ITERATIONS: usize = 1 << 24;
+/// Records in all, and records in one multiclass.
+pub const RECORDS: usize = 1 << 21;
+/// Bytes of strings, values and fields in all.
+pub const STORED_BYTES: usize = 1 << 30;

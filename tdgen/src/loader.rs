@@ -1,0 +1,171 @@
+//! Says which files to read, and finds the ones that they include.
+
+use crate::error::Result;
+use crate::syntax::Parser;
+use crate::{Error, Records, limits};
+use std::borrow::Cow;
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// Reads `.td` files into one set of [`Records`].
+///
+/// Root files are read in the order given, and each sees all that the earlier ones defined.
+#[derive(Clone, Default)]
+pub struct Loader {
+    roots: Vec<Origin>,
+    include_dirs: Vec<PathBuf>,
+    memory: Vec<(String, Cow<'static, str>)>,
+    pub(crate) macros: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Origin {
+    Disk(PathBuf),
+    Memory(String),
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Origin::Disk(path) => path.display().fmt(f),
+            Origin::Memory(name) => name.fmt(f),
+        }
+    }
+}
+
+pub(crate) struct Found {
+    pub origin: Origin,
+    pub text: String,
+}
+
+impl Loader {
+    /// A loader with no files.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a root file on disk.
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.roots.push(Origin::Disk(path.into()));
+        self
+    }
+
+    /// Adds a root file in memory. Messages call it `name`.
+    pub fn text(mut self, name: impl Into<String>, text: impl Into<Cow<'static, str>>) -> Self {
+        let name = name.into();
+        self.roots.push(Origin::Memory(name.clone()));
+        self.includable(name, text)
+    }
+
+    /// Adds a file in memory for `include "name"` to find. Files in memory look for such a file
+    /// before they look on disk, and files on disk look for it last.
+    pub fn includable(
+        mut self,
+        name: impl Into<String>,
+        text: impl Into<Cow<'static, str>>,
+    ) -> Self {
+        self.memory.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds a folder for `include` to search, like `-I`. The order is: the current folder, these
+    /// folders, the including file's folder.
+    pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.include_dirs.push(dir.into());
+        self
+    }
+
+    /// Defines a macro for `#ifdef`, like `-D`.
+    pub fn define(mut self, name: impl Into<String>) -> Self {
+        self.macros.push(name.into());
+        self
+    }
+
+    /// Reads the files, and stops at the first error.
+    pub fn load(&self) -> Result<Records> {
+        let read_all = || {
+            let mut parser = Parser::new(self);
+            for root in &self.roots {
+                parser.read(self.read(root.clone())?)?;
+            }
+            Ok(parser.finish())
+        };
+        // Classes may recurse deeply, so the work gets a stack whose size is known.
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new()
+                .stack_size(limits::STACK_BYTES)
+                .spawn_scoped(scope, read_all);
+            let thread =
+                thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    pub(crate) fn find(&self, name: &str, includer: &Origin) -> Result<Found> {
+        let in_memory = self
+            .memory
+            .iter()
+            .any(|(known, _)| known == name)
+            .then(|| Origin::Memory(name.to_owned()));
+        let beside = match includer {
+            Origin::Disk(path) => path.parent(),
+            Origin::Memory(_) if in_memory.is_some() => {
+                return self.read(Origin::Memory(name.to_owned()));
+            }
+            Origin::Memory(_) => None,
+        };
+        let dirs = [Path::new("")]
+            .into_iter()
+            .chain(self.include_dirs.iter().map(PathBuf::as_path))
+            .chain(beside);
+        match dirs
+            .map(|dir| dir.join(name))
+            .find(|path| path.is_file())
+            .map(Origin::Disk)
+            .or(in_memory)
+        {
+            Some(origin) => self.read(origin),
+            None => {
+                let error = Error::new(format!("cannot find the included file `{name}`"));
+                let holder = beside.and_then(|dir| find_include_dir(dir, name));
+                Err(match holder {
+                    Some(dir) => error.with_note(format!("it is in `{0}`; add `-I {0}`", dir.display())),
+                    None => error.with_note("it is not in the current folder, in an include folder (-I), or beside this file"),
+                })
+            }
+        }
+    }
+
+    fn read(&self, origin: Origin) -> Result<Found> {
+        let text = match &origin {
+            Origin::Memory(name) => self
+                .memory
+                .iter()
+                .rfind(|(known, _)| known == name)
+                .map(|(_, text)| text.to_string())
+                .unwrap_or_default(),
+            Origin::Disk(path) => std::fs::File::open(path)
+                .and_then(read_text)
+                .map_err(|cause| Error::new(format!("cannot read `{origin}`: {cause}")))?,
+        };
+        Ok(Found { origin, text })
+    }
+}
+
+/// An `include` folder above `start` that holds `name`, as in LLVM's tree.
+fn find_include_dir(start: &Path, name: &str) -> Option<PathBuf> {
+    let start = std::path::absolute(start.join(".")).ok()?;
+    start.ancestors().map(|dir| dir.join("include")).find(|dir| dir.join(name).is_file())
+}
+
+/// Reads at most a little more than the limit. Bytes that are not UTF-8 are harmless in comments.
+pub(crate) fn read_text(source: impl Read) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    source.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
+        return Err(std::io::Error::other("it is saved as UTF-16; save it as UTF-8"));
+    }
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}

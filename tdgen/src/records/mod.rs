@@ -1,0 +1,95 @@
+//! The public view of what was read.
+
+mod record;
+mod sets;
+mod value;
+
+pub use record::{Field, Record};
+pub use value::{Bits, Dag, DagArg, List, Unresolved, Value};
+
+use crate::Error;
+use crate::store::{ClassId, DefId, Store};
+use std::cmp::Ordering;
+use std::path::PathBuf;
+
+/// All the records that a [`Loader`](crate::Loader) read.
+pub struct Records {
+    pub(crate) store: Store,
+    included: Vec<PathBuf>,
+    warnings: Vec<Error>,
+}
+
+impl Records {
+    pub(crate) fn new(store: Store, mut included: Vec<PathBuf>, warnings: Vec<Error>) -> Self {
+        included.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        included.dedup();
+        Records { store, included, warnings }
+    }
+
+    /// The def with this name.
+    pub fn get(&self, name: &str) -> Option<Record<'_>> {
+        Some(self.record(self.store.find_def(self.store.symbols.find(name)?)?))
+    }
+
+    /// Every def, in the order of definition.
+    pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
+        self.store.def_order.iter().map(|&def| self.record(def))
+    }
+
+    /// The defs that derive from `class`, in the order of definition. There are none if there is no such class.
+    pub fn derived_from(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
+        let class = self.store.find_class(class);
+        self.defs().filter(move |record| class.is_some_and(|class| record.derives_from(class)))
+    }
+
+    /// The names of all classes, in the order of definition.
+    pub fn class_names(&self) -> impl Iterator<Item = &str> {
+        self.store.class_names()
+    }
+
+    /// The files on disk that were included, sorted: what a build depends on, apart from the root files.
+    pub fn included_files(&self) -> &[PathBuf] {
+        &self.included
+    }
+
+    /// The notes that `dump` statements made.
+    pub fn dumps(&self) -> &[Error] {
+        &self.store.dumps
+    }
+
+    /// Warnings about unused template arguments.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+
+    /// Writes every class and def, as `llvm-tblgen --print-records` does.
+    pub fn print(&self, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+        self.store.print_records(out)
+    }
+
+    pub(crate) fn record(&self, def: DefId) -> Record<'_> {
+        Record { store: &self.store, def }
+    }
+}
+
+impl Store {
+    pub(crate) fn find_class(&self, name: &str) -> Option<ClassId> {
+        self.class_ids.get(&self.symbols.find(name)?).copied()
+    }
+}
+
+/// Orders names with their numbers by value, so that `R2` comes before `R10`.
+pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
+    fn runs(name: &str) -> impl Iterator<Item = &[u8]> {
+        name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
+    }
+    fn number(run: &[u8]) -> Option<(usize, &[u8])> {
+        let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+        run[0].is_ascii_digit().then_some((digits.len(), digits))
+    }
+    let by_run = runs(a).zip(runs(b)).map(|(a, b)| match (number(a), number(b)) {
+        (Some(a), Some(b)) => a.cmp(&b),
+        _ => a.cmp(b),
+    });
+    by_run.fold(Ordering::Equal, Ordering::then).then(a.len().cmp(&b.len())).then(a.cmp(b))
+}

@@ -1,0 +1,116 @@
+//! Source files, and positions in them that fit in 32 bits.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+/// A byte position in the concatenation of all files read.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) struct Pos(pub u32);
+
+#[derive(Debug)]
+pub(crate) struct SourceFile {
+    pub name: String,
+    pub text: String,
+    pub start: u32,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl SourceFile {
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts
+            .get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Sources {
+    files: Vec<Arc<SourceFile>>,
+    pub size: usize,
+}
+
+impl Sources {
+    /// Adds a file, without its byte-order mark and with Unix line ends.
+    pub fn add(&mut self, name: String, mut text: String) -> Arc<SourceFile> {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        let start = self.size as u32;
+        self.size += text.len() + 1;
+        let file = Arc::new(SourceFile { name, text, start, line_starts: OnceLock::new() });
+        self.files.push(file.clone());
+        file
+    }
+
+    pub fn locate(&self, pos: Pos) -> Location {
+        let file = &self.files[self.files.partition_point(|file| file.start <= pos.0) - 1];
+        Location { file: file.clone(), offset: (pos.0 - file.start) as usize }
+    }
+}
+
+/// A place in a `.td` file. It displays as `file:line:column`.
+#[derive(Clone)]
+pub struct Location {
+    pub(crate) file: Arc<SourceFile>,
+    pub(crate) offset: usize,
+}
+
+impl Location {
+    /// The file's name, as it was given or found.
+    pub fn file(&self) -> &str {
+        &self.file.name
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.file.line_starts().partition_point(|&start| start <= self.offset)
+    }
+
+    /// The column in characters, from 1.
+    pub fn column(&self) -> usize {
+        self.file.text[self.line_start()..self.offset].chars().count() + 1
+    }
+
+    /// The text of the whole line.
+    pub fn source_line(&self) -> &str {
+        self.file.text[self.line_start()..].lines().next().unwrap_or_default()
+    }
+
+    fn line_start(&self) -> usize {
+        self.file.line_starts()[self.line() - 1]
+    }
+
+    /// The bytes to underline: a whole word, or else one character.
+    pub(crate) fn word(&self) -> std::ops::Range<usize> {
+        let rest = &self.file.text[self.offset..];
+        let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        let length = match rest.chars().next() {
+            Some(c) if in_word(c) || c == '!' || c == '$' => {
+                rest[1..].find(|c| !in_word(c)).map_or(rest.len(), |end| end + 1)
+            }
+            Some('\n') | None => 0,
+            Some(c) => c.len_utf8(),
+        };
+        self.offset..self.offset + length
+    }
+}
+
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file) && self.offset == other.offset
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
