@@ -12,8 +12,8 @@ def SysV {
   Register FloatArgCount = RAX;
   // A call through a TLS descriptor takes and gives this one.
   Register ThreadDescriptor = RAX;
-  // Neither an argument nor preserved, so it can hold the target of a tail call.
-  Register TailCallTarget = R11;
+  // Neither an argument nor preserved, so it is free to hold the target of any indirect call.
+  Register CallTarget = R11;
   // In bytes, at a call.
   int StackAlignment = 16;
   // The bytes below the stack pointer that signal handlers leave alone.

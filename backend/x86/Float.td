@@ -1,12 +1,12 @@
 // float and double, on SSE2.
 
-// `scalar` is the prefix of the arithmetic, and `packed` that of the comparison. `bits` holds the same bits.
-class FloatKind<string suffix, ValueType vt, RegisterClass rc, Width bits, list<int> scalar, list<int> packed> {
+// `scalar` is the prefix of the arithmetic, and `packed` that of the comparison. `integer` has the same width.
+class FloatKind<string suffix, ValueType vt, RegisterClass rc, Width integer, list<int> scalar, list<int> packed> {
   string Name = !toupper(suffix);
   string Suffix = suffix;
   ValueType VT = vt;
   RegisterClass RC = rc;
-  Width Int = bits;
+  Width Int = integer;
   list<int> Scalar = scalar;
   list<int> Packed = packed;
 }

@@ -13,6 +13,7 @@ def Roles {
   Instruction Pop = POP64r;
   Instruction CopyAddress = MOV64rr;
   Instruction MakeAddress = LEA64r;
+  Instruction LoadCount = MOV32ri;
   Instruction LoadAddress = MOV64rm;
   Instruction LoadTableEntry = MOVSX64rm32;
   Instruction AddAddress = ADD64rr;

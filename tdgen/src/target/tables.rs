@@ -393,7 +393,7 @@ pub struct Convention {
     pub frame_pointer: RegisterId,
     pub float_arg_count: RegisterId,
     pub thread_descriptor: RegisterId,
-    pub tail_call_target: RegisterId,
+    pub call_target: RegisterId,
     pub stack_alignment: u32,
     pub red_zone: u32,
 }
@@ -414,6 +414,7 @@ pub struct Roles {
     pub pop: InstructionId,
     pub copy_address: InstructionId,
     pub make_address: InstructionId,
+    pub load_count: InstructionId,
     pub load_address: InstructionId,
     pub load_table_entry: InstructionId,
     pub add_address: InstructionId,
