@@ -1,15 +1,21 @@
 //! One source through the pipeline: text, IR, optimised IR, listings, output.
 
-use tdcc_backend::SourceError;
-use tdcc_backend::ir::{self, Module};
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use tdcc_backend::codegen::{self, Codegen, Order, Selected};
+use tdcc_backend::ir::{self, Function, Linkage, Module};
+use tdcc_backend::listing::Listing;
+use tdcc_backend::output::{self, Encoded, Printer};
 use tdcc_backend::timing::time;
+use tdcc_backend::{Machine, SourceError, optimize};
 use tdcc_frontend::{c, llvm};
 
 use crate::cc;
 use crate::cli::Emit;
-use crate::error::{Context, Error, Result, fail};
+use crate::error::{Context, Error, Result};
 use crate::files::Scratch;
-use crate::flags::{Flags, Stage};
+use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
 
 /// How LLVM bitcode starts, bare or in its wrapper.
@@ -50,11 +56,29 @@ impl Text {
 /// The target and the settings that all sources of one command share.
 pub struct Compiler<'f> {
     flags: &'f Flags,
+    pub machine: &'static Machine,
+    /// From `--alloc-order`.
+    pub order: Order,
+}
+
+/// A module on its way through the code generator, which handles each function on its own.
+pub struct Unit {
+    pub module: Module,
+    codegen: Codegen<'static>,
+    /// The folder that its source paths are relative to, if it gets line tables.
+    debug_directory: Option<String>,
 }
 
 impl<'f> Compiler<'f> {
     pub fn new(flags: &'f Flags) -> Result<Self> {
-        Ok(Compiler { flags })
+        let machine = time("load target", || load_machine(&flags.own.isa))?;
+        let order = match &flags.own.alloc_order {
+            Some(text) => {
+                Order::parse(machine, text).context(format_args!("--alloc-order={text}"))?
+            }
+            None => Order::default(),
+        };
+        Ok(Compiler { flags, machine, order })
     }
 
     /// What the flags' stage makes of a source. For a link, that is an object.
@@ -62,21 +86,93 @@ impl<'f> Compiler<'f> {
         if text.language.is_assembly() {
             return Ok(text.bytes);
         }
-        let module = self.read(text)?;
         match self.flags.stage {
-            Stage::Check => Ok(Vec::new()),
-            Stage::Emit(Emit::Ir) => Ok(ir::print(&module).into_bytes()),
-            _ => {
-                let flags = self.flags;
-                let _ = (flags.frame_pointer, flags.syntax, &flags.prefix_maps);
-                fail!("this build has no code generator")
-            }
+            Stage::Check => return self.read(text).map(|_| Vec::new()),
+            Stage::Emit(Emit::Ir) => return Ok(ir::print(&self.optimized(text)?).into_bytes()),
+            _ => {}
         }
+        let (unit, functions) = self.unit(text)?;
+        let order = &self.order;
+        Ok(match self.flags.stage {
+            Stage::Emit(stage) => {
+                let print = |selected: Selected| match stage {
+                    Emit::Selected => Ok(selected.dump(self.machine, &unit.module)),
+                    _ => Ok(unit
+                        .locate(unit.codegen.allocate(&selected, order))?
+                        .dump(self.machine, &unit.module)),
+                };
+                unit.select_each(functions, print)?.concat().into_bytes()
+            }
+            Stage::Assembly => {
+                let printer =
+                    Printer::new(&unit.module, self.flags.syntax, unit.debug_directory.is_some());
+                let printed = unit.select_each(functions, |selected| {
+                    let listing = unit.listing(&selected, order)?;
+                    Ok(time("print", || printer.function(&listing)))
+                })?;
+                printer.file(&printed).into_bytes()
+            }
+            _ => unit.object(&unit.select_each(functions, |selected| {
+                let listing = unit.listing(&selected, order)?;
+                Ok(time("encode", || output::encode(&listing)))
+            })?),
+        })
+    }
+
+    /// A source ready for the code generator, and the functions that need code.
+    pub fn unit(&self, text: Text) -> Result<(Unit, Vec<Function>)> {
+        let flags = self.flags;
+        let from_llvm = text.language == Language::Llvm;
+        let mut module = self.optimized(text)?;
+        let mut functions = std::mem::take(&mut module.functions);
+        functions.retain(|function| module.symbols[function.symbol].linkage != Linkage::InlineOnly);
+
+        // As with llc, IR that has lines keeps them without -g.
+        let debug = flags.debug
+            || (from_llvm && functions.iter().any(|function| function.line.number != 0));
+        let remap = |path: &str| {
+            let mapped =
+                |(old, new): &(String, String)| Some(new.clone() + path.strip_prefix(old)?);
+            flags.prefix_maps.iter().rev().find_map(mapped).unwrap_or_else(|| path.to_owned())
+        };
+        module.files.iter_mut().for_each(|file| *file = remap(file));
+        let directory = || remap(&std::env::current_dir().unwrap_or_default().to_string_lossy());
+
+        let options = codegen::Options {
+            optimize: flags.goal() != Goal::CompileTime,
+            for_size: flags.goal() == Goal::Size,
+            pic: flags.pic,
+            debug,
+            frame_pointer: flags.frame_pointer,
+            check_allocation: flags.own.verify,
+        };
+        let codegen = Codegen::new(self.machine, &mut module, options);
+        Ok((Unit { module, codegen, debug_directory: debug.then(directory) }, functions))
+    }
+
+    fn optimized(&self, text: Text) -> Result<Module> {
+        let mut module = self.read(text)?;
+        if self.flags.goal() != Goal::CompileTime {
+            let for_size = self.flags.goal() == Goal::Size;
+            optimize::optimize(
+                &mut module,
+                &optimize::Settings { pic: self.flags.pic, for_size, step: None },
+            );
+            self.verify(&module, "the optimiser")?;
+        }
+        Ok(module)
+    }
+
+    fn verify(&self, module: &Module, maker: &str) -> Result {
+        if !self.flags.own.verify {
+            return Ok(());
+        }
+        time("verify", || ir::verify(module)).context(format_args!("{maker} made wrong IR"))
     }
 
     /// The IR of a source, as its front end gives it.
     fn read(&self, Text { name, language, bytes }: Text) -> Result<Module> {
-        let empty = Module::default();
+        let empty = Module::new(self.machine.intrinsics());
         let located = |error| Error::in_source(name.clone(), &bytes, error);
         let mut module = match language {
             Language::Tir => {
@@ -94,12 +190,58 @@ impl<'f> Compiler<'f> {
             }
             _ => time("read C", || c::compile(&bytes, &name, &self.flags.c, empty))?,
         };
-        if self.flags.own.verify {
-            time("verify", || ir::verify(&module)).context(format_args!("{name} gave wrong IR"))?;
-        }
+        self.verify(&module, "the front end")?;
         if module.files.is_empty() {
             module.files.push(name);
         }
         Ok(module)
+    }
+}
+
+fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
+    if extensions.is_empty() {
+        return Ok(Machine::builtin());
+    }
+    let machine = Machine::with_extensions(extensions).map_err(|error| {
+        error.emit();
+        Error::Reported
+    })?;
+    Ok(Box::leak(Box::new(machine)))
+}
+
+impl Unit {
+    /// Selects instructions for each function and passes it to `then`, in parallel.
+    pub fn select_each<T: Send>(
+        &self,
+        functions: Vec<Function>,
+        then: impl Fn(Selected) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let select = |function| then(self.locate(self.codegen.select(&self.module, function))?);
+        // Sizes vary too much for batches, and the first failure must not depend on timing.
+        let results: Vec<Result<T>> =
+            functions.into_par_iter().with_max_len(1).map(select).collect();
+        results.into_iter().collect()
+    }
+
+    /// A function's final code under an allocation order.
+    pub fn listing(&self, selected: &Selected, order: &Order) -> Result<Listing> {
+        let allocated = self.locate(self.codegen.allocate(selected, order))?;
+        self.locate(self.codegen.emit(&allocated))
+    }
+
+    pub fn object(&self, functions: &[Encoded]) -> Vec<u8> {
+        time("write object", || {
+            output::object(&self.module, functions, self.debug_directory.as_deref())
+        })
+    }
+
+    fn locate<T>(&self, result: std::result::Result<T, codegen::Error>) -> Result<T> {
+        result.map_err(|codegen::Error { line, message }| {
+            let file = &self.module.files[usize::from(line.file)];
+            Error::Message(match line.number {
+                0 => format!("{file}: {message}"),
+                number => format!("{file}:{number}: {message}"),
+            })
+        })
     }
 }

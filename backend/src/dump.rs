@@ -1,0 +1,154 @@
+//! The text that `--emit=selected` and `--emit=allocated` print: one record name a line.
+
+use std::fmt::Write;
+
+use regalloc2::{Allocation, Block, Edit, InstOrEdit, Operand, OperandConstraint};
+use tdgen::target::OperandKind;
+
+use crate::Machine;
+use crate::allocate::{Adapter, Allocated};
+use crate::ir::Module;
+use crate::selected::{Address, Base, Inst, Kind, Selected};
+
+struct Dump<'a> {
+    machine: &'a Machine,
+    module: &'a Module,
+    function: &'a Selected,
+}
+
+impl Selected {
+    /// The instructions over virtual registers. `v1:rax` must be in that register.
+    pub fn dump(&self, machine: &Machine, module: &Module) -> String {
+        let name =
+            |operand: &Operand| match (operand.as_fixed_nonallocatable(), operand.constraint()) {
+                (Some(register), _) => machine.register_name(register).to_owned(),
+                (_, OperandConstraint::FixedReg(register)) => {
+                    format!("{}:{}", operand.vreg(), machine.register_name(register))
+                }
+                _ => operand.vreg().to_string(),
+            };
+        let dump = Dump { machine, module, function: self };
+        dump.blocks(true, |block| {
+            let line = |inst| {
+                dump.inst(block, inst, self.operands_of(inst).iter().map(name).collect(), true)
+            };
+            self.insts_of(&self.blocks[block.index()]).iter().map(line).collect()
+        })
+    }
+}
+
+impl Allocated<'_> {
+    /// The instructions over physical registers, with the allocator's copies, spills and reloads.
+    pub fn dump(&self, machine: &Machine, module: &Module) -> String {
+        let name = |place: &Allocation| {
+            place.as_reg().map_or_else(
+                || place.to_string(),
+                |register| machine.register_name(register).into(),
+            )
+        };
+        let dump = Dump { machine, module, function: self.selected };
+        let adapter = Adapter { machine, selected: self.selected, homes: self.homes };
+        dump.blocks(false, |block| {
+            let line = |step| match step {
+                InstOrEdit::Inst(id) => dump.inst(
+                    block,
+                    &self.selected.insts[id.index()],
+                    self.output.inst_allocs(id).iter().map(name).collect(),
+                    false,
+                ),
+                InstOrEdit::Edit(Edit::Move { from, to }) => {
+                    let kind = if to.is_stack() {
+                        "spill"
+                    } else if from.is_stack() {
+                        "reload"
+                    } else {
+                        "copy"
+                    };
+                    format!("{} = {kind} {}", name(to), name(from))
+                }
+            };
+            self.output.block_insts_and_edits(&adapter, block).map(line).collect()
+        })
+    }
+}
+
+fn in_parentheses(registers: &[regalloc2::VReg], shown: bool) -> String {
+    let names: Vec<String> = registers.iter().map(ToString::to_string).collect();
+    if shown && !names.is_empty() { format!("({})", names.join(", ")) } else { String::new() }
+}
+
+impl Dump<'_> {
+    fn blocks(&self, with_params: bool, lines: impl Fn(Block) -> Vec<String>) -> String {
+        let mut text = format!("function {}\n", self.function.name.escape_debug());
+        for (index, block) in self.function.blocks.iter().enumerate() {
+            let _ = writeln!(text, "block{index}{}:", in_parentheses(&block.params, with_params));
+            lines(Block::new(index))
+                .iter()
+                .for_each(|line| text.extend(["    ", line.trim_end(), "\n"]));
+        }
+        text + "\n"
+    }
+
+    fn inst(&self, block: Block, inst: &Inst, names: Vec<String>, with_args: bool) -> String {
+        let (results, sources): (Vec<_>, Vec<_>) = self
+            .function
+            .operands_of(inst)
+            .iter()
+            .zip(names)
+            .partition(|(operand, _)| operand.kind() == regalloc2::OperandKind::Def);
+        let results: Vec<String> = results.into_iter().map(|(_, name)| name).collect();
+        let mut sources = sources.into_iter().map(|(_, name)| name);
+        if inst.kind == Kind::Entry {
+            return format!("parameters {}", results.join(", "));
+        }
+
+        let record = self.machine.instruction(inst.record);
+        let mut operands = Vec::new();
+        for operand in record.inputs() {
+            operands.extend(match (operand.kind, inst.address.base) {
+                (OperandKind::InClass(_) | OperandKind::InRegister(_), _) => sources.next(),
+                (OperandKind::Immediate(..), _) => Some(inst.immediate.to_string()),
+                (OperandKind::CondCode, _) => Some(
+                    self.machine.target.conditions[usize::from(inst.condition)].name.to_owned(),
+                ),
+                (OperandKind::Memory, _) => {
+                    Some(format!("[{}]", self.address(inst.address, &mut sources)))
+                }
+                (OperandKind::BranchTarget, Base::None) => None,
+                (OperandKind::BranchTarget, _) => Some(self.address(inst.address, &mut sources)),
+            });
+        }
+        operands.extend(sources);
+        if matches!(inst.kind, Kind::Jump | Kind::Branch | Kind::Dispatch) {
+            let block = &self.function.blocks[block.index()];
+            operands.extend(block.successors.iter().map(|to| {
+                format!("block{}{}", to.index(), in_parentheses(&block.args, with_args))
+            }));
+        }
+        let assigned = if results.is_empty() { String::new() } else { results.join(", ") + " = " };
+        format!("{assigned}{} {}", record.name, operands.join(", "))
+    }
+
+    fn address(&self, address: Address, registers: &mut impl Iterator<Item = String>) -> String {
+        let base = match address.base {
+            Base::None => None,
+            Base::Register | Base::Descriptor(_) => registers.next(),
+            Base::Slot(slot) => Some(slot.to_string()),
+            Base::Symbol(symbol, _) => {
+                Some(format!("@{}", self.module.symbols[symbol].name.escape_debug()))
+            }
+            Base::Pool(entry) => Some(format!("constant{entry}")),
+            Base::JumpTable(table) => Some(format!("table{table}")),
+        };
+        let index = (address.scale != 0)
+            .then(|| format!("{}*{}", registers.next().unwrap_or_default(), address.scale));
+        let displacement =
+            (address.displacement != 0 || base.is_none()).then(|| address.displacement.to_string());
+        [base, index, displacement]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" + ")
+            .replace("+ -", "- ")
+    }
+}

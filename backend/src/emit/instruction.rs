@@ -1,0 +1,211 @@
+//! Fills a record's operands in, to make an iced-x86 instruction or the site of a custom one.
+
+use iced_x86::{Instruction, Register};
+use regalloc2::{Allocation, PReg};
+use smallvec::SmallVec;
+use tdgen::target::{InstructionId, OperandKind};
+
+use super::Emitter;
+use super::free_registers::FreeRegisters;
+use crate::Machine;
+use crate::listing::{Item, Reference, ReferenceKind, Referent, Site, SiteOperand};
+use crate::selected::{Address, Base};
+
+/// An address in physical registers, or a call's target.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MemoryOperand {
+    base: Register,
+    index: Register,
+    scale: u8,
+    displacement: i32,
+    reference: Option<Reference>,
+}
+
+impl MemoryOperand {
+    pub fn at(base: Register, displacement: i32) -> MemoryOperand {
+        MemoryOperand { base, displacement, ..MemoryOperand::default() }
+    }
+
+    fn referring(base: Register, to: Referent, addend: i32, kind: ReferenceKind) -> MemoryOperand {
+        MemoryOperand {
+            base,
+            reference: Some(Reference { to, addend, kind }),
+            ..MemoryOperand::default()
+        }
+    }
+}
+
+/// The operands of one instruction.
+#[derive(Default)]
+pub(super) struct Filling<'a> {
+    /// One for each register operand of the record.
+    pub registers: &'a [PReg],
+    pub immediate: i64,
+    pub condition: u8,
+    pub memory: MemoryOperand,
+}
+
+impl<'a> Filling<'a> {
+    pub fn registers(registers: &'a [PReg]) -> Filling<'a> {
+        Filling { registers, ..Filling::default() }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn instruction(&mut self, id: regalloc2::Inst) {
+        let inst = &self.function.insts[id.index()];
+        let mut allocations = self.allocated.output.inst_allocs(id).iter();
+        let mut next = || {
+            allocations
+                .next()
+                .and_then(|place| place.as_reg())
+                .expect("every operand gets a register")
+        };
+        let mut registers: SmallVec<[PReg; 8]> = SmallVec::new();
+        let mut memory = MemoryOperand::default();
+        for operand in self.machine.instruction(inst.record).operands.iter() {
+            match operand.kind {
+                OperandKind::InClass(_) | OperandKind::InRegister(_) => registers.push(next()),
+                OperandKind::Memory | OperandKind::BranchTarget => {
+                    memory = self.memory(inst.address, &mut next)
+                }
+                OperandKind::Immediate(..) | OperandKind::CondCode => {}
+            }
+        }
+        let filling = Filling {
+            registers: &registers,
+            immediate: inst.immediate,
+            condition: inst.condition,
+            memory,
+        };
+        if self.machine.is_real(inst.record) {
+            self.real(inst.record, filling)
+        } else {
+            self.custom(id, filling)
+        }
+    }
+
+    fn memory(&self, address: Address, next_register: &mut impl FnMut() -> PReg) -> MemoryOperand {
+        let mut next = || Machine::whole_register(next_register());
+        let offset = address.displacement;
+        let labelled = |label| {
+            MemoryOperand::referring(
+                Register::RIP,
+                Referent::Label(label),
+                offset,
+                ReferenceKind::Relative,
+            )
+        };
+        let mut memory = match address.base {
+            Base::None => MemoryOperand::at(Register::None, offset),
+            Base::Register => MemoryOperand::at(next(), offset),
+            Base::Slot(slot) => self.slot_address(slot, offset),
+            Base::Symbol(symbol, kind) => {
+                MemoryOperand::referring(Register::RIP, Referent::Symbol(symbol), offset, kind)
+            }
+            Base::Descriptor(symbol) => MemoryOperand::referring(
+                next(),
+                Referent::Symbol(symbol),
+                0,
+                ReferenceKind::ThreadCall,
+            ),
+            Base::Pool(entry) => labelled(self.pool_label(entry)),
+            Base::JumpTable(table) => labelled(self.table_label(table)),
+        };
+        if address.scale != 0 {
+            (memory.index, memory.scale) = (next(), address.scale);
+        }
+        memory
+    }
+
+    /// One of the allocator's moves.
+    pub(super) fn copy(&mut self, from: Allocation, to: Allocation) {
+        let home = |register: PReg| self.allocated.homes[register.class() as usize];
+        match (from.as_reg(), to.as_reg(), from.as_stack().or(to.as_stack())) {
+            (Some(from), Some(to), _) => {
+                self.costs.moves += 1;
+                self.real(home(to).copy, Filling::registers(&[to, from]));
+            }
+            (Some(from), None, Some(slot)) => {
+                self.costs.spills += 1;
+                self.real(
+                    home(from).spill,
+                    Filling { memory: self.spill_address(slot), ..Filling::registers(&[from]) },
+                );
+            }
+            (None, Some(to), Some(slot)) => {
+                self.costs.reloads += 1;
+                self.real(
+                    home(to).reload,
+                    Filling { memory: self.spill_address(slot), ..Filling::registers(&[to]) },
+                );
+            }
+            _ => unreachable!("regalloc2 never moves from memory to memory"),
+        }
+    }
+
+    pub(super) fn real(&mut self, id: InstructionId, filling: Filling<'_>) {
+        let mut instruction = self.machine.templates(id)[usize::from(filling.condition)];
+        let mut registers = filling.registers.iter();
+        for operand in self.machine.instruction(id).operands.iter() {
+            let mut positions = (0..instruction.op_count())
+                .filter(|position| operand.positions >> position & 1 != 0);
+            match operand.kind {
+                OperandKind::InClass(_) | OperandKind::InRegister(_) => {
+                    let register = *registers.next().expect("there is one for each operand");
+                    for position in positions {
+                        // The template's register tells the width that the encoding has.
+                        let bits = instruction.op_register(position).size() as u32 * 8;
+                        instruction
+                            .set_op_register(position, Machine::sized_register(register, bits));
+                    }
+                }
+                OperandKind::Immediate(..) => {
+                    if let Some(position) = positions.next() {
+                        instruction.set_immediate_i64(position, filling.immediate);
+                    }
+                }
+                OperandKind::Memory => set_memory(&mut instruction, &filling.memory),
+                OperandKind::CondCode | OperandKind::BranchTarget => {}
+            }
+        }
+        self.items.push(Item::Real(instruction, filling.memory.reference));
+    }
+
+    fn custom(&mut self, id: regalloc2::Inst, filling: Filling<'_>) {
+        let record = self.function.insts[id.index()].record;
+        let mut registers = filling.registers.iter();
+        let operands = self.machine.instruction(record).operands.iter().map(|operand| {
+            let width =
+                self.machine.target.operand_types(operand.kind).iter().next().map(|ty| ty.bits());
+            match width.and_then(|bits| Some(Machine::sized_register(*registers.next()?, bits))) {
+                Some(register) => SiteOperand::Register(register),
+                None => SiteOperand::Immediate(filling.immediate),
+            }
+        });
+        let operands = operands.collect();
+        let free = self
+            .free_registers
+            .get_or_insert_with(|| FreeRegisters::new(self.machine, self.allocated))
+            .after(id);
+        let free_registers = free.into_iter().map(Machine::whole_register).collect();
+        self.items.push(Item::Custom(Box::new(Site {
+            instruction: record as usize,
+            operands,
+            free_registers,
+        })));
+    }
+}
+
+fn set_memory(instruction: &mut Instruction, memory: &MemoryOperand) {
+    // iced-x86 takes size 1 as "the shortest that fits", and 8 as the 32 bits of a 64-bit address.
+    let size = match memory.base {
+        Register::None | Register::RIP => 8,
+        _ => u32::from(memory.displacement != 0),
+    };
+    instruction.set_memory_base(memory.base);
+    instruction.set_memory_index(memory.index);
+    instruction.set_memory_index_scale(memory.scale.max(1).into());
+    instruction.set_memory_displacement64(i64::from(memory.displacement) as u64);
+    instruction.set_memory_displ_size(size);
+}

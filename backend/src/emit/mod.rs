@@ -1,0 +1,180 @@
+//! Turns an allocated function into a [`Listing`]: the frame, the allocator's moves, and jumps
+//! only where control does not fall through.
+
+mod frame;
+mod free_registers;
+mod instruction;
+mod placement;
+
+use cranelift_entity::EntityRef;
+use regalloc2::{Block, Edit, InstOrEdit};
+
+use crate::Machine;
+use crate::allocate::{Adapter, Allocated};
+use crate::codegen::{Error, Options};
+use crate::ir::Line;
+use crate::listing::{AllocationCosts, Item, Label, Listing};
+use crate::selected::{Inst, Kind, Selected};
+use frame::Frame;
+use free_registers::FreeRegisters;
+use placement::Placement;
+
+/// Loops start at a multiple of this.
+const LOOP_ALIGN: u32 = 16;
+/// A computed goto's block is copied into its predecessors if it is at most this long, so that the
+/// processor predicts each jump by itself.
+const MAX_COPIED_DISPATCH: usize = 12;
+
+struct Emitter<'a> {
+    machine: &'a Machine,
+    options: Options,
+    function: &'a Selected,
+    allocated: &'a Allocated<'a>,
+    frame: Frame,
+    placement: &'a Placement,
+    /// Worked out at the first custom instruction.
+    free_registers: Option<FreeRegisters>,
+    items: Vec<Item>,
+    line: Line,
+    costs: AllocationCosts,
+}
+
+pub(crate) fn emit(
+    machine: &Machine,
+    options: Options,
+    allocated: &Allocated<'_>,
+) -> Result<Listing, Error> {
+    let function = allocated.selected;
+    let placement = Placement::new(allocated);
+    let mut emitter = Emitter {
+        machine,
+        options,
+        function,
+        allocated,
+        frame: Frame::new(machine, allocated)?,
+        placement: &placement,
+        free_registers: None,
+        items: Vec::with_capacity(
+            function.insts.len() + allocated.output.edits.len() + function.blocks.len() + 16,
+        ),
+        line: Line::default(),
+        costs: AllocationCosts::default(),
+    };
+    emitter.set_line(function.line);
+    emitter.prologue();
+    for (position, &block) in placement.order.iter().enumerate() {
+        if placement.starts_loop(block) && options.optimize && !options.for_size {
+            emitter.items.push(Item::Align(LOOP_ALIGN));
+        }
+        if placement.is_jumped_to(block) {
+            emitter.items.push(Item::Label(emitter.block_label(block)));
+        }
+        emitter.block(block, placement.order.get(position + 1).copied());
+    }
+
+    let labels =
+        |blocks: &[Block]| blocks.iter().map(|&block| emitter.block_label(block)).collect();
+    let constant =
+        |&(bits, size): &(i64, u32)| i128::from(bits).to_le_bytes()[..size as usize].into();
+    Ok(Listing {
+        symbol: function.symbol,
+        label_count: emitter.pool_label(function.pool.len() as u32).index(),
+        jump_tables: (0..)
+            .zip(&function.jump_tables)
+            .map(|(index, table)| (emitter.table_label(index), labels(table)))
+            .collect(),
+        constants: (0..)
+            .zip(&function.pool)
+            .map(|(index, entry)| (emitter.pool_label(index), constant(entry)))
+            .collect(),
+        goto_labels: labels(&function.goto_targets),
+        costs: emitter.costs,
+        items: emitter.items,
+    })
+}
+
+impl Emitter<'_> {
+    fn block(&mut self, block: Block, next: Option<Block>) {
+        let Allocated { selected, output, homes } = self.allocated;
+        let adapter = Adapter { machine: self.machine, selected, homes: *homes };
+        for step in output.block_insts_and_edits(&adapter, block) {
+            match step {
+                InstOrEdit::Edit(&Edit::Move { from, to }) => self.copy(from, to),
+                InstOrEdit::Inst(id) => {
+                    let inst = &selected.insts[id.index()];
+                    self.set_line(inst.line);
+                    match inst.kind {
+                        Kind::Entry => {}
+                        Kind::Jump => self.jump(selected.blocks[block.index()].successors[0], next),
+                        Kind::Branch => {
+                            self.branch(inst, &selected.blocks[block.index()].successors, next)
+                        }
+                        Kind::Leave => self.leave(id, next.is_some()),
+                        Kind::Plain | Kind::Call | Kind::Dispatch | Kind::Unreachable => {
+                            self.instruction(id)
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn jump(&mut self, to: Block, next: Option<Block>) {
+        let to = self.placement.destination(to);
+        let target = &self.function.blocks[to.index()];
+        let is_computed_goto = !self.function.goto_targets.is_empty()
+            && target.successors.first() == self.function.goto_targets.first()
+            && self
+                .function
+                .insts_of(target)
+                .last()
+                .is_some_and(|inst| inst.kind == Kind::Dispatch);
+        if Some(to) == next {
+            return;
+        }
+        if is_computed_goto && target.insts.len() <= MAX_COPIED_DISPATCH && !self.options.for_size {
+            self.block(to, next);
+        } else {
+            self.push_jump(self.machine.target.roles.jump, 0, to);
+        }
+    }
+
+    fn branch(&mut self, inst: &Inst, successors: &[Block], next: Option<Block>) {
+        let [yes, no] = [0, 1].map(|edge| self.placement.destination(successors[edge]));
+        // With neither next, the conditional jump takes the likelier way, which is the earlier block.
+        let inverts = Some(yes) == next || Some(no) != next && self.placement.is_before(no, yes);
+        let inverse = self.machine.target.conditions[usize::from(inst.condition)].inverse;
+        let (condition, taken, other) =
+            if inverts { (inverse, no, yes) } else { (inst.condition, yes, no) };
+        self.push_jump(inst.record, condition, taken);
+        self.jump(other, next);
+    }
+
+    fn push_jump(&mut self, record: tdgen::target::InstructionId, condition: u8, to: Block) {
+        self.items.push(Item::Jump(
+            self.machine.templates(record)[usize::from(condition)].code(),
+            self.block_label(to),
+        ));
+    }
+
+    fn set_line(&mut self, line: Line) {
+        if self.options.debug && line != self.line && line.number != 0 {
+            self.line = line;
+            self.items.push(Item::Line(line));
+        }
+    }
+
+    // Labels number the blocks, then the jump tables, then the constants.
+
+    fn block_label(&self, block: Block) -> Label {
+        Label::new(self.placement.destination(block).index())
+    }
+
+    fn table_label(&self, table: u32) -> Label {
+        Label::new(self.function.blocks.len() + table as usize)
+    }
+
+    fn pool_label(&self, entry: u32) -> Label {
+        self.table_label(self.function.jump_tables.len() as u32 + entry)
+    }
+}

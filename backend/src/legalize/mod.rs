@@ -1,0 +1,177 @@
+//! Rewrites a function until patterns can match all of it.
+//!
+//! Afterwards every argument travels in a register, no switch is left, and each operation has a
+//! pattern at its type. The tables say which those are, so a new pattern turns its expansion off.
+
+mod abi;
+mod expand;
+mod memory;
+mod setjmp;
+mod switch;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use crate::Machine;
+use crate::ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value};
+pub(crate) use memory::Libc;
+
+/// A function that is ready for selection.
+pub(crate) struct Legal {
+    pub function: Function,
+    /// The slot that stands for the caller's stack arguments.
+    pub incoming: Slot,
+    /// The slot at the stack pointer, for the stack arguments of calls.
+    pub outgoing: Slot,
+}
+
+/// What becomes of a node, after the nodes that its lowering appended.
+enum Fate {
+    Keep,
+    Drop,
+    ReplaceWith(Value),
+}
+
+struct Legalizer<'a> {
+    machine: &'a Machine,
+    libc: Libc,
+    b: Builder,
+    incoming: Slot,
+    outgoing: Slot,
+    /// What `va_start` needs, in a variadic function.
+    variadic: Option<abi::Variadic>,
+    replaced: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function) -> Legal {
+    let mut b = Builder::new(function);
+    let align = machine.target.convention.stack_alignment;
+    let outgoing_size = abi::outgoing_size(machine, &b.function);
+    let (incoming, outgoing) = (b.add_slot(0, align), b.add_slot(outgoing_size, align));
+    let mut legalizer = Legalizer {
+        machine,
+        libc,
+        b,
+        incoming,
+        outgoing,
+        variadic: None,
+        replaced: SecondaryMap::new(),
+    };
+    legalizer.run();
+    let mut function = legalizer.b.function;
+    if function.calls_returns_twice() {
+        function = setjmp::keep_values_in_slots(function);
+    }
+    Legal { function, incoming, outgoing }
+}
+
+impl Legalizer<'_> {
+    fn run(&mut self) {
+        let entry_body = std::mem::take(self.body());
+        self.receive_parameters();
+        self.align_slots();
+        self.body().extend(entry_body);
+
+        for block in self.b.function.blocks.keys() {
+            self.b.block = block;
+            let body = &self.b.function.blocks[block].body;
+            if let Some(first) = body.iter().position(|&value| self.needs_lowering(value)) {
+                self.place_from(first);
+            }
+            if let Exit::Switch(_) = self.b.function.blocks[block].end.exit {
+                switch::lower(&mut self.b);
+            }
+        }
+
+        let replaced = &self.replaced;
+        if !replaced.is_empty() {
+            self.b.function.replace_uses(|value| {
+                std::iter::successors(Some(value), |&old| replaced[old].expand())
+                    .last()
+                    .unwrap_or(value)
+            });
+        }
+    }
+
+    fn body(&mut self) -> &mut Vec<Value> {
+        &mut self.b.function.blocks[self.b.block].body
+    }
+
+    fn needs_lowering(&self, value: Value) -> bool {
+        let function = &self.b.function;
+        match function.op(value) {
+            Op::Call(sig) => abi::uses_stack(self.machine, &function.callees[sig]),
+            Op::MemCopy | Op::MemMove | Op::MemSet | Op::VaStart | Op::Alloca => true,
+            op => {
+                let first_argument =
+                    || function.args(value).first().map_or(Type::Void, |&arg| function.ty(arg));
+                expand::has_expansion(op)
+                    && !self.machine.patterns.covers(op, function.ty(value), first_argument())
+            }
+        }
+    }
+
+    /// Lowers the current block's nodes from this position on.
+    fn place_from(&mut self, start: usize) {
+        for value in self.body().split_off(start) {
+            if !self.needs_lowering(value) {
+                self.body().push(value);
+                continue;
+            }
+            self.b.line = self.b.function.nodes[value].line;
+            let start = self.body().len();
+            let fate = match self.b.function.op(value) {
+                Op::Alloca => {
+                    self.lower_alloca(value);
+                    continue;
+                }
+                Op::Call(sig) => self.pass_stack_arguments(value, sig),
+                Op::VaStart => self.lower_va_start(value),
+                Op::MemCopy | Op::MemMove | Op::MemSet => self.lower_memory(value),
+                _ => expand::expand(&mut self.b, value).map_or(Fate::Keep, Fate::ReplaceWith),
+            };
+            self.place_from(start);
+            match fate {
+                Fate::Keep => self.body().push(value),
+                Fate::Drop => {}
+                Fate::ReplaceWith(new) => self.replaced[value] = new.into(),
+            }
+        }
+    }
+
+    /// Keeps the stack aligned, and the room for stack arguments below the new memory.
+    fn lower_alloca(&mut self, value: Value) {
+        let align = i64::from(self.machine.target.convention.stack_alignment);
+        let padded = self.b.binary_const(Op::Add, self.b.function.args(value)[0], align - 1);
+        let size = self.b.binary_const(Op::And, padded, -align);
+        let top = self.b.unary(Op::Alloca, size);
+        let memory = self.b.offset(top, self.b.function.slots[self.outgoing].size.into());
+        self.replaced[value] = memory.into();
+    }
+
+    /// A slot that needs more alignment than the stack has grows, and its address is rounded up.
+    fn align_slots(&mut self) {
+        let stack = self.machine.target.convention.stack_alignment;
+        if self.b.function.slots.values().all(|slot| slot.align <= stack) {
+            return;
+        }
+        debug_assert_eq!(self.b.block, Block::ENTRY);
+        let old_nodes = self.b.function.nodes.keys();
+        let mut aligned: SecondaryMap<Slot, PackedOption<Value>> = SecondaryMap::new();
+        for slot in self.b.function.slots.keys() {
+            let data = self.b.function.slots[slot];
+            if data.align > stack {
+                let room = self.b.temporary(data.size.saturating_add(data.align), stack);
+                let padded = self.b.offset(room, i64::from(data.align) - 1);
+                aligned[slot] = self.b.binary_const(Op::And, padded, -i64::from(data.align)).into();
+            }
+        }
+        for value in old_nodes {
+            if let Op::Slot(slot, offset) = self.b.function.op(value)
+                && let Some(base) = aligned[slot].expand()
+            {
+                self.replaced[value] = self.b.offset(base, offset.into()).into();
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Makes a function safe for a call that returns twice.
+//!
+//! The allocator does not see the second return, so it would reuse the spill slot of a value that
+//! only that path needs. Every value that outlives its stretch of straight code gets its own slot.
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use crate::ir::{Builder, Function, Op, Value};
+
+pub(super) fn keep_values_in_slots(function: Function) -> Function {
+    let order = function.reverse_postorder();
+    let mut b = Builder::new(function);
+
+    // A stretch ends with its block, or inside a call that returns twice.
+    let mut stretch = 0;
+    let mut defined_in: SecondaryMap<Value, u32> = SecondaryMap::new();
+    let mut homes: SecondaryMap<Value, PackedOption<Value>> = SecondaryMap::new();
+    let mut reload = |b: &mut Builder, value: Value, is_local: bool| {
+        let ty = b.ty(value);
+        if is_local || b.function.op(value).is_constant() {
+            return value;
+        }
+        let home = homes[value].expand().unwrap_or_else(|| b.temporary(ty.bytes(), ty.bytes()));
+        homes[value] = home.into();
+        b.load(ty, home)
+    };
+    for &block in &order {
+        b.block = block;
+        stretch += 1;
+        b.function.blocks[block].params.iter().for_each(|&param| defined_in[param] = stretch);
+        for value in std::mem::take(&mut b.function.blocks[block].body) {
+            b.line = b.function.nodes[value].line;
+            for index in 0..b.function.args(value).len() {
+                let arg = b.function.args(value)[index];
+                b.function.args_mut(value)[index] = reload(&mut b, arg, defined_in[arg] == stretch);
+            }
+            stretch += u32::from(
+                matches!(b.function.op(value), Op::Call(sig) if b.function.callees[sig].returns_twice),
+            );
+            defined_in[value] = stretch;
+            b.function.blocks[block].body.push(value);
+        }
+        let mut end = std::mem::take(&mut b.function.blocks[block].end);
+        end.uses_mut().for_each(|arg| *arg = reload(&mut b, *arg, defined_in[*arg] == stretch));
+        b.function.blocks[block].end = end;
+    }
+
+    for block in order {
+        b.block = block;
+        let mut unsaved = b.function.blocks[block].params.clone();
+        let body = std::mem::take(&mut b.function.blocks[block].body);
+        for value in body.into_iter().map(Some).chain([None]) {
+            if value.is_none_or(|value| b.function.op(value) != Op::SecondResult) {
+                for (value, home) in
+                    unsaved.drain(..).filter_map(|value| Some((value, homes[value].expand()?)))
+                {
+                    b.store(value, home);
+                }
+            }
+            unsaved.extend(value);
+            b.function.blocks[block].body.extend(value);
+        }
+    }
+    b.function
+}

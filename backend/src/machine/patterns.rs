@@ -1,0 +1,119 @@
+//! Finds the patterns that can match at a node.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+use tdgen::target::{Check, Pattern, Target};
+
+use crate::ir::{IntrinsicId, Op, Slot, Symbol, Type};
+
+type Patterns = FxHashMap<(Op, Type), Vec<&'static Pattern>>;
+
+/// The patterns by root operation and key type, best first. The key type is the first argument's
+/// for comparisons and for operations without a value, and otherwise the result's.
+pub(crate) struct PatternIndex {
+    /// The operation of each of the target's nodes.
+    pub nodes: Vec<Op>,
+    values: Patterns,
+    conditions: Patterns,
+}
+
+/// Stands for any operation, in the key of a pattern whose root is a plain register.
+const ANY: Op = Op::Param;
+
+/// An operation as the root of a pattern sees it: without its payload and without volatility.
+#[inline]
+pub(crate) fn pattern_op(op: Op) -> Op {
+    match op {
+        Op::Const(_) => Op::Const(0),
+        Op::Global(..) => Op::Global(Symbol::new(0), 0),
+        Op::Slot(..) => Op::Slot(Slot::new(0), 0),
+        Op::VolatileLoad => Op::Load,
+        Op::VolatileStore => Op::Store,
+        op => op,
+    }
+}
+
+fn named(name: &str) -> Op {
+    let constants = [Op::Const(0), Op::Global(Symbol::new(0), 0), Op::Slot(Slot::new(0), 0)];
+    let op = Op::from_name(name).or_else(|| constants.into_iter().find(|op| op.name() == name));
+    // A node that names no operation matches nothing, as no block holds a parameter.
+    op.unwrap_or(Op::Param)
+}
+
+impl PatternIndex {
+    pub fn new(target: &Target) -> PatternIndex {
+        let nodes = target.nodes.iter().map(|name| named(name)).collect();
+        let mut index =
+            PatternIndex { nodes, values: Patterns::default(), conditions: Patterns::default() };
+        for pattern in target.patterns.0 {
+            let root = pattern.tests[0];
+            let unnamed = match root.check {
+                Check::IsIntrinsic(id) => Some(Op::Intrinsic(IntrinsicId::from_u32(id))),
+                _ => pattern.roots.is_empty().then_some(ANY),
+            };
+            let table =
+                if pattern.condition.is_some() { &mut index.conditions } else { &mut index.values };
+            for op in pattern.roots.iter().map(|name| named(name)).chain(unnamed) {
+                let by_argument = matches!(op, Op::Compare(_)) || root.types.contains(Type::Void);
+                let types = match pattern.tests.get(1) {
+                    Some(argument) if by_argument => argument.types,
+                    None if root.check == Check::AsCondition => {
+                        tdgen::target::TypeSet::matching(|ty| !ty.is_vector())
+                    }
+                    _ => root.types,
+                };
+                types.iter().for_each(|ty| table.entry((op, ty)).or_default().push(pattern));
+            }
+        }
+        index
+    }
+
+    #[inline]
+    fn key(op: Op, result: Type, first_argument: Type) -> (Op, Type) {
+        let by_argument = matches!(op, Op::Compare(_)) || result == Type::Void;
+        (pattern_op(op), if by_argument { first_argument } else { result })
+    }
+
+    /// The patterns that may compute a value or have its effect.
+    #[inline]
+    pub fn for_value(&self, op: Op, result: Type, first_argument: Type) -> &[&'static Pattern] {
+        self.values.get(&Self::key(op, result, first_argument)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The patterns that may set the flags from an operation.
+    #[inline]
+    pub fn for_condition(&self, op: Op, result: Type, first_argument: Type) -> &[&'static Pattern] {
+        self.conditions.get(&Self::key(op, result, first_argument)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The patterns that set the flags from a value in a register.
+    pub fn for_any_condition(&self, ty: Type) -> &[&'static Pattern] {
+        self.for_condition(ANY, ty, ty)
+    }
+
+    /// Whether some pattern matches this operation whatever its arguments are.
+    pub fn covers(&self, op: Op, result: Type, first_argument: Type) -> bool {
+        self.for_value(op, result, first_argument).iter().any(|pattern| {
+            let (root, leaves) = pattern.tests.split_first().expect("a pattern has a root");
+            root.check != Check::AsAddress
+                && leaves.first().is_none_or(|leaf| leaf.types.contains(first_argument))
+                && leaves.iter().all(|leaf| {
+                    matches!(leaf.check, Check::AnyValue | Check::AsAddress | Check::AsCondition)
+                })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Machine;
+    use crate::ir::Op;
+
+    #[test]
+    fn every_node_names_an_operation() {
+        let machine = Machine::builtin();
+        for (name, op) in machine.target.nodes.iter().zip(&machine.patterns.nodes) {
+            assert_eq!(Op::from_name(name), Some(*op));
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Folds address arithmetic into base + index * scale + displacement.
+
+use regalloc2::VReg;
+
+use super::Selector;
+use super::instantiate::Argument;
+use crate::codegen::Error;
+use crate::ir::{Definition, Linkage, Op, Symbol, Type, Value, Visibility};
+use crate::listing::ReferenceKind;
+use crate::selected::{Address, Base};
+
+/// How deep an address's expression is searched.
+const MAX_DEPTH: u32 = 5;
+/// How far from a symbol or a slot a displacement may lead, so that the final one still fits.
+const NEAR: u32 = 1 << 24;
+
+/// An address with its registers.
+#[derive(Clone, Copy)]
+pub(super) struct Memory {
+    pub address: Address,
+    pub base: VReg,
+    pub index: VReg,
+}
+
+impl Memory {
+    pub fn at(base: Base, displacement: i32) -> Memory {
+        Memory {
+            address: Address { base, scale: 0, displacement },
+            base: VReg::invalid(),
+            index: VReg::invalid(),
+        }
+    }
+
+    pub fn at_register(base: VReg) -> Memory {
+        Memory { base, ..Memory::at(Base::Register, 0) }
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = VReg> + use<> {
+        [self.base, self.index].into_iter().filter(|&register| register != VReg::invalid())
+    }
+}
+
+/// An address, as a sum of IR values.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    base: Option<Value>,
+    index: Option<(Value, u8)>,
+    displacement: i32,
+}
+
+impl Sum {
+    fn plus(self, bytes: i64) -> Option<Sum> {
+        Some(Sum { displacement: self.displacement.checked_add(bytes.try_into().ok()?)?, ..self })
+    }
+}
+
+impl Selector<'_> {
+    /// `value` as a memory operand. With `is_root`, the operand is what computes the value.
+    pub(super) fn address(&mut self, value: Value, is_root: bool) -> Result<Memory, Error> {
+        let whole = Sum { base: Some(value), ..Sum::default() };
+        let mut sum = self.add_to(Sum::default(), value, 0, is_root).unwrap_or(whole);
+        if let (None, Some((index, 2))) = (sum.base, sum.index) {
+            (sum.base, sum.index) = (Some(index), Some((index, 1)));
+        }
+
+        let mut memory = Memory::at(Base::None, sum.displacement);
+        let near = |offset: i32| {
+            offset.checked_add(sum.displacement).filter(|_| sum.displacement.unsigned_abs() < NEAR)
+        };
+        if let Some(base) = sum.base {
+            match self.function.op(base) {
+                Op::Slot(slot, offset) if let Some(offset) = near(offset) => {
+                    self.out.frame.slots[slot] = Some(self.function.slots[slot]);
+                    memory = Memory::at(Base::Slot(slot), offset);
+                }
+                Op::Global(symbol, offset)
+                    if let Some(offset) = near(offset)
+                        && sum.index.is_none()
+                        && self.is_near(symbol) =>
+                {
+                    memory = Memory::at(Base::Symbol(symbol, ReferenceKind::Relative), offset);
+                }
+                _ => (memory.address.base, memory.base) = (Base::Register, self.register(base)?),
+            }
+        }
+        if let Some((index, scale)) = sum.index {
+            memory.address.scale = scale;
+            let repeated = sum.base == Some(index) && memory.address.base == Base::Register;
+            memory.index = if repeated { memory.base } else { self.register(index)? };
+        }
+        Ok(memory)
+    }
+
+    /// Whether computing `value` as an address beats the plain instruction for its operation.
+    pub(super) fn is_worth_an_address(&self, value: Value) -> bool {
+        let Some(sum) = self.add_to(Sum::default(), value, 0, true) else { return false };
+        let (op, args) = (self.function.op(value), self.function.args(value));
+        let is_term = |arg: Value| sum.base == Some(arg) || sum.index == Some((arg, 1));
+        if op.is_constant() {
+            true
+        } else if is_term(value) {
+            false
+        } else {
+            // A plain addition is as good when it can overwrite an operand.
+            let is_plain = op == Op::Add
+                && args.iter().all(|&arg| self.function.as_const(arg).is_some() || is_term(arg));
+            let named_base = sum.base.is_some_and(|base| self.function.op(base).is_constant());
+            !is_plain
+                || named_base
+                || !args.iter().any(|&arg| is_term(arg) && self.usage.dies_at(arg, self.here))
+        }
+    }
+
+    fn add_to(&self, sum: Sum, value: Value, depth: u32, is_root: bool) -> Option<Sum> {
+        let (op, args) = (self.function.op(value), self.function.args(value));
+        let amount = args.get(1).and_then(|&arg| self.function.as_const(arg));
+        let opened = match (op, amount) {
+            (Op::Const(bytes), _) => sum.plus(bytes),
+            _ if depth == MAX_DEPTH
+                || !(is_root || self.folds_into_address(value, amount.is_some())) =>
+            {
+                None
+            }
+            (Op::Add, _) => {
+                let both = |first, second| {
+                    self.add_to(
+                        self.add_to(sum, first, depth + 1, false)?,
+                        second,
+                        depth + 1,
+                        false,
+                    )
+                };
+                both(args[0], args[1])
+                    .or_else(|| both(args[1], args[0]))
+                    .or_else(|| self.add_term(self.add_term(sum, args[0])?, args[1]))
+            }
+            (Op::Shl, Some(shift @ 1..=3)) => self.add_scaled(sum, args[0], 1 << shift),
+            (Op::Mul, Some(scale @ (2 | 4 | 8))) => self.add_scaled(sum, args[0], scale as u8),
+            (Op::Mul, Some(factor @ (3 | 5 | 9))) if sum.base.is_none() && sum.index.is_none() => {
+                Some(Sum { base: Some(args[0]), index: Some((args[0], factor as u8 - 1)), ..sum })
+            }
+            _ => None,
+        };
+        opened.or_else(|| self.add_term(sum, value))
+    }
+
+    fn add_term(&self, sum: Sum, value: Value) -> Option<Sum> {
+        match (sum.base, sum.index) {
+            (None, _) => Some(Sum { base: Some(value), ..sum }),
+            (Some(base), None) if matches!(self.function.op(value), Op::Slot(..)) => {
+                Some(Sum { base: Some(value), index: Some((base, 1)), ..sum })
+            }
+            (_, None) => Some(Sum { index: Some((value, 1)), ..sum }),
+            _ => None,
+        }
+    }
+
+    fn add_scaled(&self, sum: Sum, value: Value, scale: u8) -> Option<Sum> {
+        if sum.index.is_some() {
+            return None;
+        }
+        let stepped = match (self.function.op(value), self.function.args(value)) {
+            (Op::Add, &[rest, step]) if self.folds_into_address(value, true) => {
+                let bytes =
+                    self.function.as_const(step).and_then(|step| step.checked_mul(scale.into()));
+                bytes.and_then(|bytes| Sum { index: Some((rest, scale)), ..sum }.plus(bytes))
+            }
+            _ => None,
+        };
+        stepped.or(Some(Sum { index: Some((value, scale)), ..sum }))
+    }
+
+    /// Folding a value that needs a register anyway would only keep its operands alive as well.
+    #[inline]
+    fn folds_into_address(&self, value: Value, has_constant_operand: bool) -> bool {
+        let in_this_block = self.usage.place(value).block == self.here.block;
+        matches!(self.function.op(value), Op::Add | Op::Shl | Op::Mul)
+            && (self.usage.dies_at(value, self.here)
+                || self.usage.only_in_addresses(value) && (in_this_block || has_constant_operand))
+    }
+
+    /// Whether a symbol is sure to be linked into the same file as this code.
+    fn is_near(&self, symbol: Symbol) -> bool {
+        let data = &self.module.symbols[symbol];
+        let defined =
+            data.definition != Definition::External && data.linkage != Linkage::InlineOnly;
+        match data.visibility {
+            _ if data.linkage == Linkage::Local && defined => true,
+            Visibility::Hidden => defined || data.linkage != Linkage::Weak,
+            Visibility::Default | Visibility::Protected => defined && !self.options.pic,
+        }
+    }
+
+    /// Puts a constant or an address in a new register.
+    pub(super) fn materialize(&mut self, value: Value) -> Result<VReg, Error> {
+        let roles = &self.machine.target.roles;
+        if let Op::Global(symbol, offset) = self.function.op(value)
+            && !self.is_near(symbol)
+        {
+            let entry = Memory::at(Base::Symbol(symbol, ReferenceKind::Got), 0);
+            let start = self.push(roles.load_address, None, &[Argument::Memory(entry)]);
+            let moved = Memory { base: start, ..Memory::at(Base::Register, offset) };
+            return Ok(if offset == 0 {
+                start
+            } else {
+                self.push(roles.make_address, None, &[Argument::Memory(moved)])
+            });
+        }
+        let register = self.temporary(self.function.ty(value));
+        self.compute(value, Some(register))?;
+        Ok(register)
+    }
+
+    /// A thread-local variable is at some offset from the thread pointer.
+    pub(super) fn thread_local(&mut self, value: Value, symbol: Symbol) {
+        let roles = &self.machine.target.roles;
+        let offset = if self.options.pic {
+            self.call_thread_descriptor(symbol)
+        } else {
+            let entry = Memory::at(Base::Symbol(symbol, ReferenceKind::ThreadOffset), 0);
+            self.push(roles.load_address, None, &[Argument::Memory(entry)])
+        };
+        debug_assert_eq!(self.function.ty(value), Type::I64);
+        let arguments = [Argument::Register(offset), Argument::Memory(Memory::at(Base::None, 0))];
+        self.push(roles.add_thread_pointer, Some(self.registers[value]), &arguments);
+    }
+}

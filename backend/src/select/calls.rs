@@ -1,0 +1,162 @@
+//! Parameters, calls and returns. What travels on the stack has been lowered already.
+
+use regalloc2::{Operand, PReg, VReg};
+use smallvec::SmallVec;
+
+use super::Selector;
+use super::address::Memory;
+use super::instantiate::Argument;
+use crate::codegen::Error;
+use crate::ir::{Block, Exit, Function, Op, Symbol, Type, Value};
+use crate::listing::ReferenceKind;
+use crate::machine::register_class;
+use crate::selected::{Base, Kind};
+
+/// Pairs each value with the next register of its bank.
+fn in_registers<'a>(
+    function: &'a Function,
+    values: &'a [Value],
+    registers: &'a [Vec<PReg>; 2],
+) -> impl Iterator<Item = (Value, PReg)> + 'a {
+    let mut free = [registers[0].iter(), registers[1].iter()];
+    values.iter().filter_map(move |&value| {
+        Some((value, *free[register_class(function.ty(value)) as usize].next()?))
+    })
+}
+
+type Operands = SmallVec<[Operand; 8]>;
+
+impl Selector<'_> {
+    pub(super) fn entry(&mut self) {
+        let inst = self.begin(Kind::Entry, self.machine.target.roles.trap);
+        self.receive(&self.function.blocks[Block::ENTRY].params, &self.machine.abi.args);
+        self.end(inst);
+    }
+
+    fn receive(&mut self, values: &[Value], registers: &[Vec<PReg>; 2]) {
+        for (value, register) in in_registers(self.function, values, registers) {
+            if self.is_wanted(value) {
+                let operand = Operand::reg_fixed_def(self.registers[value], self.fix(register));
+                self.out.operands.push(operand);
+            }
+        }
+    }
+
+    fn pass(
+        &mut self,
+        values: &[Value],
+        registers: &[Vec<PReg>; 2],
+        operands: &mut Operands,
+    ) -> Result<(), Error> {
+        for (value, register) in in_registers(self.function, values, registers) {
+            operands.push(Operand::reg_fixed_use(self.register(value)?, self.fix(register)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn ret(&mut self, values: &[Value]) -> Result<(), Error> {
+        let roles = &self.machine.target.roles;
+        let mut operands = Operands::new();
+        if self.function.signature.returns_f80 {
+            let result = self.address(values[0], false)?;
+            self.push(roles.push_f80, None, &[Argument::Memory(result)]);
+        } else {
+            self.pass(values, &self.machine.abi.results, &mut operands)?;
+        }
+        let inst = self.begin(Kind::Leave, roles.ret);
+        self.out.operands.extend(operands);
+        self.end(inst);
+        Ok(())
+    }
+
+    /// The call that ends a block, if the frame can be left before it.
+    pub(super) fn tail_call(&self, block: Block) -> Option<Value> {
+        let data = &self.function.blocks[block];
+        let &call =
+            data.body.last().filter(|_| self.options.optimize && data.end.exit == Exit::Return)?;
+        let Op::Call(sig) = self.function.op(call) else { return None };
+        let callee = &self.function.callees[sig];
+        let frame_is_dead = !self.usage.uses_slots
+            && !self.usage.moves_stack_pointer
+            && !self.usage.reads_frame_pointer;
+        let same_result = (data.end.args.is_empty() || data.end.args[..] == [call])
+            && !self.function.signature.returns_f80;
+        (frame_is_dead
+            && same_result
+            && !callee.returns_f80
+            && !self.function.calls_returns_twice())
+        .then_some(call)
+    }
+
+    pub(super) fn call(&mut self, call: Value, is_tail: bool) -> Result<(), Error> {
+        let (machine, function) = (self.machine, self.function);
+        let (roles, convention) = (&machine.target.roles, &machine.target.convention);
+        let Op::Call(sig) = function.op(call) else { unreachable!("the caller saw a call") };
+        let signature = &function.callees[sig];
+        let (&callee, args) = function.args(call).split_first().expect("verified to have a callee");
+        let (args, f80_result) = args.split_at(args.len() - usize::from(signature.returns_f80));
+
+        let mut operands = Operands::new();
+        let (record, base) = match function.op(callee) {
+            Op::Global(symbol, 0) => (
+                if is_tail { roles.jump } else { roles.call },
+                Base::Symbol(symbol, ReferenceKind::Call),
+            ),
+            _ => {
+                let register = self.fix(self.physical(convention.call_target));
+                operands.push(Operand::reg_fixed_use(self.register(callee)?, register));
+                (if is_tail { roles.jump_indirect } else { roles.call_indirect }, Base::None)
+            }
+        };
+        self.pass(args, &machine.abi.args, &mut operands)?;
+        if signature.variadic {
+            let floats = args.iter().filter(|&&arg| !function.ty(arg).is_int()).count();
+            let count = self.push(roles.load_count, None, &[Argument::Number(floats as i64)]);
+            operands.push(Operand::reg_fixed_use(
+                count,
+                self.fix(self.physical(convention.float_arg_count)),
+            ));
+        }
+
+        let mut inst = self.begin(if is_tail { Kind::Leave } else { Kind::Call }, record);
+        inst.address.base = base;
+        self.out.operands.extend(operands);
+        if !is_tail {
+            self.out.frame.has_calls = true;
+            let first = Some(call).filter(|_| function.ty(call) != Type::Void);
+            let results: SmallVec<[Value; 2]> =
+                first.into_iter().chain(self.second_result.take()).collect();
+            self.receive(&results, &machine.abi.results);
+        }
+        self.end(inst);
+
+        for &address in f80_result {
+            let result = self.address(address, false)?;
+            self.push(roles.pop_f80, None, &[Argument::Memory(result)]);
+        }
+        Ok(())
+    }
+
+    /// Asks the dynamic linker for a variable's offset from the thread pointer. The ABI says that
+    /// this preserves all other registers, but glibc's slow path has not kept the XMM ones.
+    pub(super) fn call_thread_descriptor(&mut self, symbol: Symbol) -> VReg {
+        let roles = &self.machine.target.roles;
+        let register = self.fix(self.physical(self.machine.target.convention.thread_descriptor));
+        let (descriptor, offset) = (self.temporary(Type::I64), self.temporary(Type::I64));
+
+        let mut inst = self.begin(Kind::Plain, roles.make_address);
+        inst.address = Memory::at(Base::Symbol(symbol, ReferenceKind::ThreadDescriptor), 0).address;
+        self.out.operands.push(Operand::reg_fixed_def(descriptor, register));
+        self.end(inst);
+
+        let mut inst = self.begin(Kind::Call, roles.call_memory);
+        inst.address.base = Base::Descriptor(symbol);
+        self.out.operands.extend([
+            Operand::reg_fixed_use(descriptor, register),
+            Operand::reg_fixed_def(offset, register),
+        ]);
+        self.end(inst);
+        self.out.frame.has_calls = true;
+        offset
+    }
+}

@@ -1,0 +1,120 @@
+//! Puts the selected instructions in layout order, without the copies that turned out needless.
+
+use regalloc2::{Operand, VReg};
+use tdgen::target::OperandKind;
+
+use super::Selector;
+use crate::ir::Type;
+use crate::selected::{Inst, Kind, Selected};
+
+/// How often the blocks are gone through to learn about parameters, before giving up.
+const MAX_ROUNDS: usize = 6;
+
+impl Selector<'_> {
+    pub(super) fn finish(mut self) -> Selected {
+        self.flatten_aliases();
+        let is_clean = self.clean_upper_halves();
+        let mut unordered = std::mem::take(&mut self.out.insts);
+        self.out.insts.reserve(unordered.len());
+        for block in 0..self.out.blocks.len() {
+            let (range, start) =
+                (self.out.blocks[block].insts.clone(), self.out.insts.len() as u32);
+            for inst in &mut unordered[range.start as usize..range.end as usize] {
+                match *self.out.operands_of(inst) {
+                    [result, source]
+                        if self.is_zero_extension(inst)
+                            && is_clean[self.aliases[source.vreg().vreg()].vreg()] =>
+                    {
+                        self.aliases[result.vreg().vreg()] = source.vreg();
+                    }
+                    _ => self.out.insts.push(inst.clone()),
+                }
+            }
+            self.out.blocks[block].insts = start..self.out.insts.len() as u32;
+        }
+
+        self.flatten_aliases();
+        let aliases = &self.aliases;
+        for operand in self
+            .out
+            .operands
+            .iter_mut()
+            .filter(|operand| operand.as_fixed_nonallocatable().is_none())
+        {
+            let register = aliases[operand.vreg().vreg()];
+            if register != operand.vreg() {
+                *operand =
+                    Operand::new(register, operand.constraint(), operand.kind(), operand.pos());
+            }
+        }
+        self.out
+            .blocks
+            .iter_mut()
+            .flat_map(|block| &mut block.args)
+            .for_each(|arg| *arg = aliases[arg.vreg()]);
+        self.out.vreg_count = aliases.len();
+        // Debuggers and profilers that walk the stack expect unoptimised code to keep the chain.
+        self.out.frame.frame_pointer |= !self.options.optimize && self.out.frame.has_calls;
+        self.out
+    }
+
+    /// Makes every alias name the end of its chain.
+    fn flatten_aliases(&mut self) {
+        for start in 0..self.aliases.len() {
+            let mut end = self.aliases[start];
+            while self.aliases[end.vreg()] != end {
+                end = self.aliases[end.vreg()];
+            }
+            let mut at = start;
+            while self.aliases[at] != end {
+                at = std::mem::replace(&mut self.aliases[at], end).vreg();
+            }
+        }
+    }
+
+    fn is_zero_extension(&self, inst: &Inst) -> bool {
+        inst.kind == Kind::Plain && self.machine.instruction(inst.record).zero_extension
+    }
+
+    /// For each register, whether it was last written as 32 bits, which clears the rest.
+    fn clean_upper_halves(&self) -> Vec<bool> {
+        let mut is_clean = vec![false; self.aliases.len()];
+        if !self.out.insts.iter().any(|inst| self.is_zero_extension(inst)) {
+            return is_clean;
+        }
+        for inst in self.out.insts.iter().filter(|inst| inst.kind == Kind::Plain) {
+            let record = self.machine.instruction(inst.record);
+            if record.has_output
+                && let kind @ OperandKind::InClass(_) = record.operands[0].kind
+                && self.machine.target.operand_types(kind).contains(Type::I32)
+            {
+                is_clean[self.out.operands_of(inst)[0].vreg().vreg()] =
+                    self.machine.is_real(inst.record);
+            }
+        }
+
+        // A parameter is clean until an argument shows otherwise.
+        let params =
+            || self.out.blocks.iter().flat_map(|block| &block.params).map(|param| param.vreg());
+        params().for_each(|param| is_clean[param] = true);
+        let passings = self.out.blocks.iter().filter(|block| !block.args.is_empty());
+        let passings: Vec<(&VReg, &VReg)> = passings
+            .flat_map(|block| {
+                block.args.iter().zip(&self.out.blocks[block.successors[0].index()].params)
+            })
+            .collect();
+        for _ in 0..MAX_ROUNDS {
+            let mut changed = false;
+            for (arg, param) in &passings {
+                if !is_clean[self.aliases[arg.vreg()].vreg()] {
+                    changed |= std::mem::take(&mut is_clean[param.vreg()]);
+                }
+            }
+            if !changed {
+                return is_clean;
+            }
+        }
+        params().for_each(|param| is_clean[param] = false);
+        is_clean
+    }
+}

@@ -1,0 +1,222 @@
+//! Makes the instructions of a pattern that matched.
+
+use regalloc2::{Operand, PReg, VReg};
+use smallvec::SmallVec;
+use tdgen::target::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId, Step};
+
+use super::Selector;
+use super::address::Memory;
+use super::matcher::Seen;
+use crate::codegen::Error;
+use crate::ir::{Op, SlotData, Type, Value};
+use crate::selected::{Address, Base, Inst, Kind};
+
+/// An operand, ready for an instruction.
+#[derive(Clone, Copy)]
+pub(super) enum Argument {
+    Register(VReg),
+    /// A register that is not allocated.
+    Physical(PReg),
+    /// An immediate or a condition code.
+    Number(i64),
+    Memory(Memory),
+}
+
+impl Selector<'_> {
+    pub(super) fn instantiate(
+        &mut self,
+        pattern: &Pattern,
+        seen: &Seen,
+        result: Option<VReg>,
+        sole_use: bool,
+    ) -> Result<(), Error> {
+        // Making a constant may change the flags, so every leaf is made before the first step.
+        let mut leaves: SmallVec<[Argument; 8]> = SmallVec::new();
+        for (index, (test, &value)) in pattern.tests.iter().zip(seen).enumerate() {
+            let bits = || self.function.as_const(value).unwrap_or(0);
+            leaves.push(match test.check {
+                Check::AnyValue => Argument::Register(self.register(value)?),
+                Check::AsAddress => Argument::Memory(self.address(value, index == 0)?),
+                Check::Pooled => {
+                    Argument::Memory(self.pooled(bits(), self.function.ty(value).bytes()))
+                }
+                _ => Argument::Number(bits()),
+            });
+        }
+
+        let mut outputs: SmallVec<[VReg; 8]> = SmallVec::new();
+        for (position, step) in pattern.steps.iter().enumerate() {
+            let mut arguments: SmallVec<[Argument; 4]> = SmallVec::new();
+            for &input in step.inputs.iter() {
+                arguments.push(match input {
+                    Input::Leaf(leaf)
+                        if pattern.tests[usize::from(leaf)].check == Check::AsCondition =>
+                    {
+                        let value = seen[usize::from(leaf)];
+                        let sole_use =
+                            sole_use && (leaf == 0 || self.usage.dies_at(value, self.here));
+                        Argument::Number(self.condition(value, sole_use)?.into())
+                    }
+                    Input::Leaf(leaf) => leaves[usize::from(leaf)],
+                    Input::Output(earlier) => Argument::Register(outputs[usize::from(earlier)]),
+                    Input::Number(number) => Argument::Number(number),
+                    Input::Physical(id) => Argument::Physical(self.physical(id)),
+                    Input::PoolEntry(bits) => {
+                        Argument::Memory(self.pooled(bits, Type::I64.bytes()))
+                    }
+                    Input::StackTemp => Argument::Memory(self.stack_temp()),
+                });
+            }
+            if self.should_commute(step, seen) {
+                arguments.swap(0, 1);
+            }
+            let output = result.filter(|_| pattern.result == Some(Input::Output(position as u8)));
+            outputs.push(self.push(step.instruction, output, &arguments));
+        }
+
+        if let (Some(result), Some(Input::Leaf(leaf))) = (result, pattern.result)
+            && let Argument::Register(source) = leaves[usize::from(leaf)]
+        {
+            self.aliases[result.vreg()] = source;
+        }
+        Ok(())
+    }
+
+    /// A two-address instruction should overwrite an input that is not needed afterwards, and best
+    /// a block parameter, whose next value it often computes.
+    fn should_commute(&self, step: &Step, seen: &Seen) -> bool {
+        let rank = |leaf: u8| {
+            let value: Value = seen[usize::from(leaf)];
+            let op = self.function.op(value);
+            (op.is_constant() || self.usage.dies_at(value, self.here), op == Op::Param)
+        };
+        let commutable = self.machine.instruction(step.instruction).commutable;
+        commutable
+            && matches!(step.inputs[..], [Input::Leaf(first), Input::Leaf(second), ..] if rank(second) > rank(first))
+    }
+
+    /// Appends an instruction, and gives the register of its output.
+    pub(super) fn push(
+        &mut self,
+        id: InstructionId,
+        output: Option<VReg>,
+        arguments: &[Argument],
+    ) -> VReg {
+        let record = self.machine.instruction(id);
+        let mut arguments: SmallVec<[Argument; 4]> = arguments.into();
+        if record.operands.iter().any(|operand| matches!(operand.kind, OperandKind::InRegister(_)))
+        {
+            arguments.iter_mut().for_each(|argument| self.drop_index(argument));
+        }
+
+        let mut inst = self.begin(Kind::Plain, id);
+        let first = self.out.operands.len();
+        let mut result = VReg::invalid();
+        if record.has_output {
+            let kind = record.operands[0].kind;
+            let ty = self.operand_type(kind);
+            result = output.unwrap_or_else(|| self.temporary(ty));
+            let operand = match kind {
+                OperandKind::InRegister(id) => {
+                    Operand::reg_fixed_def(result, self.fix(self.physical(id)))
+                }
+                _ => Operand::reg_def(result),
+            };
+            self.out.operands.push(operand);
+        }
+        for (index, (operand, &argument)) in record.inputs().iter().zip(&arguments).enumerate() {
+            if record.tied == Some(index as u8 + 1) {
+                self.out.operands[first] =
+                    Operand::reg_reuse_def(result, self.out.operands.len() - first);
+            }
+            match (operand.kind, argument) {
+                (OperandKind::InRegister(id), Argument::Register(source)) => {
+                    let register = self.fix(self.physical(id));
+                    self.out.operands.push(Operand::reg_fixed_use(source, register));
+                }
+                (_, Argument::Register(source)) => self.out.operands.push(Operand::reg_use(source)),
+                (_, Argument::Physical(register)) => {
+                    self.out.operands.push(Operand::fixed_nonallocatable(register))
+                }
+                (OperandKind::CondCode, Argument::Number(code)) => inst.condition = code as u8,
+                (_, Argument::Number(number)) => inst.immediate = number,
+                (_, Argument::Memory(memory)) => {
+                    inst.address = memory.address;
+                    self.out.operands.extend(memory.registers().map(Operand::reg_use));
+                }
+            }
+        }
+        if !record.clobbers.is_empty() {
+            self.out.fixed.union_from(self.machine.abi.clobbers[id as usize]);
+        }
+        self.end(inst);
+        result
+    }
+
+    /// An instruction with a fixed register and an index could need more than the shortest order has.
+    fn drop_index(&mut self, argument: &mut Argument) {
+        if let Argument::Memory(memory) = *argument
+            && memory.address.scale != 0
+        {
+            let address = self.push(self.machine.target.roles.make_address, None, &[*argument]);
+            *argument = Argument::Memory(Memory::at_register(address));
+        }
+    }
+
+    /// Starts an instruction whose operands are appended next.
+    #[inline]
+    pub(super) fn begin(&self, kind: Kind, record: InstructionId) -> Inst {
+        let start = self.out.operands.len() as u32;
+        Inst {
+            kind,
+            operands: start..start,
+            record,
+            condition: 0,
+            immediate: 0,
+            address: Address::default(),
+            line: self.line,
+        }
+    }
+
+    #[inline]
+    pub(super) fn end(&mut self, mut inst: Inst) {
+        inst.operands.end = self.out.operands.len() as u32;
+        self.out.insts.push(inst);
+    }
+
+    /// Notes that the function names this register, so that it is not renamed.
+    pub(super) fn fix(&mut self, register: PReg) -> PReg {
+        self.out.fixed.add(register);
+        register
+    }
+
+    pub(super) fn physical(&self, id: RegisterId) -> PReg {
+        self.machine.physical(id).expect("tdgen admits only registers that hold values")
+    }
+
+    #[inline]
+    fn operand_type(&self, kind: OperandKind) -> Type {
+        self.machine
+            .target
+            .operand_types(kind)
+            .iter()
+            .next()
+            .expect("tdgen admits only outputs that hold values")
+    }
+
+    fn pooled(&mut self, bits: i64, size: u32) -> Memory {
+        let index = *self.pool_indexes.entry((bits, size)).or_insert_with(|| {
+            self.out.pool.push((bits, size));
+            self.out.pool.len() as u32 - 1
+        });
+        Memory::at(Base::Pool(index), 0)
+    }
+
+    fn stack_temp(&mut self) -> Memory {
+        let size = Type::V2I64.bytes();
+        let slot = *self
+            .stack_temp
+            .get_or_insert_with(|| self.out.frame.slots.push(Some(SlotData { size, align: size })));
+        Memory::at(Base::Slot(slot), 0)
+    }
+}

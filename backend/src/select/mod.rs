@@ -1,0 +1,195 @@
+//! Instruction selection: covers the IR with the target's patterns.
+//!
+//! It walks backwards, from uses to definitions. A value is computed only once some instruction
+//! has asked for it in a register, so what a pattern folds into its user simply never appears.
+
+mod address;
+mod calls;
+mod exits;
+mod finish;
+mod flow;
+mod instantiate;
+mod matcher;
+mod usage;
+
+use cranelift_entity::SecondaryMap;
+use regalloc2::{RegClass, VReg};
+use rustc_hash::FxHashMap;
+use tdgen::target::TypeSet;
+
+use crate::Machine;
+use crate::codegen::{Error, Options};
+use crate::ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
+use crate::legalize::Legal;
+use crate::machine::register_class;
+use crate::selected::{FrameNeeds, Selected};
+use flow::Flow;
+use usage::{Place, Usage};
+
+struct Selector<'a> {
+    machine: &'a Machine,
+    options: Options,
+    module: &'a Module,
+    function: &'a Function,
+    usage: Usage,
+    out: Selected,
+    /// Where the instructions being chosen will stand.
+    here: Place,
+    line: Line,
+    /// The register of each value that has been asked for.
+    registers: SecondaryMap<Value, VReg>,
+    /// For each virtual register, another that it turned out to be, or itself.
+    aliases: Vec<VReg>,
+    /// The second result of the call that is selected next.
+    second_result: Option<Value>,
+    pool_indexes: FxHashMap<(i64, u32), u32>,
+    stack_temp: Option<Slot>,
+}
+
+/// Selects a function's instructions. Without a `layout`, blocks stay close to the source's order.
+pub(crate) fn select(
+    machine: &Machine,
+    options: Options,
+    module: &Module,
+    legal: &Legal,
+    layout: Option<Vec<Block>>,
+) -> Result<Selected, Error> {
+    let function = &legal.function;
+    let order = function.reverse_postorder();
+    let usage = Usage::of(function, &order);
+    let (flow, blocks) = Flow::new(function, layout.as_ref().unwrap_or(&order));
+    let frame = FrameNeeds {
+        slots: function.slots.keys().map(|_| None).collect(),
+        incoming: legal.incoming,
+        outgoing: legal.outgoing,
+        has_calls: false,
+        moves_stack_pointer: usage.moves_stack_pointer,
+        frame_pointer: options.frame_pointer
+            || usage.moves_stack_pointer
+            || usage.reads_frame_pointer,
+    };
+    let out = Selected {
+        symbol: function.symbol,
+        name: module.symbols[function.symbol].name.clone(),
+        line: function.line,
+        blocks,
+        insts: Vec::with_capacity(usage.node_count + 2 * order.len()),
+        operands: Vec::with_capacity(2 * usage.node_count),
+        vreg_count: 0,
+        frame,
+        pool: Vec::new(),
+        jump_tables: Vec::new(),
+        goto_targets: Vec::new(),
+        types: TypeSet::default(),
+        fixed: Default::default(),
+    };
+    let mut registers = SecondaryMap::with_default(VReg::invalid());
+    registers.resize(function.nodes.len());
+    let mut selector = Selector {
+        machine,
+        options,
+        module,
+        function,
+        usage,
+        out,
+        here: Place::default(),
+        line: function.line,
+        registers,
+        aliases: Vec::new(),
+        second_result: None,
+        pool_indexes: FxHashMap::default(),
+        stack_temp: None,
+    };
+    for &block in order.iter().rev() {
+        selector.block(&flow, block)?;
+    }
+    Ok(selector.finish())
+}
+
+impl Selector<'_> {
+    fn block(&mut self, flow: &Flow, block: Block) -> Result<(), Error> {
+        let data = &self.function.blocks[block];
+        let id = flow.block(block);
+        self.here = self.usage.end_of(block);
+        self.line = data.end.line;
+        self.edge_blocks(flow, block)?;
+
+        // Each group of instructions is reversed when made, and then the whole block is.
+        let start = self.out.insts.len();
+        let mut body = data.body.as_slice();
+        match self.tail_call(block) {
+            Some(call) => {
+                self.line = self.function.nodes[call].line;
+                self.call(call, true)?;
+                body = &body[..body.len() - 1];
+            }
+            None => self.exit(flow, block)?,
+        }
+        self.out.insts[start..].reverse();
+        for &value in body.iter().rev() {
+            let node = &self.function.nodes[value];
+            if self.is_wanted(value) || node.effect() == Effect::Writes {
+                let group = self.out.insts.len();
+                (self.here, self.line) = (self.usage.place(value), node.line);
+                self.node(value)?;
+                self.out.insts[group..].reverse();
+            }
+        }
+        if block == Block::ENTRY {
+            self.line = self.function.line;
+            self.entry();
+        } else {
+            self.out.blocks[id.index()].params =
+                data.params.iter().map(|&param| self.own_register(param)).collect();
+        }
+        self.out.insts[start..].reverse();
+        self.out.blocks[id.index()].insts = start as u32..self.out.insts.len() as u32;
+        Ok(())
+    }
+
+    fn node(&mut self, value: Value) -> Result<(), Error> {
+        match self.function.op(value) {
+            Op::Call(_) => self.call(value, false)?,
+            Op::SecondResult => self.second_result = Some(value),
+            Op::ThreadLocal(symbol) => self.thread_local(value, symbol),
+            _ => self.compute(value, self.is_wanted(value).then(|| self.registers[value]))?,
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_wanted(&self, value: Value) -> bool {
+        self.registers[value] != VReg::invalid()
+    }
+
+    /// Asks for a value in a register. A constant is made on the spot.
+    #[inline]
+    fn register(&mut self, value: Value) -> Result<VReg, Error> {
+        if self.function.op(value).is_constant() {
+            self.materialize(value)
+        } else {
+            Ok(self.own_register(value))
+        }
+    }
+
+    #[inline]
+    fn own_register(&mut self, value: Value) -> VReg {
+        if !self.is_wanted(value) {
+            self.registers[value] = self.temporary(self.function.ty(value));
+        }
+        self.registers[value]
+    }
+
+    #[inline]
+    fn temporary(&mut self, ty: Type) -> VReg {
+        self.out.types.insert(ty);
+        self.new_register(register_class(ty))
+    }
+
+    #[inline]
+    fn new_register(&mut self, class: RegClass) -> VReg {
+        let register = VReg::new(self.aliases.len(), class);
+        self.aliases.push(register);
+        register
+    }
+}

@@ -1,0 +1,129 @@
+//! A function in machine instructions over virtual registers: the selector's output and the
+//! allocator's input.
+
+use std::ops::Range;
+
+use cranelift_entity::PrimaryMap;
+use regalloc2::{Block, Operand, PRegSet, VReg};
+use smallvec::SmallVec;
+use tdgen::target::{InstructionId, TypeSet};
+
+use crate::codegen::Error;
+use crate::ir::{Line, Slot, SlotData, Symbol};
+use crate::listing::ReferenceKind;
+
+/// A function after instruction selection. No edge is critical, and only jumps pass arguments.
+pub struct Selected {
+    pub(crate) symbol: Symbol,
+    pub(crate) name: String,
+    pub(crate) line: Line,
+    /// In layout order.
+    pub(crate) blocks: Vec<MachineBlock>,
+    pub(crate) insts: Vec<Inst>,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) vreg_count: usize,
+    pub(crate) frame: FrameNeeds,
+    /// The bits and the size of each constant in memory.
+    pub(crate) pool: Vec<(i64, u32)>,
+    pub(crate) jump_tables: Vec<Vec<Block>>,
+    /// Where each label of the computed goto leads.
+    pub(crate) goto_targets: Vec<Block>,
+    /// The types that its registers hold.
+    pub(crate) types: TypeSet,
+    /// The registers that an instruction or the calling convention demands or destroys by name.
+    pub(crate) fixed: PRegSet,
+}
+
+/// What selection learns about the stack frame.
+pub(crate) struct FrameNeeds {
+    /// None for a slot that nothing uses.
+    pub slots: PrimaryMap<Slot, Option<SlotData>>,
+    pub incoming: Slot,
+    pub outgoing: Slot,
+    pub has_calls: bool,
+    pub moves_stack_pointer: bool,
+    pub frame_pointer: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct MachineBlock {
+    pub insts: Range<u32>,
+    pub successors: SmallVec<[Block; 2]>,
+    pub predecessors: SmallVec<[Block; 2]>,
+    pub params: SmallVec<[VReg; 2]>,
+    /// What its jump passes.
+    pub args: SmallVec<[VReg; 2]>,
+    /// It stands on an edge of the IR, to hold that edge's moves.
+    pub is_edge: bool,
+    pub is_cold: bool,
+}
+
+/// One instruction. None has more than one immediate, one address or one condition code.
+#[derive(Clone, Debug)]
+pub(crate) struct Inst {
+    pub kind: Kind,
+    /// The record's register operands in order, with an address's base and index in its place.
+    /// A call's and a return's follow those of the record.
+    pub operands: Range<u32>,
+    pub record: InstructionId,
+    pub condition: u8,
+    pub immediate: i64,
+    pub address: Address,
+    pub line: Line,
+}
+
+/// What an [`Inst`] means to control flow and to the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Plain,
+    /// Defines the parameters, and is no instruction.
+    Entry,
+    /// Destroys the registers that the callee need not preserve.
+    Call,
+    /// A return or a tail call, which the epilogue precedes.
+    Leave,
+    Jump,
+    /// To the first successor if the condition holds, and otherwise to the second.
+    Branch,
+    /// To the address in a register.
+    Dispatch,
+    Unreachable,
+}
+
+/// A memory operand or a call's target.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Address {
+    pub base: Base,
+    /// Zero if there is no index.
+    pub scale: u8,
+    pub displacement: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Base {
+    #[default]
+    None,
+    Register,
+    Slot(Slot),
+    Symbol(Symbol, ReferenceKind),
+    /// The descriptor in a register, which the linker must know to be this symbol's.
+    Descriptor(Symbol),
+    Pool(u32),
+    JumpTable(u32),
+}
+
+impl Selected {
+    #[inline]
+    pub(crate) fn operands_of(&self, inst: &Inst) -> &[Operand] {
+        &self.operands[inst.operands.start as usize..inst.operands.end as usize]
+    }
+
+    #[inline]
+    pub(crate) fn insts_of(&self, block: &MachineBlock) -> &[Inst] {
+        &self.insts[block.insts.start as usize..block.insts.end as usize]
+    }
+
+    pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error { line: self.line, message: format!("in `{}`: {cause}", self.name) }
+    }
+}
