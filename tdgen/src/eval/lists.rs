@@ -19,11 +19,11 @@ impl Store {
                 [head, ..] if op == Op::Head => return Ok(Some(*head)),
                 [_, tail @ ..] => (self.type_of(first), tail.into()),
             },
-            Op::Element => return element(known!(self.items(first)), known!(int(1))).map(Some),
+            Op::Element => return Ok(element(known!(self.items(first)), known!(int(1)))),
             Op::Slice => {
                 let (items, mut picked) = (known!(self.items(first)), Operands::new());
                 for &index in known!(self.items(operands[1])) {
-                    picked.push(element(items, known!(self.values.as_int(index)))?);
+                    picked.push(known!(element(items, known!(self.values.as_int(index)))));
                 }
                 (self.type_of(first), picked)
             }
@@ -108,11 +108,9 @@ impl Store {
     }
 }
 
-fn element(items: &[Val], index: i64) -> Result<Val> {
-    match usize::try_from(index).ok().and_then(|index| items.get(index)) {
-        Some(&item) => Ok(item),
-        None => bail!("index {index} is outside a list of length {}", items.len()),
-    }
+/// An index out of range is no error yet, since the element may never be used.
+fn element(items: &[Val], index: i64) -> Option<Val> {
+    items.get(usize::try_from(index).ok()?).copied()
 }
 
 fn range(start: i64, end: i64, step: i64) -> Result<impl Iterator<Item = i64>> {

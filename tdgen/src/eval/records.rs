@@ -298,6 +298,11 @@ impl Store {
                 self.describe(operands[0]),
                 self.type_name(node.ty)
             ),
+            Op::Element | Op::Slice => format!(
+                "index {} is outside a list of length {}",
+                self.brief(operands[1]),
+                self.values.parts_of(operands[0], Op::List).map_or(0, <[Val]>::len)
+            ),
             Op::MakeDag => "`!dag` needs as many names as arguments".to_owned(),
             _ => format!("`{}` cannot be evaluated", self.brief(culprit)),
         };
