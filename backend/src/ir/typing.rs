@@ -46,10 +46,10 @@ pub(super) fn implied_argument(
     index: usize,
 ) -> Option<Type> {
     match (function.op(value), function.args(value)) {
-        (Op::Compare(_), &[left, right]) => {
-            let other = if index == 0 { right } else { left };
-            function.as_const(other).is_none().then(|| function.ty(other))
+        (Op::Compare(_), &[_, right]) if index == 0 => {
+            function.as_const(right).is_none().then(|| function.ty(right))
         }
+        (Op::Compare(_), &[left, _]) => Some(function.ty(left)),
         (op, _) => fixed_argument(module, op, function.ty(value), index),
     }
 }

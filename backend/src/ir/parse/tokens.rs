@@ -135,7 +135,7 @@ fn stray(text: &str, at: usize) -> SourceError {
     let message = if rest.starts_with('"') || rest.starts_with("@\"") {
         "this string does not end on its line".into()
     } else {
-        format!("stray {character:?}")
+        tdgen::describe_stray(character)
     };
     SourceError::new(at..at + character.len_utf8(), message)
 }

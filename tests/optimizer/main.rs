@@ -1,0 +1,89 @@
+//! The optimiser and the `.tir` reader, through the whole compiler.
+
+mod generator;
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{LEVELS, Sandbox, repo};
+
+/// The seeds to try. `TDCC_SEEDS=1000` makes a longer run.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("TDCC_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+#[test]
+fn random_programs_print_the_same_at_both_levels() {
+    for seed in seeds(6) {
+        let text = generator::program(seed, 40);
+        let sandbox = Sandbox::with(&[("a.tir", &text)]);
+        let [plain, optimized] =
+            LEVELS.map(|level| sandbox.tdcc_and_run(&[level, "a.tir"]).success());
+        assert_eq!(plain.lines().count(), 40);
+        if let Some(function) = plain.lines().zip(optimized.lines()).position(|(a, b)| a != b) {
+            let saved = format!("{}/random-{seed}.tir", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&saved, text).unwrap();
+            panic!("the levels disagree from @f{function} on, in {saved}");
+        }
+    }
+}
+
+#[test]
+fn optimised_ir_reads_back_and_does_not_depend_on_threads() {
+    let sandbox = Sandbox::with(&[("a.tir", &generator::program(1000, 40))]);
+    let emit = |flags: &[&str]| sandbox.tdcc(&[&["--emit=ir"], flags].concat()).success();
+    let optimized = emit(&["-O2", "--threads=1", "a.tir"]);
+    assert_eq!(emit(&["-O2", "--threads=4", "a.tir"]), optimized);
+    sandbox.write("b.tir", &optimized);
+    assert_eq!(emit(&["-O0", "b.tir"]), optimized);
+}
+
+/// Replaces, removes or repeats a few words or lines.
+fn mutate(text: &str, rng: &mut fastrand::Rng) -> String {
+    const STRANGERS: [&str; 12] = [
+        "i8 ",
+        "i16 ",
+        "f32 ",
+        "v4i8 ",
+        "v2i64 ",
+        "-1 ",
+        "0 ",
+        "2147483647 ",
+        "9223372036854775807 ",
+        "cold ",
+        "\"",
+        "é",
+    ];
+    let by_line = rng.u32(..4) == 0;
+    let is_end = |c: char| c == '\n' || c == ' ' && !by_line;
+    let mut parts: Vec<&str> = text.split_inclusive(is_end).filter(|part| *part != " ").collect();
+    for _ in 0..rng.u32(1..3) {
+        let (at, other) = (rng.usize(..parts.len()), parts[rng.usize(..parts.len())]);
+        match rng.u32(..5) {
+            0 => parts[at] = "",
+            1 => parts.insert(at, other),
+            2 => parts[at] = STRANGERS[rng.usize(..STRANGERS.len())],
+            _ => parts[at] = other,
+        }
+    }
+    parts.concat()
+}
+
+#[test]
+fn damaged_files_compile_or_get_an_error_with_a_place() {
+    let files = support::files_in(repo("backend/tests/tir/passes"), "tir");
+    let mut texts: Vec<_> =
+        files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
+    let everything = std::fs::read_to_string(repo("backend/tests/tir/everything.tir")).unwrap();
+    texts.extend(std::iter::repeat_n(everything.replace("x86_pick", "x86_max_qb"), 6));
+    let (sandbox, mut accepted) = (Sandbox::new(), 0);
+    for seed in seeds(200) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let text = mutate(&texts[rng.usize(..texts.len())], &mut rng);
+        sandbox.write("a.tir", &text);
+        let outcome = sandbox.tdcc(&[LEVELS[seed as usize % 2], "-c", "a.tir"]);
+        accepted += u32::from(outcome.status == 0);
+        let is_located = outcome.status == 1 && outcome.stderr.contains("a.tir:");
+        assert!(outcome.status == 0 || is_located, "seed {seed}:\n{text}\n{}", outcome.stderr);
+    }
+    assert!(accepted > 0, "no damaged file got as far as the code generator");
+}
