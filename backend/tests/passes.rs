@@ -61,6 +61,6 @@ fn layout_keeps_a_loop_together_and_puts_cold_blocks_last() {
             jump b2
         }";
     let module = parse(text, Module::default()).unwrap();
-    let order = block_order(&module, &module.functions[0]);
+    let (order, _) = block_order(&module, &module.functions[0]);
     assert_eq!(order.iter().map(|block| block.as_u32()).collect::<Vec<_>>(), [0, 2, 4, 6, 3, 1, 5]);
 }

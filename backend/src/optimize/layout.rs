@@ -5,17 +5,20 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::analysis::{Loop, Loops, cold_blocks};
 use crate::ir::{Block, Cfg, Dominators, Function, Module};
 
-/// The reachable blocks: the entry first, each loop in one piece, and the cold blocks last.
-pub fn block_order(module: &Module, function: &Function) -> Vec<Block> {
+/// The reachable blocks: the entry first, each loop in one piece, and the cold blocks last. The
+/// number says how many are not cold.
+pub fn block_order(module: &Module, function: &Function) -> (Vec<Block>, usize) {
     let cfg = Cfg::new(function);
     if cfg.order.len() <= 2 {
-        return cfg.order;
+        let count = cfg.order.len();
+        return (cfg.order, count);
     }
     let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
     let cold = cold_blocks(module, function, &cfg);
     let (mut order, last) = split_off_cold(group_loops(&cfg.order, &loops), &cold);
+    let warm = order.len();
     order.extend(last);
-    order
+    (order, warm)
 }
 
 fn split_off_cold(order: Vec<Block>, cold: &EntitySet<Block>) -> (Vec<Block>, Vec<Block>) {

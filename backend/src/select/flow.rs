@@ -14,8 +14,8 @@ pub(super) struct Flow {
 }
 
 impl Flow {
-    /// An edge's block follows the block that the edge leaves.
-    pub fn new(function: &Function, layout: &[Block]) -> (Flow, Vec<MachineBlock>) {
+    /// An edge's block follows the block that the edge leaves. The first `warm` blocks are not cold.
+    pub fn new(function: &Function, layout: &[Block], warm: usize) -> (Flow, Vec<MachineBlock>) {
         let mut entries: SecondaryMap<Block, u32> =
             SecondaryMap::with_capacity(function.blocks.len());
         layout
@@ -26,16 +26,17 @@ impl Flow {
         let mut flow =
             Flow { blocks: SecondaryMap::with_capacity(function.blocks.len()), edges: Vec::new() };
         let mut blocks = Vec::with_capacity(layout.len() * 3 / 2);
-        for &block in layout {
+        for (position, &block) in layout.iter().enumerate() {
+            let is_cold = position >= warm;
             let end = &function.blocks[block].end;
             flow.blocks[block] = (blocks.len() as u32, flow.edges.len() as u32);
-            blocks.push(MachineBlock::default());
+            blocks.push(MachineBlock { is_cold, ..MachineBlock::default() });
             let mut equal_edges = FxHashMap::default();
             for edge in &end.edges {
                 let mut split = || {
                     blocks.push(MachineBlock {
                         is_edge: true,
-                        is_cold: edge.cold,
+                        is_cold: is_cold || edge.cold,
                         ..MachineBlock::default()
                     });
                     regalloc2::Block::new(blocks.len() - 1)
@@ -61,6 +62,7 @@ impl Flow {
                 } else if blocks[between.index()].predecessors.is_empty() {
                     link(&mut blocks, source, between);
                     link(&mut blocks, between, target);
+ blocks[between.index()].is_cold |= blocks[target.index()].is_cold;
                 }
             }
         }

@@ -52,12 +52,13 @@ pub(crate) fn select(
     options: Options,
     module: &Module,
     legal: &Legal,
-    layout: Option<Vec<Block>>,
+    layout: Option<(Vec<Block>, usize)>,
 ) -> Result<Selected, Error> {
     let function = &legal.function;
     let order = function.reverse_postorder();
     let usage = Usage::of(function, &order);
-    let (flow, blocks) = Flow::new(function, layout.as_ref().unwrap_or(&order));
+    let (layout, warm) = layout.as_ref().map_or((&order, order.len()), |(layout, warm)| (layout, *warm));
+    let (flow, blocks) = Flow::new(function, layout, warm);
     let frame = FrameNeeds {
         slots: function.slots.keys().map(|_| None).collect(),
         incoming: legal.incoming,
