@@ -13,7 +13,12 @@ function @f(a: i32, p: i64) -> i32 {
 ";
 
 fn selected(records: &str) -> support::Outcome {
-    Sandbox::with(&[("my.td", records), ("f.tir", FUNCTION)]).tdcc(&["--isa", "my.td", "--emit=selected", "f.tir"])
+    Sandbox::with(&[("my.td", records), ("f.tir", FUNCTION)]).tdcc(&[
+        "--isa",
+        "my.td",
+        "--emit=selected",
+        "f.tir",
+    ])
 }
 
 #[test]
@@ -26,7 +31,12 @@ fn a_new_pattern_replaces_an_instruction_and_an_expansion() {
            def : Pat<(mul GR32:$a, 6), (SUB32rr (SHL32ri $a, 3), (ADD32rr $a, $a))>;"#,
     )
     .success();
-    assert!(extended.contains("POPCNT32rr") && extended.contains("SHL32ri") && !extended.contains("IMUL"), "{extended}");
+    assert!(
+        extended.contains("POPCNT32rr")
+            && extended.contains("SHL32ri")
+            && !extended.contains("IMUL"),
+        "{extended}"
+    );
 }
 
 #[test]
@@ -35,7 +45,10 @@ fn wrong_patterns_are_refused_at_their_line() {
         ("def : Pat<(add GR32:$a, GR64:$b), (ADD32rr $a, $b)>;", "must have the same type as"),
         ("def : Pat<(mul GR64:$a, 2), (ADD32rr $a, $a)>;", "32-bit integer in a general register"),
         ("def : Pat<(i32 (zext GR64:$a)), (MOV32r0)>;", "a narrower type than"),
-        ("def : Pat<(fadd GR32:$a, GR32:$b), (ADD32rr $a, $b)>;", "fadd needs f32 or f64"),
+        (
+            "def : Pat<(fadd GR32:$a, GR32:$b), (ADD32rr $a, $b)>;",
+            "(f32 or f64) must have the same type as",
+        ),
         ("def : Pat<(mul GR32:$a, 2), (ADD32rr $a, $b)>;", "$b is not bound"),
         ("def : Pat<(mul GR32:$a, 2), (ADD32rr $a)>;", "takes 2 operand(s)"),
         ("def : Pat<(mul GR32:$a), (ADD32rr $a, $a)>;", "takes 2 operand(s)"),
@@ -44,9 +57,18 @@ fn wrong_patterns_are_refused_at_their_line() {
         ("def : Pat<(sub GR32:$a, GR32:$b), (ADD32rr $a, (NEG32r $b))>;", "can never match"),
         ("def : Pat<(sub GR8:$a, 1000), (NEG8r $a)>;", "1000 does not fit i8"),
         ("def : Pat<(i32 GR32:$a), (MOV32rr $a)>;", "it has no node"),
-        (r#"def odd : SDNode<"odd", SDTIntUnaryOp>; def : Pat<(odd GR32:$a), (NEG32r $a)>;"#, "nothing makes the node"),
-        (r#"def X : I<0x01, MRMDestReg, (outs GR32:$d), (ins GR32:$a), "neg $d, $a">;"#, "does not fit its encoding"),
-        (r#"def X : I<0x01, MRMDestReg, (outs), (ins CCR:$a), "add $a, $a">;"#, "no value can live in `CCR`"),
+        (
+            r#"def odd : SDNode<"odd", SDTIntUnaryOp>; def : Pat<(odd GR32:$a), (NEG32r $a)>;"#,
+            "nothing makes the node",
+        ),
+        (
+            r#"def X : I<0x01, MRMDestReg, (outs GR32:$d), (ins GR32:$a), "neg $d, $a">;"#,
+            "does not fit its encoding",
+        ),
+        (
+            r#"def X : I<0x01, MRMDestReg, (outs), (ins CCR:$a), "add $a, $a">;"#,
+            "no value can live in `CCR`",
+        ),
     ];
     for (record, cause) in cases {
         let message = selected(&format!("// One record.\n{record}\n")).failure();

@@ -28,7 +28,23 @@ int main(void) {
 fn samples(ty: Type) -> Vec<i64> {
     let floats = [0.0, -0.0, 1.0, -1.5, 200.75, 3e9, 1e19, -7e18, f64::INFINITY, f64::NAN];
     let top = 1i64 << (ty.bits() - 1);
-    let ints = [0, 1, -1, 3, 8, 31, 127, 128, 255, -129, 0xFFFF, 0xFFFF_FFFF, top, !top, 0x1234_5678_9ABC_DEF1];
+    let ints = [
+        0,
+        1,
+        -1,
+        3,
+        8,
+        31,
+        127,
+        128,
+        255,
+        -129,
+        0xFFFF,
+        0xFFFF_FFFF,
+        top,
+        !top,
+        0x1234_5678_9ABC_DEF1,
+    ];
     let mut samples: Vec<i64> = match ty {
         Type::F32 => floats.map(|number| (number as f32).to_bits().into()).into(),
         Type::F64 => floats.map(|number| number.to_bits() as i64).into(),
@@ -63,7 +79,9 @@ impl Program {
         for (place, word) in places.iter().zip(["first", "second"]) {
             let load = if matches!(place, Place::Memory) { "load" } else { "volatile_load" };
             operands.push(match *place {
-                Place::Constant(bits) if from.is_float() => format!("{from} {:#x}", from.unsigned(bits)),
+                Place::Constant(bits) if from.is_float() => {
+                    format!("{from} {:#x}", from.unsigned(bits))
+                }
                 Place::Constant(bits) => format!("{from} {bits}"),
                 _ => {
                     writeln!(body, "{word}_value: {from} = {load} {word}").unwrap();
@@ -71,7 +89,12 @@ impl Program {
                 }
             });
         }
-        writeln!(body, "result: {to} = {name} {}\nstore result, first\nreturn", operands.join(", ")).unwrap();
+        writeln!(
+            body,
+            "result: {to} = {name} {}\nstore result, first\nreturn",
+            operands.join(", ")
+        )
+        .unwrap();
         writeln!(self.text, "function @f{}(first: i64) {{\n{body}}}", self.functions).unwrap();
 
         let choices = |index: usize| match places.get(index) {
@@ -79,7 +102,9 @@ impl Program {
             Some(_) => samples(from),
             None => vec![0],
         };
-        for (a, b) in choices(0).into_iter().flat_map(|a| choices(1).into_iter().map(move |b| (a, b))) {
+        for (a, b) in
+            choices(0).into_iter().flat_map(|a| choices(1).into_iter().map(move |b| (a, b)))
+        {
             if let Some(result) = evaluate(op, to, &[(from, a), (from, b)][..places.len()]) {
                 writeln!(self.calls, "{} {a} {b}", self.functions).unwrap();
                 self.expected.push((format!("a = {a}, b = {b} in\n{body}"), to, result));
@@ -89,24 +114,34 @@ impl Program {
     }
 
     fn unary(&mut self, name: &str, from: Type, to: Type) {
-        [Place::Register, Place::Memory].into_iter().for_each(|place| self.add(name, from, to, &[place]));
+        [Place::Register, Place::Memory]
+            .into_iter()
+            .for_each(|place| self.add(name, from, to, &[place]));
     }
 
     fn binary(&mut self, name: &str, from: Type, to: Type) {
         for first in [Place::Register, Place::Memory] {
-            for second in [Place::Register, Place::Memory].into_iter().chain(samples(from).into_iter().map(Place::Constant)) {
+            for second in [Place::Register, Place::Memory]
+                .into_iter()
+                .chain(samples(from).into_iter().map(Place::Constant))
+            {
                 self.add(name, from, to, &[first, second]);
             }
-            [0, samples(from)[1]].into_iter().for_each(|bits| self.add(name, from, to, &[Place::Constant(bits), first]));
+            [0, samples(from)[1]]
+                .into_iter()
+                .for_each(|bits| self.add(name, from, to, &[Place::Constant(bits), first]));
         }
     }
 
     fn check(self) {
         let table: Vec<String> = (0..self.functions).map(|index| format!("@f{index}")).collect();
         let source = format!("tir 1\n{}data @functions = [{}]\n", self.text, table.join(", "));
-        let sandbox = Sandbox::with(&[("all.tir", &source), ("main.c", MAIN), ("calls", &self.calls)]);
+        let sandbox =
+            Sandbox::with(&[("all.tir", &source), ("main.c", MAIN), ("calls", &self.calls)]);
         // GNU as must make the same program from the assembly.
-        for (flags, output) in [(&["-c"][..], "all.o"), (&["-S"], "all.s"), (&["-S", "-masm=intel"], "intel.s")] {
+        for (flags, output) in
+            [(&["-c"][..], "all.o"), (&["-S"], "all.s"), (&["-S", "-masm=intel"], "intel.s")]
+        {
             sandbox.tdcc(&[flags, &["all.tir", "-o", output]].concat()).success();
             let printed = sandbox.cc_and_run(&["main.c", output]).success();
             assert_eq!(printed.lines().count(), self.expected.len());
@@ -124,7 +159,9 @@ fn integer_arithmetic() {
         let names = "add sub mul mulhu mulhs udiv sdiv urem srem and or xor shl srl sra rotl rotr \
                      smin smax umin umax uaddsat saddsat usubsat ssubsat";
         names.split(' ').for_each(|name| program.binary(name, ty, ty));
-        ["abs", "ctpop", "ctlz", "cttz", "bswap"].into_iter().for_each(|name| program.unary(name, ty, ty));
+        ["abs", "ctpop", "ctlz", "cttz", "bswap"]
+            .into_iter()
+            .for_each(|name| program.unary(name, ty, ty));
     }
     program.check();
 }
@@ -137,7 +174,9 @@ fn comparisons() {
         (&FLOATS[..], "oeq one olt ole ogt oge o uo ueq une fult fule fugt fuge"),
     ] {
         for &ty in types {
-            conditions.split(' ').for_each(|condition| program.binary(&format!("set{condition}"), ty, Type::I8));
+            conditions
+                .split(' ')
+                .for_each(|condition| program.binary(&format!("set{condition}"), ty, Type::I8));
         }
     }
     program.check();
@@ -147,11 +186,17 @@ fn comparisons() {
 fn floats_and_conversions() {
     let mut program = Program::default();
     for float in FLOATS {
-        ["fadd", "fsub", "fmul", "fdiv"].into_iter().for_each(|name| program.binary(name, float, float));
+        ["fadd", "fsub", "fmul", "fdiv"]
+            .into_iter()
+            .for_each(|name| program.binary(name, float, float));
         ["fneg", "fabs", "fsqrt"].into_iter().for_each(|name| program.unary(name, float, float));
         for int in INTS {
-            ["sint_to_fp", "uint_to_fp"].into_iter().for_each(|name| program.unary(name, int, float));
-            ["fp_to_sint", "fp_to_uint"].into_iter().for_each(|name| program.unary(name, float, int));
+            ["sint_to_fp", "uint_to_fp"]
+                .into_iter()
+                .for_each(|name| program.unary(name, int, float));
+            ["fp_to_sint", "fp_to_uint"]
+                .into_iter()
+                .for_each(|name| program.unary(name, float, int));
         }
         let same_width = Type::int(float.bits()).unwrap();
         program.unary("bitconvert", float, same_width);

@@ -62,7 +62,7 @@ impl Flow {
                 } else if blocks[between.index()].predecessors.is_empty() {
                     link(&mut blocks, source, between);
                     link(&mut blocks, between, target);
- blocks[between.index()].is_cold |= blocks[target.index()].is_cold;
+                    blocks[between.index()].is_cold |= blocks[target.index()].is_cold;
                 }
             }
         }

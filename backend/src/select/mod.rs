@@ -57,7 +57,8 @@ pub(crate) fn select(
     let function = &legal.function;
     let order = function.reverse_postorder();
     let usage = Usage::of(function, &order);
-    let (layout, warm) = layout.as_ref().map_or((&order, order.len()), |(layout, warm)| (layout, *warm));
+    let (layout, warm) =
+        layout.as_ref().map_or((&order, order.len()), |(layout, warm)| (layout, *warm));
     let (flow, blocks) = Flow::new(function, layout, warm);
     let frame = FrameNeeds {
         slots: function.slots.keys().map(|_| None).collect(),
