@@ -15,6 +15,7 @@
 //! # Ok::<(), tdgen::Error>(())
 //! ```
 
+mod dialect;
 mod error;
 mod eval;
 mod limits;
@@ -27,6 +28,7 @@ mod suggest;
 mod syntax;
 pub mod target;
 
+pub use dialect::Dialect;
 pub use error::{Error, Result};
 pub use loader::Loader;
 pub use records::{Bits, Dag, DagArg, Field, List, Record, Records, Unresolved, Value};

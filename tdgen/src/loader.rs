@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::syntax::Parser;
-use crate::{Error, Records, limits};
+use crate::{Dialect, Error, Records, limits};
 use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
@@ -16,6 +16,7 @@ pub struct Loader {
     roots: Vec<Origin>,
     include_dirs: Vec<PathBuf>,
     memory: Vec<(String, Cow<'static, str>)>,
+    dialect: Option<Dialect>,
     pub(crate) macros: Vec<String>,
 }
 
@@ -34,6 +35,7 @@ impl fmt::Display for Origin {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Found {
     pub origin: Origin,
     pub text: String,
@@ -82,14 +84,31 @@ impl Loader {
         self
     }
 
+    /// Follows one version of LLVM, whatever the input needs.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = Some(dialect);
+        self
+    }
+
     /// Reads the files, and stops at the first error.
     pub fn load(&self) -> Result<Records> {
         let read_all = || {
-            let mut parser = Parser::new(self);
-            for root in &self.roots {
-                parser.read(self.read(root.clone())?)?;
+            // Each root is read only once, as it may be a pipe.
+            let roots = self
+                .roots
+                .iter()
+                .map(|root| self.read(root.clone()))
+                .collect::<Result<Vec<_>>>()?;
+            let mut dialect = self.dialect.unwrap_or_default();
+            loop {
+                let mut parser = Parser::new(self, dialect);
+                match roots.iter().try_for_each(|root| parser.read(root.clone())) {
+                    Err(_) if parser.needs_modern() && self.dialect.is_none() => {
+                        dialect = Dialect::Llvm22
+                    }
+                    result => return result.map(|()| parser.finish()),
+                }
             }
-            Ok(parser.finish())
         };
         // Classes may recurse deeply, so the work gets a stack whose size is known.
         std::thread::scope(|scope| {

@@ -60,7 +60,13 @@ impl Store {
                     }
                     _ => {}
                 }
-                parts[1] = Val::UNSET;
+                parts[1] = if !self.is_modern() {
+                    Val::UNSET
+                } else if parts[1] == Val::UNSET {
+                    other[1]
+                } else {
+                    parts[1]
+                };
                 parts.extend_from_slice(&other[2..]);
                 check_length(parts.len() as u128 / 2)?;
             }

@@ -177,6 +177,7 @@ impl Store {
         }
         let mut pass = self.pass(how.bindings.clone(), false);
         let list = self.resolve(list, &mut pass)?;
+
         let (true, Some(&[test, then, otherwise])) =
             (how.is_final, self.values.parts_of(list, Op::If))
         else {

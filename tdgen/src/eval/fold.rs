@@ -30,7 +30,7 @@ impl Store {
     }
 
     /// As [`Store::apply`], for an operator that looks for records and can wait no longer.
-    pub(super) fn apply_finally(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
+    pub fn apply_finally(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
         let Some(name) = operands[0].as_text() else { return self.apply(op, ty, operands) };
         let def =
             self.find_def(name).or(self.evaluation.finishing.filter(|&def| self[def].name == name));
@@ -61,6 +61,9 @@ impl Store {
             Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl => {
                 let (a, b) =
                     (known!(self.values.to_int(first)), known!(self.values.to_int(operands[1])));
+                if matches!(op, Shl | Sra | Srl) && !(0..64).contains(&b) && self.is_modern() {
+                    bail!("`!{}` needs a count from 0 to 63, not {b}", op.name());
+                }
                 self.values.int(arithmetic(op, a, b)?)
             }
             Not => Val::index((known!(self.values.to_int(first)) == 0).into()),
@@ -178,8 +181,8 @@ impl Store {
         if self.is_convertible(ty, wanted) {
             return Some(true);
         }
-        let may_turn_out_so =
-            self.types.classes(wanted).is_some() && self.is_convertible(wanted, ty);
+        let may_turn_out_so = self.types.classes(wanted).is_some()
+            && (self.is_modern() || self.is_convertible(wanted, ty));
         (value != Val::UNSET && (value.as_def().is_some() || !may_turn_out_so)).then_some(false)
     }
 

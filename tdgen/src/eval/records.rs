@@ -249,6 +249,24 @@ impl Store {
 
     /// Finishes the record of a `def` statement.
     pub(super) fn define(&mut self, draft: Draft) -> Result<()> {
+        if !draft.is_anonymous
+            && self.has_free_variable(draft.name, &|name| name.as_text().is_none())
+        {
+            // An unnamed `defm` in a loop gives every turn the same prefix. LLVM keeps the first record.
+            let name = self
+                .final_name(draft.name)
+                .map_err(|error| self.blame(error, draft.history, None))?;
+            if self.find_def(name).is_some() {
+                let warning = Error::new(format!(
+                    "a second record named `{}` is left out",
+                    &self.symbols[name]
+                ))
+                .with_note("give the `defm` a name that holds the loop's iterator");
+                self.record_bytes += 256;
+                self.warnings.push(self.blame(warning, draft.history, None).into_warning());
+                return Ok(());
+            }
+        }
         let def = self.finish(draft)?;
         let Def { layout, history, ref values, .. } = self[def];
         for (index, &value) in values.iter().enumerate().filter(|(_, value)| value.is_symbolic()) {

@@ -230,6 +230,17 @@ impl Store {
                 operands[0] = test;
                 self.resolve_all(&mut operands[1..], pass)?;
             }
+            Op::And | Op::Or => {
+                operands[0] = self.resolve(operands[0], pass)?;
+                let decisive = if node.op == Op::And { 0 } else { -1 };
+                let is_decided = self.values.to_int(operands[0]) == Some(decisive);
+                if is_decided && self.is_modern() {
+                    return Ok(self.values.int(decisive));
+                }
+                operands[1] = self
+                    .resolve(operands[1], pass)
+                    .inspect_err(|_| self.needs_modern |= is_decided)?;
+            }
             Op::Foreach | Op::Filter => {
                 operands[1] = self.resolve(operands[1], pass)?;
                 operands[2] = self.resolve_body(operands[2], &operands[..1], pass)?;

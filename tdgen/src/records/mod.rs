@@ -16,14 +16,13 @@ use std::path::PathBuf;
 pub struct Records {
     pub(crate) store: Store,
     included: Vec<PathBuf>,
-    warnings: Vec<Error>,
 }
 
 impl Records {
-    pub(crate) fn new(store: Store, mut included: Vec<PathBuf>, warnings: Vec<Error>) -> Self {
+    pub(crate) fn new(store: Store, mut included: Vec<PathBuf>) -> Self {
         included.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         included.dedup();
-        Records { store, included, warnings }
+        Records { store, included }
     }
 
     /// The def with this name.
@@ -57,9 +56,9 @@ impl Records {
         &self.store.dumps
     }
 
-    /// Warnings about unused template arguments.
+    /// Warnings, such as those about unused template arguments.
     pub fn warnings(&self) -> &[Error] {
-        &self.warnings
+        &self.store.warnings
     }
 
     /// Writes every class and def, as `llvm-tblgen --print-records` does.

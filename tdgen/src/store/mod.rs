@@ -109,6 +109,9 @@ pub struct Def {
 
 #[derive(Default)]
 pub struct Store {
+    pub dialect: crate::Dialect,
+    /// The last error would not be one in the newer dialect.
+    pub needs_modern: bool,
     pub sources: Sources,
     pub symbols: Symbols,
     pub types: types::Types,
@@ -129,12 +132,13 @@ pub struct Store {
     pub record_bytes: usize,
     /// What `dump` statements said.
     pub dumps: Vec<Error>,
+    pub warnings: Vec<Error>,
     pub evaluation: crate::eval::State,
 }
 
 impl Store {
-    pub fn new() -> Self {
-        let mut store = Store::default();
+    pub fn new(dialect: crate::Dialect) -> Self {
+        let mut store = Store { dialect, ..Store::default() };
         store.layouts.push(Layout::default());
         store.layouts[0].is_shared = true;
         store.ancestries.push(Ancestry { all: Vec::new(), ty: Type::ANY_RECORD });

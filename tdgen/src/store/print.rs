@@ -126,7 +126,7 @@ impl Store {
                     }
                 };
                 out.push('(');
-                named(out, operands, ":");
+                named(out, operands, if self.is_modern() { ":$" } else { ":" });
                 out.push_str(if operands.len() > 2 { " " } else { "" });
                 separated(out, operands[2..].chunks(2), |out, pair| named(out, pair, ":$"));
                 out.push(')');

@@ -78,12 +78,17 @@ impl Store {
         if let Some(&known) = self.derivations.get(&(ancestry, parent, inherited)) {
             return Ok(known);
         }
-        let old = &self[ancestry].all;
-        let added = || self[inherited].all.iter().copied().chain([parent]);
-        if let Some(twice) = added().find(|class| old.contains(class)) {
-            bail!("the record already derives from `{}`", self.class_name(twice));
+        let (old, added) = (&self[ancestry].all, &self[inherited].all);
+        if old.contains(&parent) {
+            bail!("the record already derives from `{}`", self.class_name(parent));
         }
-        let all: Vec<_> = old.iter().copied().chain(added()).collect();
+        let all = [old, added, &[parent][..]].concat();
+        if let Some(&twice) = added.iter().find(|class| old.contains(class)) {
+            self.require_modern(&format!(
+                "deriving from `{}` through two parents",
+                self.class_name(twice)
+            ))?;
+        }
         let mut direct =
             Classes::from_slice(self.types.classes(self[ancestry].ty).unwrap_or_default());
         direct.push(parent);

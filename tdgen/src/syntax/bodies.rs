@@ -261,16 +261,18 @@ impl Parser<'_> {
         let pos = self.pos;
         let name = self.name("a class name")?;
         let class = self.class_named(name, pos)?;
-        Ok((class, self.arguments(&|parser| &parser.store[class].template, pos)?, pos))
+        Ok((class, self.arguments(&|parser| &parser.store[class].template, true, pos)?, pos))
     }
 
     /// `<value, …, name = value, …>` or nothing, as pairs of a position or a qualified name and a value.
+    /// LLVM does not check the types of those for a multiclass's parent, and its ARM target relies on that.
     pub(super) fn arguments(
         &mut self,
         template: &dyn Fn(&Self) -> &Template,
+        is_checked: bool,
         pos: Pos,
     ) -> Result<Operands> {
-        let arguments = self.written_arguments(template)?;
+        let arguments = self.written_arguments(template, is_checked)?;
         let template = template(self);
         let is_given = |index, parameter: &Parameter| {
             arguments.get(2 * index) == Some(&Val::index(index))
@@ -289,7 +291,11 @@ impl Parser<'_> {
         Ok(arguments)
     }
 
-    fn written_arguments(&mut self, template: &dyn Fn(&Self) -> &Template) -> Result<Operands> {
+    fn written_arguments(
+        &mut self,
+        template: &dyn Fn(&Self) -> &Template,
+        is_checked: bool,
+    ) -> Result<Operands> {
         let (mut arguments, mut positional) = (Operands::new(), 0);
         if !self.eat(Token::Less)? || self.eat(Token::Greater)? {
             return Ok(arguments);
@@ -348,7 +354,9 @@ impl Parser<'_> {
                     "a positional argument cannot follow a named one".to_owned(),
                 ));
             };
-            let Some(value) = self.store.coerce(value, parameter.ty) else {
+            let Some(value) =
+                (if is_checked { self.store.coerce(value, parameter.ty) } else { Some(value) })
+            else {
                 return Err(self.with_signature(
                     self.wrong_argument(parameter.name, parameter.ty, value, pos),
                     template(self),

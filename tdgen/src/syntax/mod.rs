@@ -64,12 +64,11 @@ pub struct Parser<'a> {
     /// The `$names` in the current statement, to explain their misuse as variables.
     labels: Vec<Symbol>,
     depth: usize,
-    warnings: Vec<Error>,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(loader: &'a Loader) -> Self {
-        let mut store = Store::new();
+    pub fn new(loader: &'a Loader, dialect: crate::Dialect) -> Self {
+        let mut store = Store::new(dialect);
         for (word, _) in KEYWORDS {
             store.symbols.intern(word);
         }
@@ -89,7 +88,6 @@ impl<'a> Parser<'a> {
             operator: None,
             labels: Vec::new(),
             depth: 0,
-            warnings: Vec::new(),
         }
     }
 
@@ -106,7 +104,11 @@ impl<'a> Parser<'a> {
     }
 
     pub fn finish(self) -> Records {
-        Records::new(self.store, self.stream.included, self.warnings)
+        Records::new(self.store, self.stream.included)
+    }
+
+    pub fn needs_modern(&self) -> bool {
+        self.store.needs_modern
     }
 
     fn advance(&mut self) -> Result<()> {

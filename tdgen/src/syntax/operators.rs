@@ -107,6 +107,17 @@ fn type_operand(ty: Type) -> Val {
 
 impl Parser<'_> {
     pub(super) fn operator(&mut self, op: Op, expected: Option<Type>) -> Result<Val> {
+        if matches!(
+            op,
+            Op::ListFlatten
+                | Op::Initialized
+                | Op::Match
+                | Op::Instances
+                | Op::GetDagOpName
+                | Op::SetDagOpName
+        ) {
+            self.store.require_modern(&format!("`!{}`", op.name()))?;
+        }
         self.advance()?;
         let written = match op {
             Op::Cast | Op::IsA | Op::Exists | Op::Instances | Op::GetDagArg => {
@@ -133,6 +144,9 @@ impl Parser<'_> {
         }
         self.expect(Token::CloseParen)?;
         self.operator = outer;
+        if op == Op::Instances && self.open_record().is_none() {
+            return self.store.apply_finally(op, ty, &operands);
+        }
         if !is_associative(op) {
             return self.store.apply(op, ty, &operands);
         }
@@ -268,6 +282,9 @@ impl Parser<'_> {
                 }
                 let then = self.operand(Want::Anything, expected, out)?;
                 let otherwise = self.operand(Want::Anything, expected, out)?;
+                if (then, otherwise) == (Type::UNSET, Type::UNSET) {
+                    bail!("the type of this `!if` is not known, as both results are `?`");
+                }
                 self.agree(then, otherwise)?
             }
             Op::Cond => self.clauses(expected, out)?,

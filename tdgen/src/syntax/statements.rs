@@ -12,7 +12,9 @@ impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Result<()> {
         let (keyword, pos) = (self.token, self.pos);
         let parse: fn(&mut Self, Pos) -> Result<()> = match keyword {
-            Token::Class | Token::Multiclass | Token::Defset if self.multiclass.is_some() => {
+            Token::Class | Token::Multiclass | Token::Defset | Token::Deftype
+                if self.multiclass.is_some() =>
+            {
                 return Err(self.misplaced("a multiclass"));
             }
             Token::Class | Token::Multiclass if !self.loops.is_empty() => {
@@ -88,12 +90,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn block_or_statement(&mut self) -> Result<()> {
-        self.scoped(|parser| {
-            if parser.token == Token::OpenBrace { parser.block() } else { parser.statement() }
-        })
-    }
-
     fn new_template(&mut self, name: Symbol, separator: &str, pos: Pos) -> Template {
         let own_name = self.store.symbols.intern(&format!("{}{separator}NAME", self.text(name)));
         let group = Groups::of_template(self.store.classes.len() + self.multiclasses.len());
@@ -146,7 +142,7 @@ impl Parser<'_> {
     fn warn_of_unused(&mut self, template: &Template) {
         for parameter in template.parameters.iter().filter(|parameter| !parameter.is_used) {
             let message = format!("unused template argument `{}`", self.text(parameter.qualified));
-            self.warnings.push(self.error(parameter.pos, message).into_warning());
+            self.store.warnings.push(self.error(parameter.pos, message).into_warning());
         }
     }
 
@@ -263,7 +259,8 @@ impl Parser<'_> {
                 error.with_suggestion(text, self.multiclasses.keys().map(|&name| self.text(name)))
             });
         }
-        let arguments = self.arguments(&|parser| &parser.multiclasses[&name].template, pos)?;
+        let arguments =
+            self.arguments(&|parser| &parser.multiclasses[&name].template, site.is_some(), pos)?;
         let Multiclass { template, entries } = &self.multiclasses[&name];
         let site = Some((Event::Expand(name), site.unwrap_or(pos)));
         self.store.expand(
@@ -393,7 +390,9 @@ impl Parser<'_> {
 
     fn loop_body(&mut self, pos: Pos, iterator: Option<Symbol>, list: Val) -> Result<()> {
         self.loops.push(Vec::new());
-        self.block_or_statement()?;
+        self.scoped(|parser| {
+            if parser.token == Token::OpenBrace { parser.block() } else { parser.statement() }
+        })?;
         let body = self.loops.pop().unwrap_or_default();
         self.add(Entry::Loop(Loop { pos, iterator, list, body }))
     }
@@ -456,7 +455,11 @@ impl Parser<'_> {
             }
         }
         self.close(Token::In)?;
-        self.block_or_statement()?;
+        if self.token == Token::OpenBrace {
+            self.scoped(Self::block)?
+        } else {
+            self.statement()?
+        }
         self.overrides.truncate(outer);
         Ok(())
     }

@@ -97,7 +97,8 @@ impl Parser<'_> {
             Token::Equals => Ok(Val::string(name)),
             Token::Less => {
                 let class = self.class_named(name, pos)?;
-                let arguments = self.arguments(&|parser| &parser.store[class].template, pos)?;
+                let arguments =
+                    self.arguments(&|parser| &parser.store[class].template, true, pos)?;
                 self.at(pos, |store| store.instance(class, &arguments, pos))
             }
             _ => match self.find_local(name) {
@@ -108,10 +109,10 @@ impl Parser<'_> {
         }
     }
 
-    /// Values up to `end`, which a comma may precede.
+    /// Values up to `end`. Only a list may end with a comma.
     fn values_until(&mut self, end: Token, expected: Option<Type>) -> Result<Operands> {
         let mut values = Operands::new();
-        while self.token != end {
+        while self.token != end || (end != Token::CloseSquare && !values.is_empty()) {
             values.push(self.value(expected)?);
             if !self.eat(Token::Comma)? {
                 break;
@@ -182,8 +183,17 @@ impl Parser<'_> {
 
     fn dag(&mut self) -> Result<Val> {
         self.advance()?;
-        if !matches!(self.token, Token::Name(_) | Token::Question | Token::Bang(_)) {
-            return Err(self.expected("a record as the dag's operator"));
+        match self.token {
+            Token::Name(_) | Token::Question | Token::Bang(Op::Cast | Op::GetDagOp) => {}
+            Token::OpenSquare => {
+                self.store.require_modern("a list's element as a dag's operator")?
+            }
+            Token::Bang(_) => {
+                return Err(self
+                    .expected("a record as the dag's operator")
+                    .with_note("wrap a computed operator in `!cast<Class>(...)`"));
+            }
+            _ => return Err(self.expected("a record as the dag's operator")),
         }
         let outer = self.operator.take();
         let mut parts = Operands::from_slice(&[self.value(None)?, self.argument_name()?]);
@@ -193,14 +203,13 @@ impl Parser<'_> {
                 "there is no comma between a dag's operator and its first argument",
             ));
         }
-        while self.token != Token::CloseParen {
+        let mut has_more = self.token != Token::CloseParen;
+        while has_more {
             match self.token {
                 Token::Label(_) => parts.extend([Val::UNSET, self.label()?]),
                 _ => parts.extend([self.value(None)?, self.argument_name()?]),
             }
-            if !self.eat(Token::Comma)? {
-                break;
-            }
+            has_more = self.eat(Token::Comma)?;
         }
         self.close(Token::CloseParen)?;
         self.operator = outer;
@@ -224,7 +233,8 @@ impl Parser<'_> {
         self.advance()?;
         let mut bits = Operands::new();
         for value in self.values_until(Token::CloseBrace, None)?.into_iter().rev() {
-            match self.store.types.width(self.store.type_of(value)) {
+            let is_spread = matches!(self.store.values.op(value), Some(Op::Bits | Op::Variable));
+            match self.store.types.width(self.store.type_of(value)).filter(|_| is_spread) {
                 Some(width) => bits.extend((0..width).map(|index| self.store.bit_of(value, index))),
                 None => bits.push(self.store.coerce(value, Type::BIT).ok_or_else(|| {
                     self.error(
@@ -301,10 +311,16 @@ impl Parser<'_> {
         self.advance()?;
         let places = self.bit_ranges(Token::CloseBrace)?;
         let ty = self.store.type_of(value);
-        let Some(width) = self.store.types.width(ty).or((ty == Type::INT).then_some(64)) else {
-            return Err(
-                self.error(pos, format!("cannot take bits of {}", self.store.describe(value)))
-            );
+        let Some(width) =
+            self.store.types.width(ty).or(self.store.values.as_int(value).map(|_| 64))
+        else {
+            let error =
+                self.error(pos, format!("cannot take bits of {}", self.store.describe(value)));
+            return Err(if ty == Type::INT {
+                error.with_note("give it a `bits` type first, as in `!cast<bits<8>>(...)`")
+            } else {
+                error
+            });
         };
         if let Some(place) = places.iter().find(|&&place| place as usize >= width) {
             return Err(self.error(
