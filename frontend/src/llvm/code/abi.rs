@@ -1,0 +1,325 @@
+//! How LLVM's values cross calls. Clang has already classified C's aggregates.
+
+use smallvec::SmallVec;
+use tdcc_backend::ir::{Block, Op, Param, Passing, Signature, Type, Value};
+
+use super::{Operand, Parts, Reader};
+use crate::llvm::Result;
+use crate::llvm::attributes::ValueAttributes;
+use crate::llvm::cursor::Name;
+use crate::llvm::types::{Ty, container};
+use crate::lower::wide::Wide;
+use crate::lower::{Library, f80};
+
+type Values = SmallVec<[Value; 8]>;
+
+/// A parameter of a function's header.
+pub struct Declared<'a> {
+    ty: Ty,
+    attributes: ValueAttributes,
+    name: Option<Name<'a>>,
+    at: usize,
+}
+
+/// What the function being read returns.
+pub struct Returned {
+    ty: Ty,
+    attributes: ValueAttributes,
+    route: Route,
+    /// The parameter that points at the result, which is also returned.
+    address: Option<Value>,
+}
+
+impl Default for Returned {
+    fn default() -> Returned {
+        let attributes = ValueAttributes::default();
+        Returned { ty: Ty::Void, attributes, route: Route::Registers, address: None }
+    }
+}
+
+/// How a result travels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Registers,
+    X87,
+    /// Through a hidden pointer. Clang does that by itself, so only IR from elsewhere needs it.
+    Memory,
+}
+
+/// A call whose arguments are being collected.
+pub struct Call {
+    pub signature: Signature,
+    args: Values,
+    result: Ty,
+    route: Route,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads a header's parameters, and tells whether they end in `...`.
+    pub(super) fn params(&mut self) -> Result<(Vec<Declared<'a>>, bool)> {
+        let mut params = Vec::new();
+        self.cursor.expect(b'(')?;
+        while self.cursor.has_item(params.len(), b')')? {
+            if self.cursor.eat_word("...") {
+                return self.cursor.expect(b')').map(|()| (params, true));
+            }
+            let at = self.cursor.at;
+            let ty = self.types.read_sized(&mut self.cursor)?;
+            let attributes = ValueAttributes::read(&mut self.cursor, &mut self.types)?;
+            let name = (self.cursor.peek() == b'%').then(|| self.cursor.name(b'%')).transpose()?;
+            params.push(Declared { ty, attributes, name, at });
+        }
+        Ok((params, false))
+    }
+
+    /// Gives the function its signature, and names its parameters.
+    pub(super) fn receive_params(
+        &mut self,
+        result: Ty,
+        attributes: ValueAttributes,
+        params_at: usize,
+    ) -> Result<()> {
+        let mut signature = Signature::default();
+        self.check_value_type(self.start, result)?;
+        let route = self.describe_result(result, &mut signature)?;
+        let address =
+            (route == Route::Memory).then(|| self.b.function.add_param(Block::ENTRY, Type::I64));
+        self.result = Returned { ty: result, attributes, route, address };
+        self.cursor.move_to(params_at);
+        let (params, is_variadic) = self.params()?;
+        signature.variadic = is_variadic;
+        for Declared { ty, attributes, name, at } in params {
+            self.start = at;
+            self.check_value_type(at, ty)?;
+            let first = signature.params.len();
+            self.describe(ty, attributes, &mut signature.params)?;
+            let values = signature.params[first..]
+                .iter()
+                .map(|param| self.b.function.add_param(Block::ENTRY, param.ty));
+            let values: Values = values.collect();
+            let value = self.receive(ty, attributes, &mut values.iter().copied())?;
+            if attributes.is_result && result == Ty::Void {
+                signature.results = vec![Type::I64];
+                self.result.address = Some(value.value());
+            }
+            self.define_value(name, value, at)?;
+        }
+        self.b.function.signature = signature;
+        Ok(())
+    }
+
+    /// Adds the parameters that carry a value of type `ty`.
+    #[inline]
+    fn describe(&self, ty: Ty, attributes: ValueAttributes, params: &mut Vec<Param>) -> Result<()> {
+        if attributes.by_value.is_some() || attributes.is_result {
+            self.require(ty == Ty::Ptr, "a pointer for `byval` or `sret`", ty)?;
+        }
+        match ty {
+            _ if let Some(pointee) = attributes.by_value => {
+                let layout = self.types.layout(pointee);
+                let Ok(size @ ..0x1000_0000) = u32::try_from(layout.size) else {
+                    return self.fail("an argument must be smaller than 256 MiB");
+                };
+                let align = attributes.align.unwrap_or(layout.align).max(8);
+                params.push(Param { ty: Type::I64, passing: Passing::Copy { size, align } });
+            }
+            Ty::Ptr => params.push(Type::I64.into()),
+            Ty::Int(..32) if attributes.extension.is_some() => params.push(Type::I32.into()),
+            Ty::Int(65..=128) => params.extend(Wide::PARAMS),
+            Ty::F80 => params.push(f80::PARAM),
+            Ty::Vector(_) => {
+                params.push(self.vector_carrier(ty)?.native().unwrap_or(Type::F64).into())
+            }
+            Ty::Aggregate(_) => {
+                for member in self.types.members(ty) {
+                    self.describe(member.ty, ValueAttributes::default(), params)?;
+                }
+            }
+            _ => self.types.for_each_part(ty, &mut |ty| params.push(ty.into())),
+        }
+        Ok(())
+    }
+
+    /// The float as which a small vector travels.
+    fn vector_carrier(&self, ty: Ty) -> Result<Ty> {
+        match (self.total_bits(ty), self.types.lanes(ty)) {
+            (32, Some((_, 2..))) => Ok(Ty::Float),
+            (64, Some((_, 2..))) => Ok(Ty::Double),
+            _ => self.unsupported("passing to or from a function", ty),
+        }
+    }
+
+    /// Adds the values for the parameters that [`describe`](Self::describe) gave.
+    #[inline]
+    fn send(
+        &mut self,
+        value: &Operand,
+        attributes: ValueAttributes,
+        values: &mut Values,
+    ) -> Result<()> {
+        match (value.ty, attributes.extension) {
+            (Ty::Int(..32), Some(signed)) => {
+                values.push(self.int_resize(value, 32, signed).value())
+            }
+            (Ty::Int(_), Some(signed)) => values.extend(self.widen(value, signed)),
+            (Ty::F80, _) => {
+                let address = f80::temporary(&mut self.b);
+                self.store_f80(value, address);
+                values.push(address);
+            }
+            (Ty::Vector(_), _) => {
+                values.push(self.bitcast(value, self.vector_carrier(value.ty)?)?.value())
+            }
+            (Ty::Aggregate(_), _) => {
+                for member in self.types.members(value.ty).collect::<Vec<_>>() {
+                    let parts = &value.parts[member.part as usize..]
+                        [..self.types.layout(member.ty).parts as usize];
+                    self.send(
+                        &Operand { ty: member.ty, parts: parts.into() },
+                        ValueAttributes::default(),
+                        values,
+                    )?;
+                }
+            }
+            _ => values.extend_from_slice(&value.parts),
+        }
+        Ok(())
+    }
+
+    /// Undoes [`send`](Self::send).
+    fn receive(
+        &mut self,
+        ty: Ty,
+        attributes: ValueAttributes,
+        values: &mut dyn Iterator<Item = Value>,
+    ) -> Result<Operand> {
+        let mut parts = Parts::new();
+        match ty {
+            Ty::Int(bits) => {
+                parts.extend(values.take(bits.div_ceil(64) as usize));
+                parts[0] = self.b.resize(parts[0], container(bits), false);
+                if bits != 1 || attributes.extension != Some(false) {
+                    return Ok(self.wrap(bits, parts));
+                }
+            }
+            Ty::F80 => return Ok(self.load_f80(values.next().expect("it was described"))),
+            Ty::Vector(_) => {
+                let carrier =
+                    Operand { ty: self.vector_carrier(ty)?, parts: values.take(1).collect() };
+                return self.bitcast(&carrier, ty);
+            }
+            Ty::Aggregate(_) => {
+                for member in self.types.members(ty).collect::<Vec<_>>() {
+                    parts
+                        .extend(self.receive(member.ty, ValueAttributes::default(), values)?.parts);
+                }
+            }
+            Ty::Void => {}
+            _ => parts.extend(values.next()),
+        }
+        Ok(Operand { ty, parts })
+    }
+
+    /// Starts `signature` with what a result of type `ty` needs.
+    fn describe_result(&self, ty: Ty, signature: &mut Signature) -> Result<Route> {
+        if let Some(native) = ty.native() {
+            signature.results.push(native);
+            return Ok(Route::Registers);
+        }
+        let mut carriers = Vec::new();
+        self.describe(ty, ValueAttributes::default(), &mut carriers)?;
+        if carriers == [f80::PARAM] {
+            signature.returns_f80 = true;
+            return Ok(Route::X87);
+        }
+        if carriers.contains(&f80::PARAM) {
+            return self.unsupported("returning", ty);
+        }
+        if carriers.len() > 2 {
+            signature.params.push(Type::I64.into());
+            signature.results.push(Type::I64);
+            return Ok(Route::Memory);
+        }
+        signature.results.extend(carriers.iter().map(|param| param.ty));
+        Ok(Route::Registers)
+    }
+
+    pub(super) fn ret(&mut self) -> Result<()> {
+        let Returned { ty, attributes, route, address } = self.result;
+        self.expect_type(ty)?;
+        let value = if ty == Ty::Void { Operand::void() } else { self.operand(ty)? };
+        let mut values = Values::from_iter(address);
+        match (address, ty) {
+            (Some(address), _) if route == Route::Memory => {
+                self.store_value(Op::Store, ty, &value.parts, address)?
+            }
+            (_, Ty::Int(_)) => {
+                values.extend(self.widen(&value, attributes.extension == Some(true)))
+            }
+            _ => self.send(&value, attributes, &mut values)?,
+        }
+        self.b.ret(&values);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn begin_call(&mut self, result: Ty) -> Result<Call> {
+        let (mut signature, mut args) = (Signature::default(), Values::new());
+        let route = self.describe_result(result, &mut signature)?;
+        if route == Route::Memory {
+            let layout = self.types.layout(result);
+            args.push(self.b.temporary(layout.size as u32, layout.align));
+        }
+        Ok(Call { signature, args, result, route })
+    }
+
+    #[inline]
+    pub(super) fn add_argument(
+        &mut self,
+        call: &mut Call,
+        value: &Operand,
+        attributes: ValueAttributes,
+    ) -> Result<()> {
+        if attributes.is_result && call.result == Ty::Void {
+            call.signature.results = vec![Type::I64];
+        }
+        self.describe(value.ty, attributes, &mut call.signature.params)?;
+        self.send(value, attributes, &mut call.args)
+    }
+
+    #[inline]
+    pub(super) fn finish_call(
+        &mut self,
+        call: Call,
+        callee: Value,
+        attributes: ValueAttributes,
+    ) -> Result<Operand> {
+        let Call { signature, mut args, result, route } = call;
+        let f80_place = (route == Route::X87).then(|| self.scratch(0));
+        args.extend(f80_place);
+        let (first, second) = self.b.call(signature, callee, &args);
+        match route {
+            Route::Registers if result.native().is_some() => Ok(Operand::new(result, first)),
+            Route::Registers => {
+                self.receive(result, attributes, &mut std::iter::once(first).chain(second))
+            }
+            Route::X87 => self.receive(result, attributes, &mut f80_place.into_iter()),
+            Route::Memory => self.load_value(Op::Load, result, args[0]),
+        }
+    }
+
+    /// Calls a function of the C library or the support library.
+    pub(super) fn call_library(
+        &mut self,
+        name: &str,
+        result: Ty,
+        args: &[Operand],
+    ) -> Result<Operand> {
+        let mut call = self.begin_call(result)?;
+        for arg in args {
+            self.add_argument(&mut call, arg, ValueAttributes::default())?;
+        }
+        let callee = self.b.global(self.imports.function(name));
+        self.finish_call(call, callee, ValueAttributes::default())
+    }
+}

@@ -1,0 +1,230 @@
+//! Calls to `llvm.*`, and to the target's own instructions.
+
+use smallvec::SmallVec;
+use tdcc_backend::ir::{IntrinsicId, Op, Symbol, Type};
+
+use super::{Operand, Parts, Reader};
+use crate::llvm::Result;
+use crate::llvm::attributes::FunctionAttributes;
+use crate::llvm::type_syntax::with_vector_advice;
+use crate::llvm::types::Ty;
+use crate::lower::varargs;
+
+/// Whether an intrinsic only tells optimisers or debuggers something.
+fn is_hint(name: &[&str]) -> bool {
+    matches!(
+        name,
+        [
+            "lifetime" | "dbg" | "assume" | "donothing" | "sideeffect" | "prefetch" | "clear_cache",
+            ..
+        ] | ["experimental", "noalias", ..]
+            | ["var" | "codeview", "annotation", ..]
+            | ["invariant", "end", ..]
+            | ["fake", "use", ..]
+    )
+}
+
+impl Reader<'_> {
+    /// Reads the rest of a call, from its arguments on.
+    pub(super) fn intrinsic_call(&mut self, callee: Symbol, result: Ty) -> Result<Operand> {
+        let full_name = self.module.symbols[callee].name.as_str();
+        let name: SmallVec<[&str; 8]> = full_name.split('.').skip(1).collect();
+        if is_hint(&name) && result == Ty::Void && self.cursor.peek() == b'(' {
+            self.cursor.skip_group()?;
+            self.call_suffix(&mut FunctionAttributes::default())?;
+            return Ok(Operand::void());
+        }
+        if name.starts_with(&["experimental", "constrained"]) {
+            return self.fail("strict floating point is not supported; give clang no `-frounding-math` or `-ffp-model=strict`");
+        }
+        let args = self.plain_arguments()?;
+        if let Some(id) = self.target_intrinsic(full_name) {
+            return self.target_instruction(id, result, &args);
+        }
+        let value = match self.special_intrinsic(&name, result, &args)? {
+            Some(value) => Some(value),
+            None => self.arithmetic_intrinsic(&name, result, &args)?,
+        };
+        if let Some(value) = value.filter(|value| value.ty == result) {
+            return Ok(value);
+        }
+        let is_vector = |ty| matches!(ty, Ty::Vector(_));
+        let mut error = self
+            .cursor
+            .error(self.start, format!("`{full_name}` is not supported with these types"));
+        if is_vector(result) || args.iter().any(|arg| is_vector(arg.ty)) {
+            error = with_vector_advice(error);
+        } else if !full_name.starts_with("llvm.") || name.starts_with(&["x86"]) {
+            error.message = format!("the target has no instruction for `{full_name}`");
+            error.notes.push(
+                "`tdcc isa list` shows those that it has, and `--isa FILE.td` adds more".into(),
+            );
+        }
+        Err(error)
+    }
+
+    /// The instruction that `__builtin_x86_NAME` or `llvm.x86.NAME` stands for.
+    fn target_intrinsic(&self, name: &str) -> Option<IntrinsicId> {
+        if !name.starts_with("llvm.x86.") && !name.starts_with("__builtin") {
+            return None;
+        }
+        // LLVM writes each underscore of a record's name as a dot.
+        let record = name.strip_prefix("llvm.").map(|name| name.replace('.', "_"));
+        let mut all = self.module.intrinsics.iter();
+        all.find(|(_, known)| known.builtin == name || Some(known.name) == record.as_deref())
+            .map(|(id, _)| id)
+    }
+
+    fn target_instruction(
+        &mut self,
+        id: IntrinsicId,
+        result: Ty,
+        args: &[Operand],
+    ) -> Result<Operand> {
+        let known = &self.module.intrinsics[id];
+        let is_exactly = |ty: Ty, expected: Type| ty.native().unwrap_or(Type::Void) == expected;
+        let mut values = Parts::new();
+        for (param, arg) in known.params.iter().zip(args) {
+            if param.immediate {
+                let (bits, number) = (param.ty.bits(), self.known(arg).filter(|_| arg.ty.is_int()));
+                let fits = |&number: &i64| {
+                    param.ty.signed(number) == number || param.ty.unsigned(number) == number as u64
+                };
+                let Some(number) = number.filter(fits) else {
+                    let (position, name) = (values.len() + 1, known.builtin);
+                    return self.fail(format!("argument {position} of `{name}` must be a constant that fits in {bits} bits"));
+                };
+                values.push(self.b.constant(param.ty, number));
+            } else if is_exactly(arg.ty, param.ty) {
+                values.push(arg.value());
+            }
+        }
+        let has_result = is_exactly(result, known.result)
+            && (result == Ty::Void) == (known.result == Type::Void);
+        if !has_result || values.len() != known.params.len() || args.len() != values.len() {
+            let params: Vec<_> = known.params.iter().map(|param| param.ty.name()).collect();
+            let message = format!(
+                "`{}` takes ({}) and gives {}",
+                known.builtin,
+                params.join(", "),
+                known.result
+            );
+            let mut error = self.cursor.error(self.start, message);
+            error.notes.push(
+                "`tdcc isa header --declare` prints its declaration, for `clang -include`".into(),
+            );
+            return Err(error);
+        }
+        let value = self.b.push(Op::Intrinsic(id), known.result, &values);
+        Ok(if result == Ty::Void { Operand::void() } else { Operand::new(result, value) })
+    }
+
+    /// The intrinsics that work on each lane by itself.
+    fn arithmetic_intrinsic(
+        &mut self,
+        name: &[&str],
+        result: Ty,
+        args: &[Operand],
+    ) -> Result<Option<Operand>> {
+        let Some((lane, count)) = self.types.lanes(result) else {
+            return match args.first().map(|arg| arg.ty) {
+                Some(Ty::Int(_)) => self.int_intrinsic(name, result, args),
+                Some(ty) if ty.is_float() => self.float_intrinsic(name, result, args),
+                _ => Ok(None),
+            };
+        };
+        if args.iter().any(|arg| self.types.lanes(arg.ty).is_some_and(|lanes| lanes.1 != count)) {
+            return Ok(None);
+        }
+        let mut parts = Parts::new();
+        for index in 0..count {
+            let lanes: Vec<_> = args.iter().map(|arg| self.lane(arg, index)).collect();
+            match self.arithmetic_intrinsic(name, lane, &lanes)? {
+                Some(value) if value.ty == lane => parts.extend(value.parts),
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(Operand { ty: result, parts }))
+    }
+
+    fn special_intrinsic(
+        &mut self,
+        name: &[&str],
+        result: Ty,
+        args: &[Operand],
+    ) -> Result<Option<Operand>> {
+        use Ty::{Int, Ptr};
+        let types: SmallVec<[Ty; 4]> = args.iter().map(|arg| arg.ty).collect();
+        let value = |index: usize| args[index].value();
+        let pointer = |address| Ok(Some(Operand::new(Ptr, address)));
+        match (name, &types[..]) {
+            (["memcpy" | "memmove", ..], [Ptr, Ptr, Int(_), Ty::BOOL])
+            | (["memset", ..], [Ptr, Int(8), Int(_), Ty::BOOL]) => {
+                let op = Op::from_name(name[0]).expect("it is our name too");
+                let length = self.int_resize(&args[2], 64, false).value();
+                self.b.effect(op, &[value(0), value(1), length]);
+            }
+            (["va_start", ..], [Ptr]) if self.b.function.signature.variadic => {
+                self.b.effect(Op::VaStart, &[value(0)])
+            }
+            (["va_start", ..], [Ptr]) => {
+                return self.fail("`va_start` needs a function that takes `...`");
+            }
+            (["va_copy", ..], [Ptr, Ptr]) => varargs::copy(&mut self.b, value(0), value(1)),
+            (["va_end", ..], [Ptr]) => {}
+            (["trap" | "debugtrap" | "ubsantrap"], _) => self.b.effect(Op::Trap, &[]),
+            (["x86", "sse2" | "sse", "mfence" | "lfence" | "sfence"], []) => {
+                self.b.effect(Op::Fence, &[])
+            }
+            (["stackrestore", ..], [Ptr]) => self.b.effect(Op::StackRestore, &[value(0)]),
+            (["stacksave", ..], []) => return pointer(self.b.push(Op::StackSave, Type::I64, &[])),
+            (["frameaddress" | "returnaddress", ..], [Int(32)])
+                if let Some(depth @ 0..256) = self.known(&args[0]) =>
+            {
+                let own = self.b.push(Op::FrameAddress, Type::I64, &[]);
+                let frame = (0..depth).fold(own, |frame, _| self.b.load(Type::I64, frame));
+                if name[0] == "frameaddress" {
+                    return pointer(frame);
+                }
+                let above = self.b.offset(frame, 8);
+                return pointer(self.b.load(Type::I64, above));
+            }
+            (["load", "relative", ..], [Ptr, Int(_)]) => {
+                let offset = self.int_resize(&args[1], 64, true).value();
+                let entry = self.b.binary(Op::Add, value(0), offset);
+                let distance = self.b.load(Type::I32, entry);
+                let distance = self.b.resize(distance, Type::I64, true);
+                return pointer(self.b.binary(Op::Add, value(0), distance));
+            }
+            (["ptrmask", ..], [Ptr, Int(64)]) => {
+                return pointer(self.b.binary(Op::And, value(0), value(1)));
+            }
+            (
+                ["expect" | "annotation", ..]
+                | ["threadlocal", "address", ..]
+                | ["ptr", "annotation", ..]
+                | ["launder" | "strip", "invariant", ..]
+                | ["ssa", "copy", ..]
+                | ["arithmetic", "fence", ..],
+                [_, ..],
+            ) => {
+                return Ok(Some(args[0].clone()));
+            }
+            (["invariant", "start", ..], _) => return Ok(Some(self.zero(Ptr))),
+            (["is", "constant", ..], [_]) => {
+                let is_constant =
+                    args[0].parts.iter().all(|&part| self.b.function.as_const(part).is_some());
+                return Ok(Some(self.int_constant(1, is_constant.into())));
+            }
+            (["objectsize", ..], [Ptr, Ty::BOOL, ..]) if result.is_int() => {
+                let wants_minimum = self.known(&args[1]) != Some(0);
+                return Ok(Some(
+                    self.int_constant(result.bits(), if wants_minimum { 0 } else { -1 }),
+                ));
+            }
+            (["vector", "reduce", name, ..], _) => return self.reduce(name, result, args),
+            _ => return Ok(None),
+        }
+        Ok(Some(Operand::void()))
+    }
+}
