@@ -188,7 +188,14 @@ impl<'f> Compiler<'f> {
             Language::Llvm => {
                 time("read LLVM IR", || llvm::read(&bytes, empty)).map_err(located)?
             }
-            _ => time("read C", || c::compile(&bytes, &name, &self.flags.c, empty))?,
+            _ => {
+                let mut warnings = Vec::new();
+                let module = time("read C", || {
+                    c::compile(&bytes, &name, &self.flags.c, empty, &mut warnings)
+                });
+                warnings.into_iter().for_each(crate::error::warn);
+                module?
+            }
         };
         self.verify(&module, "the front end")?;
         if module.files.is_empty() {

@@ -82,21 +82,7 @@ impl Error {
     pub fn report(self) -> ExitCode {
         match self {
             Error::Message(message) => tell(format_args!("tdcc: error: {message}")),
-            Error::Located(excerpt) => {
-                let color = if std::io::stderr().is_terminal() {
-                    ColorChoice::Auto
-                } else {
-                    ColorChoice::Never
-                };
-                let stream = StandardStream::stderr(color);
-                let config = Config { chars: term::Chars::ascii(), ..Config::default() };
-                let _ = term::emit_to_write_style(
-                    &mut stream.lock(),
-                    &config,
-                    &*excerpt,
-                    &excerpt.diagnostic,
-                );
-            }
+            Error::Located(excerpt) => excerpt.show(),
             Error::Reported => {}
             Error::ClosedPipe => return CLOSED_PIPE_STATUS.into(),
         }
@@ -129,22 +115,41 @@ pub struct Excerpt {
 
 impl From<Box<c::Error>> for Error {
     fn from(error: Box<c::Error>) -> Error {
+        Error::Located(Box::new(Excerpt::new(Diagnostic::error(), *error)))
+    }
+}
+
+/// Shows one of the C front end's warnings.
+pub fn warn(warning: c::Error) {
+    Excerpt::new(Diagnostic::warning(), warning).show();
+}
+
+impl Excerpt {
+    fn show(&self) {
+        let color =
+            if std::io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
+        let stream = StandardStream::stderr(color);
+        let config = Config { chars: term::Chars::ascii(), ..Config::default() };
+        let _ = term::emit_to_write_style(&mut stream.lock(), &config, self, &self.diagnostic);
+    }
+
+    fn new(diagnostic: Diagnostic<()>, error: c::Error) -> Excerpt {
         let line = &error.source_line;
         let start = line.floor_char_boundary(error.span.start);
         let from = line.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));
         let to = line.floor_char_boundary(start + CONTEXT_BYTES);
         let end = line.ceil_char_boundary(error.span.end).clamp(start, to);
-        Error::Located(Box::new(Excerpt {
+        Excerpt {
             column_number: line[..start].chars().count() + 1,
             // Control characters would reach the terminal. Those of one byte keep the offsets.
             text: line[from..to].replace(|c: char| c.is_ascii_control() && c != '\t', "?"),
-            diagnostic: Diagnostic::error()
+            diagnostic: diagnostic
                 .with_message(error.message)
                 .with_label(Label::primary((), start - from..end - from))
                 .with_notes(error.notes),
             path: error.path,
             line_number: error.line,
-        }))
+        }
     }
 }
 

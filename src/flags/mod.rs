@@ -209,6 +209,9 @@ impl Flags {
 
     /// Whether it knew the flag.
     fn read_flag(&mut self, text: &str, words: &mut Words) -> Result<bool> {
+        if text == "-w" || text.starts_with("-W") {
+            self.c.warning_flags.push(text.to_owned());
+        }
         match text {
             "-E" => self.stop_at(Stage::Preprocess),
             "-fsyntax-only" => self.stop_at(Stage::Check),
@@ -241,9 +244,6 @@ impl Flags {
                 self.toolchain.push(words.whole())
             }
             _ if text.starts_with("-Wa,") => self.assembler.push(words.whole()),
-            "-Werror=implicit-function-declaration"
-            | "-Werror-implicit-function-declaration"
-            | "-Werror=implicit" => self.c.require_declarations = true,
             _ if matches_any(HARMLESS, text) => {}
             _ if matches_any("-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only", text) => {
                 self.debug = true

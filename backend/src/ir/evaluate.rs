@@ -41,24 +41,32 @@ pub fn shift_mask(ty: Type) -> i64 {
 }
 
 fn compare(cond: Cond, ty: Type, a: i64, b: i64) -> bool {
-    use {Cond::*, Ordering::*};
+    use Cond::*;
     let order = match cond {
         ULt | ULe | UGt | UGe => Some(ty.unsigned(a).cmp(&ty.unsigned(b))),
         _ if cond.is_float() => float(ty, a).partial_cmp(&float(ty, b)),
         _ => Some(ty.signed(a).cmp(&ty.signed(b))),
     };
-    let Some(order) = order else {
-        return cond >= FUnordered;
-    };
-    match cond {
-        Eq | FEq | FUEq => order == Equal,
-        Ne | FNe | FUNe => order != Equal,
-        Lt | ULt | FLt | FULt => order == Less,
-        Le | ULe | FLe | FULe => order != Greater,
-        Gt | UGt | FGt | FUGt => order == Greater,
-        Ge | UGe | FGe | FUGe => order != Less,
-        FOrdered => true,
-        FUnordered => false,
+    cond.holds(order)
+}
+
+impl Cond {
+    /// Whether this is true of two values in this order. A NaN has none.
+    pub fn holds(self, order: Option<Ordering>) -> bool {
+        use {Cond::*, Ordering::*};
+        let Some(order) = order else {
+            return self >= FUnordered;
+        };
+        match self {
+            Eq | FEq | FUEq => order == Equal,
+            Ne | FNe | FUNe => order != Equal,
+            Lt | ULt | FLt | FULt => order == Less,
+            Le | ULe | FLe | FULe => order != Greater,
+            Gt | UGt | FGt | FUGt => order == Greater,
+            Ge | UGe | FGe | FUGe => order != Less,
+            FOrdered => true,
+            FUnordered => false,
+        }
     }
 }
 

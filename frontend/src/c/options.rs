@@ -43,8 +43,8 @@ pub struct Options {
     pub gnu_inline: bool,
     /// `-fvisibility=`: that of definitions which state none.
     pub visibility: Visibility,
-    /// `-Werror=implicit-function-declaration`, which configure scripts rely on.
-    pub require_declarations: bool,
+    /// `-w` and every `-W…`, in order.
+    pub warning_flags: Vec<String>,
 }
 
 impl Default for Options {
@@ -56,7 +56,7 @@ impl Default for Options {
             unsigned_char: false,
             gnu_inline: false,
             visibility: Visibility::Default,
-            require_declarations: false,
+            warning_flags: Vec::new(),
         }
     }
 }
@@ -73,7 +73,13 @@ impl Options {
     pub fn preprocessor_arguments(&self) -> Vec<String> {
         let mut arguments: Vec<String> =
             WITHDRAWN_MACROS.split_whitespace().map(|name| format!("-U{name}")).collect();
-        let defined = ["-D__tdcc__=1", "-D__STDC_NO_COMPLEX__=1", "-D__GCC_IEC_559_COMPLEX=0"];
+        // Tracking macros only serves gcc's own messages, and takes a fifth of the time.
+        let defined = [
+            "-ftrack-macro-expansion=0",
+            "-D__tdcc__=1",
+            "-D__STDC_NO_COMPLEX__=1",
+            "-D__GCC_IEC_559_COMPLEX=0",
+        ];
         let wanted = [
             (self.optimize, "-O2"),
             (self.unsigned_char, "-funsigned-char"),

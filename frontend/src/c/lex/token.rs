@@ -1,0 +1,122 @@
+//! Tokens, and how keywords and punctuators are spelt.
+
+use tdcc_backend::ir::Line;
+
+use super::Name;
+use crate::c::Standard;
+
+/// A byte offset into the preprocessed text, at the start of a token.
+pub type Pos = u32;
+
+/// One token.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Tok,
+    /// The spelling of an identifier or a keyword.
+    pub name: Name,
+    pub start: Pos,
+    pub end: u32,
+    pub line: Line,
+}
+
+macro_rules! tokens {
+    (
+        punctuators { $($punctuator:ident $text:literal)* }
+        keywords { $($keyword:ident $($spelling:literal)|+)* }
+    ) => {
+        /// What kind a token is.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Tok {
+            End,
+            /// Text that is no token. The parser reports it when it gets there.
+            Invalid,
+            Number,
+            Character,
+            String,
+            $($punctuator,)*
+            Identifier,
+            $($keyword,)*
+        }
+
+        const KEYWORDS: &[(&str, Tok)] = &[$($(($spelling, Tok::$keyword),)+)*];
+
+        impl Tok {
+            /// The usual spelling of a punctuator or a keyword.
+            pub fn text(self) -> &'static str {
+                match self {
+                    $(Tok::$punctuator => $text,)*
+                    $(Tok::$keyword => [$($spelling),+][0],)*
+                    _ => "",
+                }
+            }
+        }
+    };
+}
+
+tokens! {
+    punctuators {
+        LParen "(" RParen ")" LBracket "[" RBracket "]" LBrace "{" RBrace "}"
+        Comma "," Semicolon ";" Colon ":" Question "?" Dot "." Arrow "->" Ellipsis "..."
+        Plus "+" Minus "-" Star "*" Slash "/" Percent "%" Amp "&" Pipe "|" Caret "^"
+        Shl "<<" Shr ">>" Tilde "~" Bang "!" Increment "++" Decrement "--" AndAnd "&&" OrOr "||"
+        Less "<" Greater ">" LessEqual "<=" GreaterEqual ">=" Equal "==" NotEqual "!="
+        Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/="
+        PercentAssign "%=" AmpAssign "&=" PipeAssign "|=" CaretAssign "^="
+        ShlAssign "<<=" ShrAssign ">>="
+    }
+    keywords {
+        Break "break" Case "case" Continue "continue" Default "default" Do "do" Else "else"
+        For "for" Goto "goto" If "if" Return "return" Switch "switch" While "while"
+        Asm "asm" | "__asm" | "__asm__"
+        Label "__label__"
+        Extension "__extension__"
+        Sizeof "sizeof"
+        Alignof "_Alignof" | "__alignof" | "__alignof__"
+        Generic "_Generic"
+        StaticAssert "_Static_assert"
+        ComplexPart "__real__" | "__real" | "__imag__" | "__imag"
+
+        // From here on, each starts a declaration.
+        Typedef "typedef" Extern "extern" Static "static" Auto "auto" Register "register"
+        ThreadLocal "_Thread_local" | "__thread"
+        Inline "inline" | "__inline" | "__inline__"
+        Noreturn "_Noreturn"
+        Alignas "_Alignas"
+        Attribute "__attribute__" | "__attribute"
+        Const "const" | "__const" | "__const__"
+        Volatile "volatile" | "__volatile" | "__volatile__"
+        Restrict "restrict" | "__restrict" | "__restrict__"
+        Atomic "_Atomic"
+        Struct "struct" Union "union" Enum "enum"
+        Typeof "typeof" | "__typeof" | "__typeof__"
+        AutoType "__auto_type"
+        Void "void" Bool "_Bool" Char "char" Short "short" Int "int" Long "long"
+        Int128 "__int128" Float "float" Double "double"
+        Signed "signed" | "__signed" | "__signed__"
+        Unsigned "unsigned"
+        Complex "_Complex" | "__complex" | "__complex__"
+    }
+}
+
+impl Tok {
+    /// Whether this is an identifier or a keyword.
+    pub fn is_word(self) -> bool {
+        self >= Tok::Identifier
+    }
+
+    /// Whether this is a keyword among a declaration's specifiers.
+    pub fn is_specifier(self) -> bool {
+        self >= Tok::Typedef
+    }
+}
+
+/// The keywords of a version of C.
+pub fn keywords(standard: Standard) -> impl Iterator<Item = (&'static str, Tok)> {
+    KEYWORDS.iter().copied().filter(move |&(spelling, _)| match spelling {
+        "asm" => standard.gnu,
+        "typeof" => standard.gnu || standard.year >= 2023,
+        "inline" => standard.gnu || standard.year >= 1999,
+        "restrict" => standard.year >= 1999,
+        _ => true,
+    })
+}

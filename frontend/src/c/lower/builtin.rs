@@ -1,0 +1,94 @@
+//! The operations that have no operator.
+
+use smallvec::SmallVec;
+use tdcc_backend::ir::{Op, Type, Value};
+
+use super::{Lowering, Val, memory::Place};
+use crate::{
+    c::{
+        abi::{self, Travel},
+        tree::{Builtin, ExprId},
+        types::Ty,
+    },
+    lower::{
+        f80,
+        float::{self, Encoding},
+        overflow, varargs,
+    },
+};
+
+impl Lowering<'_, '_> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: Ty) -> Val {
+        let values: SmallVec<[Val; 3]> = args.iter().map(|&arg| self.value(arg)).collect();
+        let b = &mut self.b;
+        match (builtin, &values[..]) {
+            (Builtin::Op(op), _) => self.operation(op, &values, ty),
+            (Builtin::Intrinsic(id, line), _) => {
+                let outer = std::mem::replace(&mut b.line.number, line);
+                let value = self.operation(Op::Intrinsic(id), &values, ty);
+                self.b.line.number = outer;
+                value
+            }
+            (Builtin::Overflows(op), &[left, right]) => {
+                let signed = self.sema.types.is_signed(self.body[args[0]].ty);
+                Val::Scalar(match (left, right) {
+                    (Val::Wide(left), Val::Wide(right)) => {
+                        overflow::checked_wide(b, op, signed, left, right).1
+                    }
+                    _ => overflow::checked(b, op, signed, left.single(), right.single()).1,
+                })
+            }
+            (Builtin::IsInClass(classes), &[value]) => {
+                Val::Scalar(self.encoding(value).is_in(&mut self.b, classes))
+            }
+            (Builtin::SignBit, &[value]) => {
+                Val::Scalar(self.encoding(value).is_negative(&mut self.b))
+            }
+            (Builtin::CopySign, &[Val::At(magnitude), Val::At(sign)]) => {
+                let result = self.temporary(ty);
+                f80::copy_sign(&mut self.b, result, magnitude, sign);
+                Val::At(result)
+            }
+            (Builtin::CopySign, &[magnitude, sign]) => {
+                Val::Scalar(float::copy_sign(b, magnitude.single(), sign.single()))
+            }
+            (Builtin::VaArg, &[list]) => self.next_argument(list.single(), ty),
+            (Builtin::VaCopy, &[to, from]) => {
+                varargs::copy(b, to.single(), from.single());
+                Val::Void
+            }
+            (Builtin::Unreachable, _) => {
+                self.close();
+                self.reopen();
+                Val::Void
+            }
+            _ => unreachable!("the arguments were counted"),
+        }
+    }
+
+    fn operation(&mut self, op: Op, args: &[Val], ty: Ty) -> Val {
+        let args: SmallVec<[Value; 3]> = args.iter().map(|arg| arg.single()).collect();
+        let ty = self.sema.types.shape(ty).scalar();
+        let value = self.b.push(op, ty.unwrap_or(Type::Void), &args);
+        ty.map_or(Val::Void, |_| Val::Scalar(value))
+    }
+
+    fn encoding(&mut self, value: Val) -> Encoding {
+        match value {
+            Val::At(address) => Encoding::of_f80(&mut self.b, address),
+            _ => Encoding::of(&mut self.b, value.single()),
+        }
+    }
+
+    fn next_argument(&mut self, list: Value, ty: Ty) -> Val {
+        let types = &self.sema.types;
+        let (travel, size, align) = (abi::classify(types, ty), types.size(ty), types.align(ty));
+        let registers = travel.registers();
+        if registers.is_empty() && matches!(travel, Travel::Pieces(_)) {
+            return self.placeholder(ty);
+        }
+        let address = varargs::next(&mut self.b, list, &registers, size, align);
+        let value = self.load(Place::new(address, ty));
+        self.detached(value, ty)
+    }
+}

@@ -1,0 +1,160 @@
+//! A function's tree to IR. Variables live in stack slots, which the optimiser promotes. Blocks
+//! are made only for labels that something jumps to, and code that nothing reaches is skipped.
+
+mod builtin;
+mod call;
+mod condition;
+mod convert;
+mod expression;
+mod flow;
+mod memory;
+
+use cranelift_entity::SecondaryMap;
+use tdcc_backend::ir::{Block, Builder, Function, Type, Value};
+
+use self::flow::Flow;
+use super::{
+    abi::{Convention, Travel},
+    error::{Fault, Result, fail},
+    globals::GlobalId,
+    lex::Pos,
+    sema::Sema,
+    tree::{Body, ExprId, Label, LocalId, Temp},
+    types::{Shape, Ty},
+};
+use crate::lower::{computed_goto::ComputedGoto, wide::Wide};
+
+/// The most stack that a function's variables may take.
+const MAX_FRAME_BYTES: u64 = 1 << 30;
+/// How deep an expression's tree may be. Chains of one kind of operator do not count.
+const MAX_DEPTH: u32 = 10_000;
+
+/// A C value in the IR.
+#[derive(Clone, Copy)]
+enum Val {
+    Void,
+    Scalar(Value),
+    Wide(Wide),
+    /// A record or a `long double`, at this address.
+    At(Value),
+}
+
+impl Val {
+    /// The one IR value of a scalar, or the address of what is in memory.
+    fn single(self) -> Value {
+        match self {
+            Val::Scalar(value) | Val::At(value) => value,
+            Val::Void | Val::Wide(_) => unreachable!("the type has one IR value"),
+        }
+    }
+}
+
+/// The state of lowering one function.
+struct Lowering<'a, 'b> {
+    sema: &'a mut Sema<'b>,
+    body: &'a Body,
+    b: Builder,
+    flow: Flow,
+    /// The block of each label that has one. More labels than the body's are numbered after those.
+    blocks: SecondaryMap<Label, Option<Block>>,
+    label_count: usize,
+    computed_goto: ComputedGoto,
+    /// The address of each variable that was used so far.
+    locals: SecondaryMap<LocalId, Option<Value>>,
+    temps: SecondaryMap<Temp, Option<Val>>,
+    result: (Ty, Travel),
+    frame_bytes: u64,
+    depth: u32,
+    /// The first limit that was passed. Lowering goes on, with placeholders.
+    fault: Option<Box<Fault>>,
+    /// The operators of the chains being lowered.
+    chain: Vec<ExprId>,
+}
+
+/// Lowers the definition of a function.
+pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> {
+    let symbol = sema.claim(id)?;
+    let global = &sema.globals[id];
+    let prototype = sema.types.prototype(global.ty).expect("only functions have bodies");
+    let mut convention =
+        Convention::new(&sema.types, prototype.result, body.params.iter().map(|it| it.1));
+    convention.signature.variadic = prototype.variadic;
+    let mut function = Function::new(symbol, convention.signature);
+    (function.line, function.inlining) = (global.line, global.properties.inlining);
+    function.nodes.reserve(body.exprs.len());
+    let (at, result) = (global.at, (prototype.result, convention.result));
+    let mut lowering = Lowering {
+        sema,
+        body,
+        b: Builder::new(function),
+        flow: Flow::Open,
+        blocks: SecondaryMap::with_capacity(body.labels.len()),
+        label_count: body.labels.len(),
+        computed_goto: ComputedGoto::default(),
+        locals: SecondaryMap::with_capacity(body.locals.len()),
+        temps: SecondaryMap::with_capacity(body.temps.len()),
+        result,
+        frame_bytes: 0,
+        depth: 0,
+        fault: None,
+        chain: Vec::new(),
+    };
+    lowering.receive_parameters(&convention.params);
+    lowering.name_labels();
+    lowering.statements(&body.statements);
+    lowering.finish(at)
+}
+
+impl Lowering<'_, '_> {
+    fn finish(mut self, at: Pos) -> Result<Function> {
+        self.settle();
+        self.computed_goto.finish(&mut self.b);
+        if self.frame_bytes > MAX_FRAME_BYTES {
+            return fail(at, "this function's variables need more than 1 GiB of stack");
+        }
+        self.fault.map_or(Ok(self.b.function), Err)
+    }
+
+    fn shape(&self, expr: ExprId) -> Shape {
+        self.sema.types.shape(self.body[expr].ty)
+    }
+
+    /// The address of a new stack slot.
+    fn allocate(&mut self, size: u64, align: u32) -> Value {
+        self.frame_bytes = self.frame_bytes.saturating_add(size + u64::from(align));
+        self.b.temporary(size.min(MAX_FRAME_BYTES) as u32, align)
+    }
+
+    /// Room for a value in memory, in whole registers.
+    fn temporary(&mut self, ty: Ty) -> Value {
+        let size = self.sema.types.size(ty);
+        let size = if size > 4 { size.next_multiple_of(8) } else { 4 };
+        self.allocate(size, self.sema.types.align(ty))
+    }
+
+    /// Some value of a type, for where the program has none.
+    fn placeholder(&mut self, ty: Ty) -> Val {
+        match self.sema.types.shape(ty) {
+            Shape::Void => Val::Void,
+            Shape::Scalar(ty) => Val::Scalar(self.b.constant(ty, 0)),
+            Shape::Wide => Val::Wide(Wide::constant(&mut self.b, 0)),
+            Shape::F80 | Shape::Memory => Val::At(self.temporary(ty)),
+        }
+    }
+
+    /// Counts one more level of recursion, unless that passes the limit.
+    #[inline]
+    fn descend(&mut self, expr: ExprId) -> bool {
+        if self.depth == MAX_DEPTH {
+            let message = format!("this expression is nested more than {MAX_DEPTH} levels deep");
+            self.fault.get_or_insert(Fault::new(self.body[expr].at, message));
+            return false;
+        }
+        self.depth += 1;
+        true
+    }
+
+    fn length(&mut self, bytes: u64) -> Value {
+        self.b.constant(Type::I64, bytes as i64)
+    }
+}

@@ -1,0 +1,208 @@
+//! Definitions of functions.
+
+use rustc_hash::FxHashMap;
+use tdcc_backend::ir::{Inlining, Line};
+
+use super::{
+    Parser,
+    control::SwitchState,
+    declarator::{Declarator, Naming, Parameters},
+    jumps::Jump,
+    scope::Binding,
+    specifiers::Specifiers,
+};
+use crate::c::{
+    error::{Fault, Result, fail},
+    globals::{GlobalId, Linkage, State},
+    lex::{Name, Pos, Tok},
+    lower,
+    tree::{Action, GuardId, Label},
+    types::Ty,
+};
+
+/// What is known about the function being read.
+#[derive(Default)]
+pub struct FunctionState {
+    /// None outside a function.
+    pub id: Option<GlobalId>,
+    pub labels: FxHashMap<Name, Label>,
+    /// Those of `__label__`, the innermost last.
+    pub local_labels: Vec<(Name, Label)>,
+    pub jumps: Vec<Jump>,
+    pub break_to: Option<Label>,
+    pub continue_to: Option<Label>,
+    pub switch: Option<SwitchState>,
+    pub guard: Option<GuardId>,
+    /// The sizes before this one belong to a type around the current statement expression.
+    pub first_size: usize,
+}
+
+impl Parser<'_> {
+    /// Reads the rest of a function's definition, after its declarator.
+    pub(super) fn function_definition(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        line: Line,
+    ) -> Result<()> {
+        let at = declarator.at;
+        if !self.scopes.is_file_scope() {
+            let fault = Fault::unsupported(at, "functions inside functions");
+            return Err(fault.note("is a `}` missing before this?"));
+        }
+        let mut params = declarator.params.take().expect("it declares a function");
+        if params.is_old_style {
+            self.old_style_declarations(&mut params)?;
+        }
+        let passed = self.passed_types(name, &params, &mut declarator)?;
+        if self.sema.types.is_variably_modified(declarator.ty) {
+            return fail(at, "a function cannot return a type of variable size");
+        }
+        let id = self.declare_linked(name, specifiers, declarator)?;
+        let global = &mut self.sema.globals[id];
+        let is_replaceable = global.properties.gnu_inline && global.is_extern_inline;
+        if !(matches!(global.state, State::Declared) || is_replaceable) || global.is_alias() {
+            return fail(at, format!("`{}` is already defined", global.name));
+        }
+        global.is_extern_inline = specifiers.inline && specifiers.storage == Some(Tok::Extern);
+        (global.at, global.line) = (at, line);
+        // From here on, calls of it are not taken for those of the library's function.
+        global.state = State::Emitted;
+        let is_inline = specifiers.inline
+            || matches!(global.properties.inlining, Inlining::Hint | Inlining::Always);
+        let is_optional =
+            global.linkage == Linkage::Internal && (is_inline || global.properties.unused);
+        let is_deferred = is_optional || global.is_inline_only();
+
+        self.sema.body.params = params.list.iter().map(|param| param.1).zip(passed).collect();
+        self.function = FunctionState { id: Some(id), ..FunctionState::default() };
+        let first_brace = self.token.start;
+        let outcome = self.function_body(id, &params, line);
+        self.function = FunctionState::default();
+        self.scopes.move_to(0);
+        match outcome {
+            Err(fault) if is_deferred && fault.is_unsupported => {
+                self.sema.in_static_initializer = false;
+                while !self.at(Tok::End) && (self.braces > 0 || self.token.start == first_brace) {
+                    self.advance();
+                }
+                self.sema.globals[id].state = State::Unsupported(fault);
+            }
+            Err(fault) => return Err(fault),
+            Ok(()) if is_deferred => {
+                self.sema.globals[id].state =
+                    State::Parsed(Box::new(std::mem::take(&mut self.sema.body)));
+            }
+            Ok(()) => {
+                let body = std::mem::take(&mut self.sema.body);
+                let function = lower::function(&mut self.sema, id, &body)?;
+                self.sema.module.define_function(function);
+                self.sema.body = body;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the declarations between an old-style parameter list and the body.
+    fn old_style_declarations(&mut self, params: &mut Parameters) -> Result<()> {
+        let mut untyped: FxHashMap<_, _> = params.list.iter().copied().collect();
+        self.scopes.enter();
+        while !self.at(Tok::LBrace) {
+            let specifiers = self.parameter_specifiers()?;
+            loop {
+                let declarator = self.declarator(&specifiers, Naming::Required)?;
+                let (Some(name), Some(local)) = (declarator.name, untyped.remove(&declarator.name))
+                else {
+                    return fail(
+                        declarator.at,
+                        "this is not one of the parameters that still lack a type",
+                    );
+                };
+                self.sema.body.locals[local].ty = self.parameter_type(&declarator)?;
+                self.bind(name, Binding::Local(local), declarator.at)?;
+                if !self.eat(Tok::Comma) {
+                    break;
+                }
+            }
+            self.expect(Tok::Semicolon)?;
+        }
+        self.scopes.leave();
+        params.sizes = std::mem::take(&mut self.sizes);
+        Ok(())
+    }
+
+    /// The types that callers pass. An old-style definition follows an earlier prototype.
+    fn passed_types(
+        &mut self,
+        name: Name,
+        params: &Parameters,
+        declarator: &mut Declarator,
+    ) -> Result<Vec<Ty>> {
+        let sema = &self.sema;
+        let declared = params
+            .list
+            .iter()
+            .map(|&(_, local)| sema.types.unqualified(sema.body.locals[local].ty));
+        if !params.is_old_style {
+            return Ok(declared.collect());
+        }
+        let earlier = self.linked[name].map(|id| &sema.globals[id]).filter(|it| !it.is_implicit);
+        let Some((ty, prototype)) = earlier
+            .and_then(|it| Some((it.ty, sema.types.prototype(it.ty)?)))
+            .filter(|it| !it.1.unchecked)
+        else {
+            return Ok(declared.map(|ty| sema.types.promoted_argument(ty)).collect());
+        };
+        let agrees = |(own, &wanted): (Ty, &Ty)| {
+            [own, sema.types.promoted_argument(own)]
+                .iter()
+                .any(|&it| sema.types.compatible(it, wanted))
+        };
+        let result = sema.types.prototype(declarator.ty).map(|it| it.result);
+        if prototype.params.len() != params.list.len()
+            || !declared.zip(&prototype.params).all(agrees)
+        {
+            let fault =
+                Fault::new(declarator.at, "these parameters do not match the function's prototype");
+            return Err(fault.note(format!("it was {}", sema.spell_type(ty))));
+        }
+        if result.is_some_and(|result| sema.types.compatible(result, prototype.result)) {
+            declarator.ty = ty;
+        }
+        Ok(prototype.params.clone())
+    }
+
+    fn function_body(&mut self, id: GlobalId, params: &Parameters, line: Line) -> Result<()> {
+        let result = self.result_type();
+        if !self.sema.types.is_void(result) {
+            self.sema.check_passable(result, self.sema.globals[id].at)?;
+        }
+        self.scopes.enter();
+        for &(name, local) in &params.list {
+            let data = self.sema.body.locals[local];
+            self.sema.check_passable(data.ty, data.at)?;
+            if let Some(name) = name {
+                self.bind(name, Binding::Local(local), data.at)?;
+            }
+        }
+        for &size in &params.sizes {
+            self.emit(Action::Evaluate(size), line);
+        }
+        self.expect(Tok::LBrace)?;
+        self.block_items(false)?;
+        self.emit(Action::Return(None, self.function.guard), self.previous.line);
+        self.check_jumps()
+    }
+
+    /// The function being read, where `what` needs there to be one.
+    pub(super) fn current_function(&self, what: &str, at: Pos) -> Result<GlobalId> {
+        self.function.id.ok_or_else(|| Fault::new(at, format!("{what} must be inside a function")))
+    }
+
+    /// What the function being read returns.
+    pub(super) fn result_type(&self) -> Ty {
+        let ty = self.function.id.map(|id| self.sema.globals[id].ty);
+        ty.and_then(|ty| self.sema.types.prototype(ty)).map_or(Ty::VOID, |it| it.result)
+    }
+}

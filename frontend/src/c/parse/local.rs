@@ -1,0 +1,173 @@
+//! Declarations of a function's own variables.
+
+use tdcc_backend::ir::{Line, Op};
+
+use super::{Parser, declarator::Declarator, scope::Binding, specifiers::Specifiers};
+use crate::c::{
+    error::{Fault, Result, fail},
+    globals::{Global, Linkage, State},
+    lex::{Name, Pos, Tok},
+    sema::{Call, Sema},
+    tree::{Action, Builtin, ExprId, Form, Local, LocalId},
+    types::{ATOMIC, Ty, VOLATILE},
+};
+
+/// The alignment of what `alloca` gives.
+const STACK_ALIGNMENT: u32 = 16;
+
+impl Parser<'_> {
+    /// Evaluates the sizes of the variable-length arrays in the declarator just read.
+    pub(super) fn compute_sizes(&mut self, line: Line) {
+        for size in self.sizes.split_off(self.function.first_size.min(self.sizes.len())) {
+            self.emit(Action::Evaluate(size), line);
+        }
+    }
+
+    /// Declares a variable without linkage, and reads its initialiser.
+    pub(super) fn local_declaration(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        line: Line,
+    ) -> Result<()> {
+        let at = declarator.at;
+        let mut inferred = None;
+        if specifiers.is_inferred {
+            if declarator.ty.bare() != Ty::INT
+                || specifiers.storage == Some(Tok::Static)
+                || !self.eat(Tok::Assign)
+            {
+                return fail(at, "`__auto_type` needs a plain local variable with an initialiser");
+            }
+            let value = self.value()?;
+            declarator.ty = self.sema.ty(value).with(declarator.ty.qualifiers());
+            inferred = Some(value);
+        }
+        if specifiers.storage == Some(Tok::Static) {
+            return self.static_local(name, specifiers.thread_local, declarator);
+        }
+        if specifiers.thread_local {
+            return fail(specifiers.at, "a thread-local variable in a function must be `static`");
+        }
+        if declarator.attributes.properties.link_name.is_some() {
+            return Err(Fault::unsupported(at, "variables in named registers"));
+        }
+        if self.sema.types.is_variable_length(declarator.ty) {
+            self.variable_length_array(name, &declarator, line)?;
+        } else {
+            let local = self.sema.add_local(declarator.ty, at);
+            let data = &mut self.sema.body.locals[local];
+            data.align = declarator.attributes.properties.align;
+            data.is_register = specifiers.storage == Some(Tok::Register);
+            self.bind(name, Binding::Local(local), at)?;
+            if inferred.is_some() || self.eat(Tok::Assign) {
+                let initialize = self.first_value(local, inferred, at)?;
+                self.emit(Action::Evaluate(initialize), line);
+            } else {
+                self.forget_value(local, line);
+            }
+            let ty = self.sema.body.locals[local].ty;
+            if self.sema.types.fixed_size(ty).is_none() {
+                return Err(self.sema.incomplete(at, ty));
+            }
+        }
+        if let Some(function) = declarator.attributes.cleanup {
+            let (callee, variable) = (self.sema.global(function, at), self.variable(name, at)?);
+            let args = [self.sema.address_of(variable, at)?][..].into();
+            let call = self.sema.call(callee, Call { args, at, line })?;
+            self.enter_guard(Some(call), None);
+        }
+        Ok(())
+    }
+
+    /// Tells the optimiser that a variable keeps nothing from the last time round a loop.
+    fn forget_value(&mut self, local: LocalId, line: Line) {
+        let (sema, function) = (&mut self.sema, &self.function);
+        let Local { ty, at, .. } = sema.body.locals[local];
+        let may_repeat = function.continue_to.is_some() || !function.labels.is_empty();
+        let is_plain = sema.types.shape(ty).scalar().is_some() && !ty.is(VOLATILE | ATOMIC);
+        if sema.options.optimize && may_repeat && is_plain {
+            let (target, zero) = (sema.local(local, at), sema.int(0, Ty::INT, at));
+            let zero = sema.convert(zero, ty);
+            let store = sema.add(Form::Assign(target, zero), sema.ty(zero), at);
+            self.emit(Action::Evaluate(store), line);
+        }
+    }
+
+    /// The expression that initialises a variable, with `value` or with what is read here.
+    fn first_value(&mut self, local: LocalId, value: Option<ExprId>, at: Pos) -> Result<ExprId> {
+        let ty = self.sema.body.locals[local].ty;
+        let value = match value {
+            Some(value) => value,
+            None if self.at(Tok::LBrace) || self.sema.types.is_array(ty) => {
+                let initializer = self.local_initializer(local)?;
+                return Ok(self.sema.initialize(initializer, at));
+            }
+            None => self.assignment()?,
+        };
+        self.sema.check_accessible(ty, at)?;
+        let (target, value) = (self.sema.local(local, at), self.sema.assigned(value, ty)?);
+        // No other thread can see the variable yet.
+        self.sema.body[target].ty = ty.bare().with(ty.qualifiers() & !ATOMIC);
+        Ok(self.sema.add(Form::Assign(target, value), self.sema.ty(value), at))
+    }
+
+    fn static_local(
+        &mut self,
+        name: Name,
+        thread_local: bool,
+        declarator: Declarator,
+    ) -> Result<()> {
+        let Declarator { ty, at, attributes, .. } = declarator;
+        let global = Global::new(self.text(name), ty, Linkage::None, at);
+        let properties = attributes.properties;
+        let id = self.sema.globals.add(Global {
+            thread_local,
+            properties,
+            state: State::Tentative,
+            ..global
+        });
+        self.bind(name, Binding::Global(id), at)?;
+        if self.eat(Tok::Assign) {
+            return self.static_initializer(id);
+        }
+        if self.sema.types.is_complete(ty) { Ok(()) } else { Err(self.sema.incomplete(at, ty)) }
+    }
+
+    fn variable_length_array(
+        &mut self,
+        name: Name,
+        declarator: &Declarator,
+        line: Line,
+    ) -> Result<()> {
+        let (sema, ty, at) = (&mut self.sema, declarator.ty, declarator.at);
+        let mark = sema.builtin(Builtin::Op(Op::StackSave), &[], Ty::ULONG, at);
+        let (mark, remember) = sema.hidden_variable(mark);
+        let align = declarator.attributes.properties.align.max(sema.types.align(ty));
+        let with = |sema: &mut Sema, op, left, right: i64| {
+            let right = sema.int(right, Ty::ULONG, at);
+            if align > STACK_ALIGNMENT {
+                sema.arithmetic(op, left, right, Ty::ULONG, at)
+            } else {
+                left
+            }
+        };
+        let size = sema.size_of(ty, at)?;
+        let size = with(sema, Op::Add, size, align.into());
+        let start = sema.builtin(Builtin::Op(Op::Alloca), &[size], Ty::ULONG, at);
+        let start = with(sema, Op::Add, start, i64::from(align) - 1);
+        let start = with(sema, Op::And, start, -i64::from(align));
+        let (address, allocate) = sema.hidden_variable(start);
+        let mark = sema.local(mark, at);
+        let mark = sema.value(mark)?;
+        let release = sema.builtin(Builtin::Op(Op::StackRestore), &[mark], Ty::VOID, at);
+        let effects = sema.then(remember, allocate);
+        self.emit(Action::Evaluate(effects), line);
+        self.enter_guard(Some(release), None);
+        if self.at(Tok::Assign) {
+            return fail(at, "a variable-length array cannot have an initialiser");
+        }
+        self.bind(name, Binding::Array(address, ty), at)
+    }
+}

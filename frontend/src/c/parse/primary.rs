@@ -1,0 +1,257 @@
+//! Names, literals, `_Generic`, and the builtins that take more than expressions.
+
+use super::{Parser, scope::Binding};
+use crate::c::{
+    error::{Fault, Result, fail},
+    globals::{Global, State},
+    lex::{
+        Name, Pos, Tok, Token,
+        literal::{self, Number},
+    },
+    tree::{ExprId, Form},
+    types::{CONST, Kind, Ty},
+};
+
+impl Parser<'_> {
+    pub(super) fn primary(&mut self) -> Result<ExprId> {
+        let token = self.token;
+        if token.kind == Tok::String {
+            let (bytes, element) = self.strings()?;
+            return Ok(self.sema.string(bytes, element, token.start));
+        }
+        self.advance();
+        match token.kind {
+            Tok::Identifier if self.at(Tok::LParen) => self.callee(token.name, token.start),
+            Tok::Identifier => self.variable(token.name, token.start),
+            Tok::Number => self.number(token),
+            Tok::Character => self.character(token),
+            _ => self.parenthesized(|parser| parser.generic_selection(token.start)),
+        }
+    }
+
+    fn number(&mut self, token: Token) -> Result<ExprId> {
+        let at = token.start;
+        match literal::number(self.lexer.spelling(token)) {
+            Ok(Number::Int(value, ty)) => Ok(self.sema.int(value, ty, at)),
+            Ok(Number::Float(value, ty)) => Ok(self.sema.add(Form::Float(value), ty, at)),
+            Ok(Number::Unsupported) => Err(Fault::unsupported(at, "the type of this number")),
+            Err(why) => fail(at, why),
+        }
+    }
+
+    fn character(&mut self, token: Token) -> Result<ExprId> {
+        let (text, at) = (self.lexer.spelling(token), token.start);
+        let (element, mut bytes) = (literal::element_type(text), Vec::new());
+        let width = self.sema.types.size(element) as usize;
+        literal::append_units(text, width, &mut bytes).or_else(|why| fail(at, why))?;
+        let join = |value: u32, &byte: &u8| value << 8 | u32::from(byte);
+        let (value, ty) = match bytes.len() {
+            0 => return fail(at, "this character constant is empty"),
+            1 => (self.sema.wrap(bytes[0].into(), Ty::CHAR), Ty::INT),
+            _ if width == 1 => (bytes.iter().fold(0, join).into(), Ty::INT),
+            length => (bytes[length - width..].iter().rfold(0, join).into(), element),
+        };
+        Ok(self.sema.int(value, ty, at))
+    }
+
+    /// Reads strings that stand side by side. Gives their elements, without a final zero.
+    pub(super) fn strings(&mut self) -> Result<(Vec<u8>, Ty)> {
+        let mut tokens = smallvec::SmallVec::<[Token; 4]>::new();
+        let mut element = Ty::CHAR;
+        while self.at(Tok::String) {
+            match literal::element_type(self.lexer.spelling(self.token)) {
+                Ty::CHAR => {}
+                wide if element == Ty::CHAR || element == wide => element = wide,
+                _ => {
+                    return fail(
+                        self.token.start,
+                        "strings with different prefixes cannot be joined",
+                    );
+                }
+            }
+            tokens.push(self.advance());
+        }
+        let Some(first) = tokens.first() else { return Err(self.expected("a string")) };
+        let width = self.sema.types.size(element) as usize;
+        let mut bytes = Vec::with_capacity((first.end - first.start) as usize);
+        for token in tokens {
+            let text = self.lexer.spelling(token);
+            literal::append_units(text, width, &mut bytes).or_else(|why| fail(token.start, why))?;
+        }
+        Ok((bytes, element))
+    }
+
+    /// What a name stands for in an expression.
+    pub(super) fn variable(&mut self, name: Name, at: Pos) -> Result<ExprId> {
+        let sema = &mut self.sema;
+        match self.scopes.ordinary.get(name) {
+            Some(Binding::Local(local)) => Ok(sema.local(local, at)),
+            Some(Binding::Global(id)) => Ok(sema.global(id, at)),
+            Some(Binding::Constant(value, ty)) => Ok(sema.int(value.get(), ty, at)),
+            Some(Binding::Array(address, ty)) => {
+                let address = sema.local(address, at);
+                let address = sema.value(address)?;
+                Ok(sema.object_at(address, ty, at))
+            }
+            Some(Binding::Typedef(_)) => {
+                fail(at, format!("expected an expression, found the type `{}`", self.text(name)))
+            }
+            None => match self.lexer.names.text(name) {
+                "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => Ok(self.function_name(at)),
+                text if sema.intrinsic(text).is_some() => {
+                    fail(at, format!("`{text}` is an instruction, so it can only be called"))
+                }
+                _ => Err(self.undeclared("name", name, at)),
+            },
+        }
+    }
+
+    fn function_name(&mut self, at: Pos) -> ExprId {
+        let name = self.function.id.map_or("", |id| &self.sema.globals[id].name);
+        self.sema.string(name.into(), Ty::CHAR.with(CONST), at)
+    }
+
+    /// What a name before a `(` stands for. For a builtin, reads the whole call.
+    fn callee(&mut self, name: Name, at: Pos) -> Result<ExprId> {
+        let binding = self.scopes.ordinary.get(name);
+        let is_reserved = self.lexer.names.bytes(name).starts_with(b"__");
+        if is_reserved && let Some(call) = self.builtin_call(name, binding, at)? {
+            return Ok(call);
+        }
+        if binding.is_none() {
+            self.declare_implicitly(name, at)?;
+        }
+        self.variable(name, at)
+    }
+
+    fn builtin_call(
+        &mut self,
+        name: Name,
+        binding: Option<Binding>,
+        at: Pos,
+    ) -> Result<Option<ExprId>> {
+        let text = self.text(name);
+        if !["__builtin_", "__atomic_", "__sync_"].iter().any(|prefix| text.starts_with(prefix)) {
+            return Ok(None);
+        }
+        let text = text.to_owned();
+        let declared = match binding {
+            Some(Binding::Global(id)) => Some(&self.sema.globals[id]),
+            Some(_) => return Ok(None),
+            None => None,
+        };
+        if let Some(intrinsic) = self.sema.intrinsic(&text) {
+            let (ty, call) = (declared.map(|global| global.ty), self.arguments(at)?);
+            return self.sema.call_intrinsic(intrinsic, ty, call).map(Some);
+        }
+        // A program's own function may have such a name, but not a mere declaration of an
+        // instruction, which would only fail when linking.
+        let is_own = |global: &&Global| {
+            !matches!(global.state, State::Declared) || !text.starts_with("__builtin_")
+        };
+        if declared.filter(is_own).is_some() {
+            return Ok(None);
+        }
+        let expr = match text.strip_prefix("__builtin_").unwrap_or("") {
+            "va_arg" => self.va_arg(at)?,
+            "offsetof" => self.parenthesized(|parser| parser.offset_of(at))?,
+            "choose_expr" => self.parenthesized(Self::choice)?,
+            "types_compatible_p" => self.parenthesized(|parser| parser.types_compatible(at))?,
+            "convertvector" | "shuffle" | "shufflevector" | "has_attribute" => {
+                return Err(self.sema.unknown_builtin(&text, at));
+            }
+            stem => self.builtin_function(&text, stem, at)?,
+        };
+        Ok(Some(expr))
+    }
+
+    /// Reads the call of a builtin whose arguments are all expressions.
+    fn builtin_function(&mut self, name: &str, stem: &str, at: Pos) -> Result<ExprId> {
+        let call = self.arguments(at)?;
+        let function = self.function.id.map(|id| self.sema.globals[id].ty);
+        let is_variadic =
+            function.and_then(|ty| self.sema.types.prototype(ty)).is_some_and(|it| it.variadic);
+        match stem {
+            "va_start" if !is_variadic => {
+                return fail(at, "`va_start` needs a function that takes `...`");
+            }
+            "LINE" => return Ok(self.sema.int(call.line.number, Ty::INT, at)),
+            "FUNCTION" => return Ok(self.function_name(at)),
+            _ => {}
+        }
+        if let Some(expr) = self.sema.call_builtin(name, &call)? {
+            return Ok(expr);
+        }
+        // Any function of the library that is declared has a `__builtin_` form.
+        match self.linked[self.lexer.names.intern(stem.as_bytes().to_vec().into()).0] {
+            Some(id) => {
+                let callee = self.sema.global(id, at);
+                self.sema.call(callee, call)
+            }
+            None => Err(self.sema.unknown_builtin(name, at)),
+        }
+    }
+
+    fn va_arg(&mut self, at: Pos) -> Result<ExprId> {
+        self.advance();
+        let list = self.assignment()?;
+        self.expect(Tok::Comma)?;
+        let (ty, sizes) = self.type_operand()?;
+        let value = self.sema.va_arg(list, ty, at)?;
+        self.after_sizes(&sizes, value)
+    }
+
+    fn offset_of(&mut self, at: Pos) -> Result<ExprId> {
+        let ty = self.type_name()?;
+        self.expect(Tok::Comma)?;
+        let null = self.sema.int(0, Ty::VOID_POINTER, at);
+        let record = self.sema.object_at(null, ty, at);
+        let (name, at) = self.identifier()?;
+        let member = self.sema.member(record, name, &self.lexer.names, at)?;
+        let member = self.postfix(member)?;
+        let address = self.sema.address_of(member, at)?;
+        Ok(self.sema.convert(address, Ty::ULONG))
+    }
+
+    fn choice(&mut self) -> Result<ExprId> {
+        let condition = self.constant("the condition")?;
+        self.expect(Tok::Comma)?;
+        let yes = self.assignment()?;
+        self.expect(Tok::Comma)?;
+        let no = self.assignment()?;
+        Ok(if condition != 0 { yes } else { no })
+    }
+
+    fn types_compatible(&mut self, at: Pos) -> Result<ExprId> {
+        let left = self.type_name()?;
+        self.expect(Tok::Comma)?;
+        let right = self.type_name()?;
+        Ok(self.sema.int(self.sema.types.compatible_unqualified(left, right), Ty::INT, at))
+    }
+
+    fn generic_selection(&mut self, at: Pos) -> Result<ExprId> {
+        let control = self.value()?;
+        let (mut chosen, mut default) = (None, None);
+        while self.eat(Tok::Comma) {
+            let start = self.token.start;
+            let ty = if self.eat(Tok::Default) { None } else { Some(self.type_name()?) };
+            self.expect(Tok::Colon)?;
+            let slot = match ty {
+                None => &mut default,
+                Some(ty) if self.sema.types.compatible(ty, self.sema.ty(control)) => &mut chosen,
+                Some(ty) if self.sema.types.kind(ty) == Kind::Unsupported => {
+                    self.skip_argument()?;
+                    continue;
+                }
+                Some(_) => &mut None,
+            };
+            if slot.replace(self.assignment()?).is_some() {
+                return fail(start, "this `_Generic` already has such a case");
+            }
+        }
+        let no_case = || {
+            Fault::new(at, format!("this `_Generic` has no case for {}", self.sema.spell(control)))
+        };
+        chosen.or(default).ok_or_else(no_case)
+    }
+}

@@ -1,0 +1,256 @@
+//! The part of a declaration before its declarators: storage class, qualifiers and base type.
+
+use super::{Parser, attributes::Attributes, scope::Binding};
+use crate::c::{
+    error::{Result, fail},
+    lex::{Pos, Tok},
+    types::{ATOMIC, CONST, Layout, Length, Member, Qualifiers, RESTRICT, Ty, VOLATILE},
+};
+
+/// What the specifiers of a declaration say.
+pub struct Specifiers {
+    pub ty: Ty,
+    /// `typedef`, `extern`, `static`, `auto` or `register`.
+    pub storage: Option<Tok>,
+    pub thread_local: bool,
+    pub inline: bool,
+    /// `__auto_type`: `ty` holds only the qualifiers.
+    pub is_inferred: bool,
+    /// No type is given, so it is `int`.
+    pub is_implicit: bool,
+    /// The type is a structure or union without a tag, defined here.
+    pub is_anonymous_record: bool,
+    pub attributes: Attributes,
+    pub at: Pos,
+}
+
+/// The keywords of a basic type, which may stand in any order.
+#[derive(Default, PartialEq)]
+struct Words {
+    /// One that names a type, or a type that is no keyword.
+    base: Option<Ty>,
+    /// Whether the base is a keyword, which others may modify.
+    is_keyword: bool,
+    sign: Option<Tok>,
+    shorts: u32,
+    longs: u32,
+    complex: bool,
+}
+
+impl Words {
+    fn is_empty(&self) -> bool {
+        *self == Words::default()
+    }
+
+    /// The type, but for `_Complex`.
+    fn resolve(&self) -> Option<Ty> {
+        let default = if self.complex && self.sign.is_none() && self.shorts + self.longs == 0 {
+            Ty::DOUBLE
+        } else {
+            Ty::INT
+        };
+        let signed = match (self.base.unwrap_or(default), self.shorts, self.longs) {
+            (base, 0, 0) if self.sign.is_none() => return Some(base),
+            _ if self.base.is_some() && !self.is_keyword => return None,
+            (Ty::DOUBLE, 0, 1) if self.sign.is_none() => return Some(Ty::LONG_DOUBLE),
+            (Ty::CHAR, 0, 0) => Ty::SCHAR,
+            (base @ (Ty::INT | Ty::INT128), 0, 0) => base,
+            (Ty::INT, 1, 0) => Ty::SHORT,
+            (Ty::INT, 0, 1) => Ty::LONG,
+            (Ty::INT, 0, 2) => Ty::LLONG,
+            _ => return None,
+        };
+        Some(if self.sign == Some(Tok::Unsigned) { signed.to_unsigned() } else { signed })
+    }
+}
+
+/// The qualifier that a token is.
+pub fn qualifier(kind: Tok) -> Option<Qualifiers> {
+    match kind {
+        Tok::Const => Some(CONST),
+        Tok::Volatile => Some(VOLATILE),
+        Tok::Restrict => Some(RESTRICT),
+        Tok::Atomic => Some(ATOMIC),
+        _ => None,
+    }
+}
+
+fn basic_type(kind: Tok) -> Option<Ty> {
+    match kind {
+        Tok::Void => Some(Ty::VOID),
+        Tok::Bool => Some(Ty::BOOL),
+        Tok::Char => Some(Ty::CHAR),
+        Tok::Int | Tok::AutoType => Some(Ty::INT),
+        Tok::Int128 => Some(Ty::INT128),
+        Tok::Float => Some(Ty::FLOAT),
+        Tok::Double => Some(Ty::DOUBLE),
+        _ => None,
+    }
+}
+
+impl Parser<'_> {
+    /// Reads specifiers, of which there may be none.
+    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
+        let mut result = Specifiers {
+            ty: Ty::INT,
+            storage: None,
+            thread_local: false,
+            inline: false,
+            is_inferred: false,
+            is_implicit: false,
+            is_anonymous_record: false,
+            attributes: Attributes::default(),
+            at: self.token.start,
+        };
+        let (mut words, mut qualifiers) = (Words::default(), 0);
+        loop {
+            let token = self.token;
+            if let Some(ty) = self.type_specifier(&words, &mut result)? {
+                if words.base.replace(ty).is_some() {
+                    return fail(token.start, "this declaration already has a type")
+                        .map_err(|fault| fault.note("is a `;` missing before this?"));
+                }
+                words.is_keyword = basic_type(token.kind).is_some();
+                continue;
+            }
+            match token.kind {
+                kind if let Some(qualifier) = qualifier(kind) => qualifiers |= qualifier,
+                Tok::Typedef | Tok::Extern | Tok::Static | Tok::Auto | Tok::Register => {
+                    if result.storage.replace(token.kind).is_some() {
+                        return fail(token.start, "this declaration already has a storage class");
+                    }
+                }
+                Tok::Signed | Tok::Unsigned if words.sign.is_some() => {
+                    return fail(token.start, "this type already has a sign");
+                }
+                Tok::Signed | Tok::Unsigned => words.sign = Some(token.kind),
+                Tok::Short => words.shorts += 1,
+                Tok::Long => words.longs += 1,
+                Tok::Complex => words.complex = true,
+                Tok::ThreadLocal => result.thread_local = true,
+                Tok::Inline => result.inline = true,
+                Tok::Noreturn => result.attributes.properties.no_return = true,
+                Tok::Extension => {}
+                Tok::Alignas => {
+                    self.advance();
+                    let align = &mut result.attributes.properties.align;
+                    *align = self.parenthesized(Self::alignment)?.max(*align);
+                    continue;
+                }
+                _ if self.at_attribute() => {
+                    self.attributes(&mut result.attributes)?;
+                    continue;
+                }
+                _ => break,
+            }
+            self.advance();
+        }
+        result.is_implicit = words.is_empty();
+        let Some(mut ty) = words.resolve() else {
+            return fail(result.at, "these keywords do not make a type");
+        };
+        let types = &mut self.sema.types;
+        if words.complex {
+            let spelling = format!("_Complex {}", types.spell(ty));
+            ty = types.unsupported(spelling, 2 * types.size(ty), types.align(ty));
+        }
+        if qualifiers & RESTRICT != 0 && types.pointee(types.innermost(ty)).is_none() {
+            return fail(result.at, "only a pointer can be `restrict`");
+        }
+        result.ty = types.qualified(ty, qualifiers);
+        Ok(result)
+    }
+
+    /// Reads a specifier that names a type, if one stands here.
+    #[inline]
+    fn type_specifier(&mut self, words: &Words, result: &mut Specifiers) -> Result<Option<Ty>> {
+        let token = self.token;
+        let ty = match token.kind {
+            kind if let Some(ty) = basic_type(kind) => ty,
+            Tok::Identifier => match self.typedef(token) {
+                Some(ty) if words.is_empty() => ty,
+                // `_Float32` and its like are keywords in gcc, so `_Complex` can stand before them.
+                Some(ty) if words.base.is_none() && self.text(token.name).starts_with("_Float") => {
+                    ty
+                }
+                None if words.is_empty()
+                    && matches!(self.peek().kind, Tok::Identifier | Tok::Star) =>
+                {
+                    return Err(self.undeclared("type", token.name, token.start));
+                }
+                _ => return Ok(None),
+            },
+            Tok::Struct | Tok::Union => return self.nested(|it| it.record(result)).map(Some),
+            Tok::Enum => return self.nested(Self::enumeration).map(Some),
+            Tok::Typeof => {
+                self.advance();
+                return self.nested(|it| it.parenthesized(Self::type_or_expression)).map(Some);
+            }
+            Tok::Atomic if self.peek().kind == Tok::LParen => {
+                self.advance();
+                let ty = self.parenthesized(Self::type_name)?;
+                if self.sema.types.is_array(ty) || self.sema.types.is_function(ty) {
+                    return fail(token.start, "an array or a function cannot be `_Atomic`");
+                }
+                return Ok(Some(ty.with(ATOMIC)));
+            }
+            _ => return Ok(None),
+        };
+        result.is_inferred |= token.kind == Tok::AutoType;
+        self.advance();
+        Ok(Some(ty))
+    }
+
+    fn type_or_expression(&mut self) -> Result<Ty> {
+        if self.starts_type(self.token) {
+            return self.type_name();
+        }
+        let expr = self.expression()?;
+        let ty = self.sema.ty(expr);
+        if self.sema.types.is_variably_modified(ty) {
+            self.sizes.push(self.sema.value(expr)?);
+        }
+        Ok(ty)
+    }
+
+    /// Declares the types that gcc knows without a header.
+    pub(super) fn declare_builtin_types(&mut self) -> Result<()> {
+        let (names, types) = (&mut self.lexer.names, &mut self.sema.types);
+        let members = [
+            ("gp_offset", Ty::UINT),
+            ("fp_offset", Ty::UINT),
+            ("overflow_arg_area", Ty::VOID_POINTER),
+            ("reg_save_area", Ty::VOID_POINTER),
+        ];
+        let members = members.map(|(name, ty)| {
+            let name = Some(names.intern(name.as_bytes().into()).0);
+            Member { name, ty, width: None, packed: false, align: 0, at: 0 }
+        });
+        types.define_record(self.sema.va_list_element, &members, Layout::default(), names)?;
+        let va_list = types.array(self.sema.va_list_element, Length::Fixed(1));
+        let mut opaque =
+            |name: &str, size: u32| types.unsupported(name.to_owned(), size.into(), size);
+        let builtin = [
+            ("__builtin_va_list", va_list),
+            ("__builtin_sysv_va_list", va_list),
+            ("__int128_t", Ty::INT128),
+            ("__uint128_t", Ty::UINT128),
+            ("__float80", Ty::LONG_DOUBLE),
+            ("_Float32", Ty::FLOAT32),
+            ("_Float64", Ty::FLOAT64),
+            ("_Float32x", Ty::FLOAT32X),
+            ("_Float64x", Ty::FLOAT64X),
+            ("_Float16", opaque("_Float16", 2)),
+            ("__bf16", opaque("__bf16", 2)),
+            ("_Float128", opaque("_Float128", 16)),
+            ("__float128", opaque("_Float128", 16)),
+            ("_Decimal32", opaque("_Decimal32", 4)),
+            ("_Decimal64", opaque("_Decimal64", 8)),
+            ("_Decimal128", opaque("_Decimal128", 16)),
+        ];
+        for (name, ty) in builtin {
+            self.scopes.ordinary.set(names.intern(name.as_bytes().into()).0, Binding::Typedef(ty));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Blocks and simple statements.
+
+use tdcc_backend::ir::{Line, Op};
+
+use super::Parser;
+use crate::c::{
+    error::{Fault, Result, fail},
+    lex::{Pos, Tok},
+    tree::{Action, Builtin, ExprId, Form},
+    types::Ty,
+    warning::Warning,
+};
+
+impl Parser<'_> {
+    /// Reads something in a scope of its own.
+    pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (guard, labels) = (self.function.guard, self.function.local_labels.len());
+        self.scopes.enter();
+        let result = self.nested(read)?;
+        self.scopes.leave();
+        self.function.local_labels.truncate(labels);
+        if self.function.guard != guard {
+            self.leave_guards(guard);
+        }
+        Ok(result)
+    }
+
+    /// Reads up to and with a block's `}`. If its value is wanted, gives that of a last expression.
+    pub(super) fn block_items(&mut self, wants_value: bool) -> Result<Option<ExprId>> {
+        loop {
+            self.labels()?;
+            while self.eat(Tok::Extension) {}
+            let (kind, line) = (self.token.kind, self.token.line);
+            match kind {
+                Tok::RBrace => {
+                    self.advance();
+                    return Ok(None);
+                }
+                Tok::End => return Err(self.missing(Tok::RBrace)),
+                Tok::StaticAssert => self.static_assertion()?,
+                Tok::Label => self.local_labels()?,
+                Tok::LBracket => self.attributes_alone()?,
+                _ if self.starts_declaration() => self.declaration()?,
+                _ => match self.unlabeled_statement()? {
+                    Some(value) if wants_value && self.at(Tok::RBrace) => {
+                        return self.block_value(value, line).map(Some);
+                    }
+                    Some(value) => self.evaluate(value, line),
+                    None => {}
+                },
+            }
+        }
+    }
+
+    fn attributes_alone(&mut self) -> Result<()> {
+        if self.at_attribute() { self.skip_attributes() } else { Err(self.expected("a statement")) }
+    }
+
+    pub(super) fn starts_declaration(&mut self) -> bool {
+        // A name without a meaning before another name is a misspelt type.
+        self.starts_type(self.token)
+            || (self.at(Tok::Identifier)
+                && self.scopes.ordinary.get(self.token.name).is_none()
+                && self.peek().kind == Tok::Identifier)
+    }
+
+    /// Computes a block's value before its variables are cleaned up.
+    fn block_value(&mut self, value: ExprId, line: Line) -> Result<ExprId> {
+        self.advance();
+        let is_in_memory = self.sema.types.shape(self.sema.ty(value)).is_in_memory();
+        let (compute, value) = if is_in_memory {
+            let (copy, store) = self.sema.hidden_variable(value);
+            let copy = self.sema.local(copy, self.sema.at(value));
+            (store, self.sema.value(copy)?)
+        } else {
+            self.sema.save(value)
+        };
+        self.emit(Action::Evaluate(compute), line);
+        Ok(value)
+    }
+
+    /// Reads `({ … })` from its brace.
+    pub(super) fn statement_expression(&mut self) -> Result<ExprId> {
+        let at = self.advance().start;
+        self.current_function("a statement expression", at)?;
+        let first = self.sema.body.statements.len();
+        let first_size = std::mem::replace(&mut self.function.first_size, self.sizes.len());
+        let was_static = std::mem::take(&mut self.sema.in_static_initializer);
+        let value = self.scoped(|parser| {
+            parser.enter_guard(None, Some("a statement expression"));
+            parser.block_items(true)
+        })?;
+        (self.function.first_size, self.sema.in_static_initializer) = (first_size, was_static);
+        let statements = self.sema.body.statements.split_off(first);
+        let sequence = self.sema.body.sequences.push(statements);
+        let effects = self.sema.add(Form::Statements(sequence), Ty::VOID, at);
+        Ok(value.map_or(effects, |value| self.sema.then(effects, value)))
+    }
+
+    fn local_labels(&mut self) -> Result<()> {
+        self.advance();
+        loop {
+            let label = (self.identifier()?.0, self.new_label());
+            self.function.local_labels.push(label);
+            if !self.eat(Tok::Comma) {
+                return self.expect(Tok::Semicolon);
+            }
+        }
+    }
+
+    /// Reads the labels and cases before a statement.
+    fn labels(&mut self) -> Result<()> {
+        loop {
+            let kind = self.token.kind;
+            match kind {
+                Tok::Case | Tok::Default => self.case()?,
+                Tok::Identifier if self.peek().kind == Tok::Colon => {
+                    self.label_definition()?;
+                    self.skip_attributes()?;
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Reads a statement that is part of another.
+    pub(super) fn statement(&mut self) -> Result<()> {
+        self.labels()?;
+        self.skip_attributes()?;
+        let line = self.token.line;
+        if let Some(value) = self.unlabeled_statement()? {
+            self.evaluate(value, line);
+        }
+        Ok(())
+    }
+
+    pub(super) fn evaluate(&mut self, value: ExprId, line: Line) {
+        self.emit(Action::Evaluate(value), line);
+        if self.sema.never_returns(value) {
+            self.emit(Action::Unreachable, line);
+        }
+    }
+
+    /// Reads a statement. If it is an expression, gives its value and leaves it to the caller.
+    fn unlabeled_statement(&mut self) -> Result<Option<ExprId>> {
+        let (at, line) = (self.token.start, self.token.line);
+        match self.token.kind {
+            Tok::LBrace => {
+                self.advance();
+                self.scoped(|parser| parser.block_items(false))?;
+            }
+            Tok::If => self.scoped(Self::if_statement)?,
+            Tok::Switch => self.scoped(Self::switch_statement)?,
+            Tok::While => self.scoped(Self::while_statement)?,
+            Tok::Do => self.scoped(Self::do_statement)?,
+            Tok::For => self.scoped(Self::for_statement)?,
+            Tok::Semicolon => drop(self.advance()),
+            Tok::Break | Tok::Continue | Tok::Goto | Tok::Return | Tok::Asm => {
+                self.keyword_statement(at, line)?;
+                self.expect(Tok::Semicolon)?;
+            }
+            _ => {
+                let value = self.expression_value()?;
+                self.expect(Tok::Semicolon)?;
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
+    }
+
+    fn keyword_statement(&mut self, at: Pos, line: Line) -> Result<()> {
+        match (self.advance().kind, self.function.break_to, self.function.continue_to) {
+            (Tok::Break, Some(label), _) | (Tok::Continue, _, Some(label)) => {
+                self.goto(label, line)
+            }
+            (Tok::Break, ..) => return fail(at, "`break` must be inside a loop or a `switch`"),
+            (Tok::Continue, ..) => return fail(at, "`continue` must be inside a loop"),
+            (Tok::Goto, ..) if self.eat(Tok::Star) => {
+                let address = self.expression()?;
+                let address = self.sema.assigned(address, Ty::VOID_POINTER)?;
+                self.emit(Action::ComputedGoto(address), line);
+            }
+            (Tok::Goto, ..) => self.goto_name(line)?,
+            (Tok::Return, ..) => self.return_value(line)?,
+            _ => self.assembly(at, line)?,
+        }
+        Ok(())
+    }
+
+    fn return_value(&mut self, line: Line) -> Result<()> {
+        let (ty, mut result) = (self.result_type(), None);
+        if !self.at(Tok::Semicolon) {
+            let value = self.expression_value()?;
+            if !self.sema.types.is_void(ty) {
+                result = Some(self.sema.assigned(value, ty)?);
+            } else {
+                if !self.sema.types.is_void(self.sema.ty(value)) {
+                    let message = "this function returns `void`, so the value is dropped";
+                    self.sema.warn(Warning::ReturnType, self.sema.at(value), message)?;
+                }
+                self.evaluate(value, line);
+            }
+        }
+        self.emit(Action::Return(result, self.function.guard), line);
+        Ok(())
+    }
+
+    /// Reads what follows `asm`. An empty one is a barrier, and some texts name an intrinsic.
+    fn assembly(&mut self, at: Pos, line: Line) -> Result<()> {
+        while self.eat(Tok::Volatile) || self.eat(Tok::Inline) || self.eat(Tok::Goto) {}
+        self.expect(Tok::LParen)?;
+        let text = String::from_utf8_lossy(&self.strings()?.0).into_owned();
+        let mut section = 0;
+        while !self.eat(Tok::RParen) {
+            match self.token.kind {
+                Tok::Colon => section += 1,
+                Tok::String | Tok::Comma if section == 3 => {}
+                Tok::String | Tok::LBracket | Tok::Identifier if section > 0 => {
+                    return Err(Fault::unsupported(at, "`asm` with operands"));
+                }
+                _ => return Err(self.missing(Tok::RParen)),
+            }
+            self.advance();
+        }
+        let barrier = self.sema.builtin(Builtin::Op(Op::Barrier), &[], Ty::VOID, at);
+        self.emit(Action::Evaluate(barrier), line);
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c == ';');
+        if !text.is_empty() {
+            let instruction = self.sema.assembly(text, at, line);
+            let instruction =
+                instruction.ok_or_else(|| Fault::unsupported(at, "this `asm` text"))?;
+            self.emit(Action::Evaluate(instruction), line);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,276 @@
+//! gcc's `__builtin_` functions whose arguments are all expressions.
+
+use tdcc_backend::ir::{Cond, Op};
+
+use super::{Call, Sema};
+use crate::c::{
+    error::{Fault, Result, fail},
+    lex::Pos,
+    tree::{Base, Builtin, ExprId, Form},
+    types::{Kind, Ty},
+};
+
+/// How many frames `__builtin_frame_address` walks at most.
+const MAX_FRAMES: i128 = 64;
+
+impl Sema<'_> {
+    /// A call of a builtin, if there is one of this name.
+    pub fn call_builtin(&mut self, name: &str, call: &Call) -> Result<Option<ExprId>> {
+        let Some(stem) = name.strip_prefix("__builtin_") else {
+            return self.call_atomic(name, call);
+        };
+        for family in [Self::hint, Self::bit_count, Self::overflow, Self::stack, Self::call_math] {
+            if let Some(result) = family(self, name, stem, call)? {
+                return Ok(Some(result));
+            }
+        }
+        let Some(function) = self.library_function(stem, call.at) else { return Ok(None) };
+        let callee = self.global(function, call.at);
+        self.call(callee, Call { args: call.args.clone(), ..*call }).map(Some)
+    }
+
+    /// Evaluates every argument for its effects.
+    pub(super) fn discard(&mut self, args: &[ExprId], at: Pos) -> ExprId {
+        let nothing = self.add(Form::Void, Ty::VOID, at);
+        args.iter().fold(nothing, |before, &arg| match self.form(arg) {
+            Form::Int(_) => before,
+            _ => {
+                let effect = self.convert(arg, Ty::VOID);
+                self.then(before, effect)
+            }
+        })
+    }
+
+    /// Those that tell the compiler something, or ask it something.
+    fn hint(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
+        let at = call.at;
+        Ok(Some(match stem {
+            "expect" | "expect_with_probability" => {
+                let [value, expected] = call.at_least(name)?;
+                let value = self.assigned(value, Ty::LONG)?;
+                match (self.as_int(value), self.as_int(expected)) {
+                    (None, Some(expected)) if stem == "expect" => {
+                        self.add(Form::Expect(value, expected != 0), Ty::LONG, at)
+                    }
+                    _ => {
+                        let effects = self.discard(&[expected], at);
+                        self.then(effects, value)
+                    }
+                }
+            }
+            "constant_p" => {
+                let [value] = call.exactly(name)?;
+                let is_number = matches!(self.form(value), Form::Int(_) | Form::Float(_));
+                self.int(is_number || self.as_string(value).is_some(), Ty::INT, at)
+            }
+            "object_size" | "dynamic_object_size" => {
+                let [_, kind] = call.exactly(name)?;
+                let wants_minimum = self.required_int(kind, "the kind of size")? & 2 != 0;
+                self.int(if wants_minimum { 0 } else { -1 }, Ty::ULONG, at)
+            }
+            "classify_type" => {
+                let class = match self.types.kind(self.ty(call.exactly::<1>(name)?[0])) {
+                    Kind::Pointer(_) => 5,
+                    Kind::Float(_) => 8,
+                    Kind::Record(id) => 12 + i32::from(self.types.records[id].is_union),
+                    _ => 1,
+                };
+                self.int(class, Ty::INT, at)
+            }
+            "assume_aligned" | "extract_return_addr" => {
+                self.assigned(call.at_least::<1>(name)?[0], Ty::VOID_POINTER)?
+            }
+            "prefetch" | "__clear_cache" | "cpu_init" => self.discard(&call.args, at),
+            // No extension can be used, whatever the processor has.
+            "cpu_supports" | "cpu_is" => self.int(0, Ty::INT, at),
+            "unreachable" => self.builtin(Builtin::Unreachable, &[], Ty::VOID, at),
+            "trap" => {
+                let trap = self.builtin(Builtin::Op(Op::Trap), &[], Ty::VOID, at);
+                let end = self.builtin(Builtin::Unreachable, &[], Ty::VOID, at);
+                self.then(trap, end)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn bit_count(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
+        let at = call.at;
+        let bits = stem.strip_prefix("bswap").and_then(|bits| bits.parse::<u64>().ok());
+        if let Some(ty) = bits.filter(|&bits| bits > 8).and_then(|bits| Ty::int(bits / 8, false)) {
+            let value = self.assigned(call.exactly::<1>(name)?[0], ty)?;
+            return Ok(Some(self.unary(Op::Bswap, value, at)));
+        }
+        let operation = stem.trim_end_matches('l');
+        if !matches!(operation, "clz" | "ctz" | "popcount" | "parity" | "ffs" | "clrsb") {
+            return Ok(None);
+        }
+        let ty = if operation == stem { Ty::UINT } else { Ty::ULONG };
+        let value = self.assigned(call.exactly::<1>(name)?[0], ty)?;
+        let (compute, value) = self.save(value);
+        let with = |sema: &mut Self, op, left, right: u64| {
+            let right = sema.int(right, ty, at);
+            sema.arithmetic(op, left, right, ty, at)
+        };
+        let count = match operation {
+            "clz" => self.unary(Op::Ctlz, value, at),
+            "ctz" => self.unary(Op::Cttz, value, at),
+            "popcount" => self.unary(Op::Ctpop, value, at),
+            "parity" => {
+                let ones = self.unary(Op::Ctpop, value, at);
+                with(self, Op::And, ones, 1)
+            }
+            "ffs" => {
+                let zeros = self.unary(Op::Cttz, value, at);
+                let position = with(self, Op::Add, zeros, 1);
+                self.conditional(value, position, value, at)?
+            }
+            _ => {
+                // A bit that differs from its lower neighbour ends the run of sign bits.
+                let doubled = with(self, Op::Shl, value, 1);
+                let changes = self.arithmetic(Op::Xor, value, doubled, ty, at);
+                let changes = with(self, Op::Or, changes, 1);
+                self.unary(Op::Ctlz, changes, at)
+            }
+        };
+        let count = self.convert(count, Ty::INT);
+        Ok(Some(self.then(compute, count)))
+    }
+
+    /// `add_overflow` and the like, their `_p` forms, and the typed ones such as `umull_overflow`.
+    fn overflow(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
+        let only_tests = stem.ends_with("_p");
+        let Some(stem) = stem.trim_end_matches("_p").strip_suffix("_overflow") else {
+            return Ok(None);
+        };
+        let operations = [("add", Op::Add), ("sub", Op::Sub), ("mul", Op::Mul)];
+        let split = |(word, op)| stem.split_once(word).map(|parts| (op, parts));
+        let (op, fixed) = match operations.into_iter().find_map(split) {
+            Some((op, ("", ""))) => (op, None),
+            Some((op, (sign @ ("s" | "u"), length @ ("" | "l" | "ll")))) => {
+                (op, Ty::int(if length.is_empty() { 4 } else { 8 }, sign == "s"))
+            }
+            _ => return Ok(None),
+        };
+        let ([left, right, out], at) = (call.exactly(name)?, call.at);
+        let ty = if only_tests { Some(self.ty(out)) } else { self.types.pointee(self.ty(out)) };
+        let Some(ty) = ty.filter(|&ty| self.types.is_int(ty) && self.types.is_complete(ty)) else {
+            return fail(self.at(out), format!("the result of `{name}` must be an integer"));
+        };
+        let mut operand = |value| {
+            let value = self.integer(value, "an operand")?;
+            let value = self.convert(value, fixed.unwrap_or(self.ty(value)));
+            Ok::<_, Box<Fault>>(self.save(value))
+        };
+        let ((first, left), (second, right)) = (operand(left)?, operand(right)?);
+        let result_ty = fixed.unwrap_or(self.types.underlying(ty));
+        let (result, overflows) = self.checked(op, left, right, result_ty, at)?;
+        let mut effects = self.then(first, second);
+        if !only_tests {
+            let target = self.object_at(out, ty, at);
+            let store = self.assign(target, result, at)?;
+            effects = self.then(effects, store);
+        }
+        Ok(Some(self.then(effects, overflows)))
+    }
+
+    /// The result of exact arithmetic wrapped to `ty`, and whether that changed it.
+    fn checked(
+        &mut self,
+        op: Op,
+        left: ExprId,
+        right: ExprId,
+        ty: Ty,
+        at: Pos,
+    ) -> Result<(ExprId, ExprId)> {
+        let holds = |wide: Ty, value: ExprId| {
+            let (narrow, types) = (self.ty(value), &self.types);
+            match (self.as_int(value), types.is_signed(narrow), types.is_signed(wide)) {
+                (Some(number), ..) if types.size(narrow) < 16 => {
+                    self.wrap(number, wide) == number && (number >= 0 || types.is_signed(wide))
+                }
+                (_, true, false) => false,
+                (_, false, true) => types.size(narrow) < types.size(wide),
+                _ => types.size(narrow) <= types.size(wide),
+            }
+        };
+        let is_narrow = |value| self.types.size(self.ty(value)) < 16;
+        let work = match holds(ty, left) && holds(ty, right) && ty != Ty::BOOL {
+            true => ty,
+            false if holds(Ty::INT, left) && holds(Ty::INT, right) && ty <= Ty::UINT => Ty::LONG,
+            false if !is_narrow(left) || !is_narrow(right) => {
+                return Err(Fault::unsupported(
+                    at,
+                    "overflow checks that mix `__int128` with other types",
+                ));
+            }
+            false => Ty::INT128,
+        };
+        let (left, right) = (self.convert(left, work), self.convert(right, work));
+        let exact = self.arithmetic(op, left, right, work, at);
+        let result = self.convert(exact, ty);
+        if work == ty {
+            return Ok((
+                result,
+                self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at),
+            ));
+        }
+        // Should the product wrap in 128 bits, it is still far outside every narrower type.
+        let (cond, limit) = match ty {
+            Ty::UINT128 => (Cond::Lt, self.int(0, work, at)),
+            _ => (Cond::Ne, self.convert(result, work)),
+        };
+        let differs = self.arithmetic(Op::Compare(cond), exact, limit, Ty::INT, at);
+        Ok((result, self.convert(differs, Ty::BOOL)))
+    }
+
+    /// Those that work on the stack frame.
+    fn stack(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
+        let at = call.at;
+        Ok(Some(match stem {
+            "va_start" => {
+                let list = self.va_list(call.at_least::<1>(name)?[0])?;
+                self.builtin(Builtin::Op(Op::VaStart), &[list], Ty::VOID, at)
+            }
+            "va_end" => self.discard(&call.exactly::<1>(name)?, at),
+            "va_copy" => {
+                let [to, from] = call.exactly(name)?;
+                let lists = [self.va_list(to)?, self.va_list(from)?];
+                self.builtin(Builtin::VaCopy, &lists, Ty::VOID, at)
+            }
+            "frame_address" | "return_address" => {
+                let level = self.required_int(call.exactly::<1>(name)?[0], "the frame's number")?;
+                if !(0..=MAX_FRAMES).contains(&level) {
+                    return fail(at, format!("the frame's number must be from 0 to {MAX_FRAMES}"));
+                }
+                let frame = self.builtin(Builtin::Op(Op::FrameAddress), &[], Ty::VOID_POINTER, at);
+                let links = (0..level).map(|_| 0).chain((stem == "return_address").then_some(8));
+                links.fold(frame, |frame, offset| {
+                    let link = Form::Object(Base::Pointer(frame), offset);
+                    let link = self.add(link, Ty::VOID_POINTER, at);
+                    self.add(Form::Load(link), Ty::VOID_POINTER, at)
+                })
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Checks that a value is a `va_list`, which has decayed to a pointer.
+    fn va_list(&self, list: ExprId) -> Result<ExprId> {
+        match self.types.pointee(self.ty(list)) {
+            Some(pointee) if pointee.bare() == self.va_list_element => Ok(list),
+            _ => fail(self.at(list), format!("a `va_list` is needed, not {}", self.spell(list))),
+        }
+    }
+
+    /// `va_arg(list, ty)`.
+    pub fn va_arg(&mut self, list: ExprId, ty: Ty, at: Pos) -> Result<ExprId> {
+        let list = self.value(list)?;
+        let list = self.va_list(list)?;
+        self.check_passable(ty, at)?;
+        if self.types.is_array(ty) {
+            return fail(at, "an argument cannot be an array");
+        }
+        let passed = self.builtin(Builtin::VaArg, &[list], self.types.promoted_argument(ty), at);
+        Ok(self.convert(passed, ty))
+    }
+}

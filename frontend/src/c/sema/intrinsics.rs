@@ -1,0 +1,127 @@
+//! Calls of the target's intrinsics, such as `__builtin_x86_max_qb`. They need no declaration.
+
+use tdcc_backend::ir::{Intrinsic, IntrinsicId, IntrinsicParam, Line, Type};
+
+use super::{Call, Sema};
+use crate::c::{
+    error::{Fault, Result},
+    lex::Pos,
+    tree::{Builtin, ExprId},
+    types::{Prototype, Ty},
+};
+
+/// The type that C gives to an IR type.
+fn c_type(ty: Type) -> Option<Ty> {
+    match ty {
+        Type::Void => Some(Ty::VOID),
+        Type::F32 => Some(Ty::FLOAT),
+        Type::F64 => Some(Ty::DOUBLE),
+        Type::I64 => Some(Ty::LLONG),
+        _ => Ty::int(ty.bytes().into(), true).filter(|_| ty.is_int()),
+    }
+}
+
+fn prototype(intrinsic: &Intrinsic) -> Option<Prototype> {
+    let param =
+        |param: &IntrinsicParam| if param.immediate { Some(Ty::INT) } else { c_type(param.ty) };
+    let params = intrinsic.params.iter().map(param).collect::<Option<_>>()?;
+    Some(Prototype { result: c_type(intrinsic.result)?, params, variadic: false, unchecked: false })
+}
+
+impl Sema<'_> {
+    /// The intrinsic that C calls by this name.
+    pub fn intrinsic(&self, name: &str) -> Option<IntrinsicId> {
+        self.intrinsics.get(name).copied()
+    }
+
+    /// The intrinsic that an `asm` statement of this text means.
+    pub fn assembly(&mut self, text: &str, at: Pos, line: Line) -> Option<ExprId> {
+        let (id, _) = self.module.intrinsics.iter().find(|(_, it)| it.assembly == Some(text))?;
+        Some(self.builtin(Builtin::Intrinsic(id, line.number), &[], Ty::VOID, at))
+    }
+
+    /// Adds an intrinsic's declaration to an error.
+    fn with_declaration(
+        &self,
+        fault: Box<Fault>,
+        id: IntrinsicId,
+        wanted: &Prototype,
+    ) -> Box<Fault> {
+        let params: Vec<String> = wanted.params.iter().map(|&ty| self.types.spell(ty)).collect();
+        let (result, name) = (self.types.spell(wanted.result), self.module.intrinsics[id].builtin);
+        let params = if params.is_empty() { "void".to_owned() } else { params.join(", ") };
+        fault.note(format!("it is `{result} {name}({params})`"))
+    }
+
+    /// Checks a program's own declaration of an intrinsic. Signedness may differ.
+    pub fn check_intrinsic_declaration(&self, id: IntrinsicId, ty: Ty, at: Pos) -> Result<()> {
+        let Some(wanted) = prototype(&self.module.intrinsics[id]) else { return Ok(()) };
+        let is_alike = |(a, b): (&Ty, &Ty)| self.types.shape(*a) == self.types.shape(*b);
+        let matches = self.types.prototype(ty).is_some_and(|found| {
+            let same_count = found.params.len() == wanted.params.len() && !found.variadic;
+            let same_params = same_count && found.params.iter().zip(&wanted.params).all(is_alike);
+            is_alike((&found.result, &wanted.result)) && (found.unchecked || same_params)
+        });
+        let name = self.module.intrinsics[id].builtin;
+        let fault =
+            || Fault::new(at, format!("this declaration does not match the builtin `{name}`"));
+        if matches { Ok(()) } else { Err(self.with_declaration(fault(), id, &wanted)) }
+    }
+
+    /// A call of an intrinsic. `declared` is the type that the program gave it, if it did.
+    pub fn call_intrinsic(
+        &mut self,
+        id: IntrinsicId,
+        declared: Option<Ty>,
+        mut call: Call,
+    ) -> Result<ExprId> {
+        let intrinsic = self.module.intrinsics[id].clone();
+        let name = format!("`{}`", intrinsic.builtin);
+        let wanted = prototype(&intrinsic)
+            .ok_or_else(|| Fault::unsupported(call.at, &format!("the vector types of {name}")))?;
+        if call.args.len() != wanted.params.len() {
+            let fault = call.wrong_count(&name, wanted.params.len(), false);
+            return Err(self.with_declaration(fault, id, &wanted));
+        }
+        for (index, (arg, &param)) in call.args.iter_mut().zip(&intrinsic.params).enumerate() {
+            if let Some(rule) = self.broken_rule(*arg, param) {
+                let fault =
+                    Fault::new(self.at(*arg), format!("argument {} of {name} {rule}", index + 1));
+                return Err(self.with_declaration(fault, id, &wanted));
+            }
+            *arg = self.convert(*arg, c_type(param.ty).unwrap_or(Ty::INT));
+        }
+        let builtin = Builtin::Intrinsic(id, call.line.number);
+        let result = self.builtin(builtin, &call.args, wanted.result, call.at);
+        let declared = declared.and_then(|ty| self.types.prototype(ty)).map(|it| it.result);
+        Ok(self.convert(result, declared.unwrap_or(wanted.result)))
+    }
+
+    fn broken_rule(&self, arg: ExprId, param: IntrinsicParam) -> Option<String> {
+        let ty = self.ty(arg);
+        let is_right_kind =
+            self.types.is_int(ty) || (param.ty.is_float() && self.types.is_float(ty));
+        if !is_right_kind {
+            let wanted = if param.ty.is_float() { "a number" } else { "an integer" };
+            return Some(format!("must be {wanted}, not {}", self.spell(arg)));
+        }
+        let range = -(1i128 << (param.ty.bits() - 1))..=(1i128 << param.ty.bits()) - 1;
+        let fits = self.as_int(arg).is_some_and(|value| range.contains(&value));
+        (param.immediate && !fits).then(|| {
+            let (low, high) = range.into_inner();
+            format!("is part of the instruction, so it must be a constant from {low} to {high}")
+        })
+    }
+
+    /// Says that there is no builtin of this name.
+    pub fn unknown_builtin(&self, name: &str, at: Pos) -> Box<Fault> {
+        let known = self.module.intrinsics.values().map(|intrinsic| intrinsic.builtin);
+        if !name.starts_with("__builtin_x86_") {
+            return Fault::unsupported(at, &format!("the builtin `{name}`")).suggest(name, known);
+        }
+        let mut fault = Fault::new(at, format!("the target has no builtin `{name}`"));
+        fault.is_unsupported = true;
+        let fault = fault.suggest(name, known);
+        fault.note("`--isa FILE.td` adds instructions, and `tdcc isa list` shows them")
+    }
+}

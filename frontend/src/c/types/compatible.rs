@@ -1,0 +1,96 @@
+//! When two types are the same for C's purposes, and what two declarations say together.
+
+use super::{Kind, Length, Prototype, Ty, Types};
+
+impl Types {
+    /// Whether two types are compatible, qualifiers included.
+    pub fn compatible(&self, left: Ty, right: Ty) -> bool {
+        left.qualifiers() == right.qualifiers() && self.compatible_unqualified(left, right)
+    }
+
+    /// The same, but for their own qualifiers.
+    pub fn compatible_unqualified(&self, left: Ty, right: Ty) -> bool {
+        let (left, right) = (self.unqualified(left), self.unqualified(right));
+        match (self.kind(left), self.kind(right)) {
+            _ if left == right => true,
+            (Kind::Int { .. }, Kind::Int { .. }) => {
+                self.underlying(left) == right || self.underlying(right) == left
+            }
+            (Kind::Pointer(left), Kind::Pointer(right)) => self.compatible(left, right),
+            (Kind::Array(_, Length::Fixed(a)), Kind::Array(_, Length::Fixed(b))) if a != b => false,
+            (Kind::Array(left, _), Kind::Array(right, _)) => self.compatible(left, right),
+            (Kind::Function(left), Kind::Function(right)) => {
+                self.compatible_functions(&self.prototypes[left], &self.prototypes[right])
+            }
+            _ => false,
+        }
+    }
+
+    fn compatible_functions(&self, left: &Prototype, right: &Prototype) -> bool {
+        let survives_promotion = |checked: &Prototype| {
+            let is_kept = |&ty: &Ty| self.promoted_argument(ty) == self.underlying(ty);
+            !checked.variadic && checked.params.iter().all(is_kept)
+        };
+        let same_params = || {
+            left.variadic == right.variadic
+                && left.params.len() == right.params.len()
+                && left.params.iter().zip(&right.params).all(|(&a, &b)| self.same_parameter(a, b))
+        };
+        self.compatible(left.result, right.result)
+            && match (left.unchecked, right.unchecked) {
+                (true, true) => true,
+                (true, false) => survives_promotion(right),
+                (false, true) => survives_promotion(left),
+                (false, false) => same_params(),
+            }
+    }
+
+    fn same_parameter(&self, left: Ty, right: Ty) -> bool {
+        let holds = |union: Ty, member: Ty| {
+            let record = self.record(union).filter(|record| record.is_transparent);
+            record.is_some_and(|it| it.fields.iter().any(|it| self.compatible(it.ty, member)))
+        };
+        self.compatible(left, right) || holds(left, right) || holds(right, left)
+    }
+
+    /// Of two compatible types, one that says all that either does.
+    pub fn composite(&mut self, old: Ty, new: Ty) -> Ty {
+        match (self.kind(old), self.kind(new)) {
+            _ if old == new => new,
+            (Kind::Pointer(a), Kind::Pointer(b)) => {
+                let pointee = self.composite(a, b);
+                self.pointer(pointee).with(new.qualifiers())
+            }
+            (Kind::Array(_, Length::Fixed(_)), Kind::Array(..))
+            | (Kind::Array(..), Kind::Array(_, Length::Unknown)) => old,
+            (Kind::Function(_), Kind::Function(id)) if self.prototypes[id].unchecked => old,
+            _ => new,
+        }
+    }
+
+    /// The type after the integer promotions.
+    #[inline]
+    pub fn promoted(&self, ty: Ty) -> Ty {
+        match self.underlying(ty) {
+            Ty::VOID => Ty::VOID,
+            ty => ty.max(Ty::INT),
+        }
+    }
+
+    /// The type that an argument travels as when no prototype gives one.
+    pub fn promoted_argument(&self, ty: Ty) -> Ty {
+        match self.promoted(ty) {
+            Ty::FLOAT => Ty::DOUBLE,
+            ty => ty,
+        }
+    }
+
+    /// The type that the usual arithmetic conversions give two operands.
+    #[inline]
+    pub fn common(&self, left: Ty, right: Ty) -> Ty {
+        match (self.promoted(left), self.promoted(right)) {
+            (Ty::LLONG, Ty::ULONG) | (Ty::ULONG, Ty::LLONG) => Ty::ULLONG,
+            (left, right) => left.max(right),
+        }
+    }
+}

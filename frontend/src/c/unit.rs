@@ -1,0 +1,211 @@
+//! The end of a translation unit: puts into the module all that other units can see, and all that
+//! this reaches.
+
+use rustc_hash::FxHashMap;
+use tdcc_backend::ir::{
+    self, Data, Definition, Function, Hook, Module, Op, Reloc, RelocKind, Symbol, Visibility,
+};
+
+use super::{
+    error::{Result, fail},
+    globals::{Contents, Global, GlobalId, Linkage, State},
+    lower,
+    sema::Sema,
+    types::{CONST, Kind, Length, VOLATILE},
+};
+
+/// The size of the largest static variable.
+const MAX_STATIC_BYTES: u64 = 1 << 40;
+/// The longest chain of aliases.
+const MAX_ALIAS_CHAIN: usize = 32;
+
+/// Whether a global is emitted even if nothing here uses it.
+fn is_root(global: &Global) -> bool {
+    let properties = &global.properties;
+    let is_kept = properties.used || properties.constructor.or(properties.destructor).is_some();
+    let is_visible = global.linkage == Linkage::External;
+    match global.state {
+        State::Declared => global.is_alias(),
+        State::Parsed(_) | State::Unsupported(_) if global.is_inline_only() => false,
+        _ => is_visible || is_kept || properties.section.is_some(),
+    }
+}
+
+impl Sema<'_> {
+    /// Completes the module.
+    pub fn finish(mut self) -> Result<Module> {
+        let mut defined = FxHashMap::default();
+        for id in self.globals.ids() {
+            let global = &self.globals[id];
+            let is_defined = !matches!(global.state, State::Declared) || is_root(global);
+            if is_defined && global.linkage != Linkage::None {
+                defined.insert(global.link_name().to_owned(), id);
+            }
+            if is_root(global) {
+                self.symbol(id);
+            }
+        }
+        let mut next = 0;
+        while let Some(&id) = self.globals.used.get(next) {
+            self.emit(id, &defined)?;
+            next += 1;
+        }
+        Ok(self.module)
+    }
+
+    /// The symbol of a global, which counts as used from now on.
+    pub fn symbol(&mut self, id: GlobalId) -> Symbol {
+        self.globals.symbol(id, &self.types, &mut self.module)
+    }
+
+    /// Refuses a second definition of a symbol, which `asm` labels make possible.
+    pub fn claim(&mut self, id: GlobalId) -> Result<Symbol> {
+        let symbol = self.symbol(id);
+        let (data, global) = (&self.module.symbols[symbol], &self.globals[id]);
+        let is_function = data.kind == ir::SymbolKind::Function;
+        if data.definition != Definition::External
+            || is_function != self.types.is_function(global.ty)
+        {
+            return fail(global.at, format!("the symbol `{}` already has a meaning", data.name));
+        }
+        Ok(symbol)
+    }
+
+    fn emit(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
+        let symbol = self.symbol(id);
+        let global = &mut self.globals[id];
+        let is_inline_only = global.is_inline_only();
+        let mut linkage = match global.linkage {
+            _ if self.module.symbols[symbol].linkage == ir::Linkage::Local => ir::Linkage::Local,
+            Linkage::External if global.properties.weak => ir::Linkage::Weak,
+            Linkage::External => ir::Linkage::Global,
+            _ => ir::Linkage::Local,
+        };
+        let is_borrowed = is_inline_only && linkage != ir::Linkage::Local;
+        match std::mem::replace(&mut global.state, State::Emitted) {
+            State::Emitted => {}
+            State::Unsupported(fault) if !is_borrowed => return Err(fault),
+            State::Parsed(body) if !is_borrowed => {
+                let function = lower::function(self, id, &body)?;
+                self.module.define_function(function);
+            }
+            State::Parsed(body) if self.options.optimize => {
+                let function = lower::function(self, id, &body)?;
+                // A wrapper that calls the real function under the same name is of no use.
+                if !refers_to_itself(&function) {
+                    self.module.define_function(function);
+                    linkage = ir::Linkage::InlineOnly;
+                }
+            }
+            State::Parsed(_) | State::Unsupported(_) => {}
+            State::Data(contents) => self.emit_data(id, contents)?,
+            State::Tentative => {
+                let properties = &global.properties;
+                let is_common = properties.common.unwrap_or(self.options.common);
+                let is_plain = properties.section.is_none() && !global.thread_local;
+                if is_common && is_plain && linkage == ir::Linkage::Global {
+                    linkage = ir::Linkage::Common;
+                }
+                self.emit_data(id, Contents::default())?;
+            }
+            State::Declared if global.is_alias() => self.emit_alias(id, defined)?,
+            State::Declared => {
+                // Another declaration with the same `asm` label may be the definition.
+                if let Some(&definition) = defined.get(global.link_name()) {
+                    self.symbol(definition);
+                    return Ok(());
+                }
+                let is_weak = global.properties.weak || global.properties.weak_reference;
+                linkage = if is_weak { ir::Linkage::Weak } else { ir::Linkage::Global };
+            }
+        }
+        self.describe(id, symbol, linkage);
+        Ok(())
+    }
+
+    /// Tells the module what the attributes said.
+    fn describe(&mut self, id: GlobalId, symbol: Symbol, linkage: ir::Linkage) {
+        let (properties, data) = (&self.globals[id].properties, &mut self.module.symbols[symbol]);
+        let is_defined = data.definition != Definition::External;
+        data.linkage = linkage;
+        data.visibility = match linkage {
+            ir::Linkage::Local => Visibility::Default,
+            _ if is_defined && linkage != ir::Linkage::InlineOnly => {
+                properties.visibility.unwrap_or(self.options.visibility)
+            }
+            _ => properties.visibility.unwrap_or(Visibility::Default),
+        };
+        data.no_return |= properties.no_return;
+        data.cold |= properties.cold;
+        if is_defined {
+            data.section.clone_from(&properties.section);
+            data.keep = properties.used || properties.section.is_some();
+        }
+        if data.definition == Definition::Function {
+            let hook = |priority| Hook { function: symbol, priority };
+            self.module.constructors.extend(properties.constructor.map(hook));
+            self.module.destructors.extend(properties.destructor.map(hook));
+        }
+    }
+
+    fn emit_data(&mut self, id: GlobalId, contents: Contents) -> Result<()> {
+        let symbol = self.claim(id)?;
+        let global = &self.globals[id];
+        let size = match (self.types.fixed_size(global.ty), self.types.kind(global.ty)) {
+            (Some(size), _) => size.max(contents.extent),
+            (None, Kind::Array(element, Length::Unknown)) => self.types.size(element),
+            (None, _) => return Err(self.incomplete(global.at, global.ty)),
+        };
+        if size > MAX_STATIC_BYTES {
+            return fail(global.at, format!("`{}` is larger than 1 TiB", global.name));
+        }
+        // The ABI lets other units count on 16 bytes for arrays.
+        let is_large_array = self.types.is_array(global.ty) && size >= 16;
+        let align = match global.properties.align {
+            0 if is_large_array && !global.is_literal && global.properties.section.is_none() => 16,
+            asked => asked,
+        };
+        let align = align.max(self.types.align(global.ty));
+        let element = self.types.innermost(global.ty);
+        let constant = global.is_literal || (element.is(CONST) && !element.is(VOLATILE));
+        let relocs = contents.pointers.iter().map(|pointer| Reloc {
+            offset: pointer.offset,
+            kind: RelocKind::Absolute,
+            symbol: self.symbol(pointer.target),
+            addend: pointer.addend,
+        });
+        let data = Data { size, align, relocs: relocs.collect(), bytes: contents.bytes, constant };
+        self.module.symbols[symbol].definition = Definition::Data(data);
+        Ok(())
+    }
+
+    fn emit_alias(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
+        let next =
+            |id: &GlobalId| defined.get(self.globals[*id].properties.alias.as_ref()?).copied();
+        let last = std::iter::successors(Some(id), next).take(MAX_ALIAS_CHAIN).last().unwrap_or(id);
+        let (alias, target) = (&self.globals[id], &self.globals[last]);
+        let is_function = |global: &Global| self.types.is_function(global.ty);
+        if target.properties.alias.is_some()
+            || (is_function(target) && target.is_inline_only())
+            || is_function(alias) != is_function(target)
+            || alias.thread_local != target.thread_local
+        {
+            let name = &alias.name;
+            return fail(
+                alias.at,
+                format!("`{name}` is an alias for nothing that this file defines"),
+            );
+        }
+        self.globals[last].properties.common = Some(false);
+        let (symbol, target) = (self.claim(id)?, self.symbol(last));
+        self.module.symbols[symbol].definition = Definition::Alias(target);
+        Ok(())
+    }
+}
+
+fn refers_to_itself(function: &Function) -> bool {
+    function
+        .nodes
+        .values()
+        .any(|node| matches!(node.op, Op::Global(it, _) if it == function.symbol))
+}
