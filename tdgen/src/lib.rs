@@ -15,6 +15,8 @@
 //! # Ok::<(), tdgen::Error>(())
 //! ```
 
+#[cfg(feature = "cli")]
+pub mod cli;
 mod dialect;
 mod error;
 mod eval;

@@ -24,6 +24,7 @@ pub struct Loader {
 pub(crate) enum Origin {
     Disk(PathBuf),
     Memory(String),
+    StandardInput,
 }
 
 impl fmt::Display for Origin {
@@ -31,6 +32,7 @@ impl fmt::Display for Origin {
         match self {
             Origin::Disk(path) => path.display().fmt(f),
             Origin::Memory(name) => name.fmt(f),
+            Origin::StandardInput => "<stdin>".fmt(f),
         }
     }
 }
@@ -50,6 +52,12 @@ impl Loader {
     /// Adds a root file on disk.
     pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
         self.roots.push(Origin::Disk(path.into()));
+        self
+    }
+
+    /// Adds standard input as a root file.
+    pub fn standard_input(mut self) -> Self {
+        self.roots.push(Origin::StandardInput);
         self
     }
 
@@ -132,7 +140,7 @@ impl Loader {
             Origin::Memory(_) if in_memory.is_some() => {
                 return self.read(Origin::Memory(name.to_owned()));
             }
-            Origin::Memory(_) => None,
+            Origin::Memory(_) | Origin::StandardInput => None,
         };
         let dirs = [Path::new("")]
             .into_iter()
@@ -158,16 +166,18 @@ impl Loader {
 
     fn read(&self, origin: Origin) -> Result<Found> {
         let text = match &origin {
-            Origin::Memory(name) => self
+            Origin::Memory(name) => Ok(self
                 .memory
                 .iter()
                 .rfind(|(known, _)| known == name)
                 .map(|(_, text)| text.to_string())
-                .unwrap_or_default(),
-            Origin::Disk(path) => std::fs::File::open(path)
-                .and_then(read_text)
-                .map_err(|cause| Error::new(format!("cannot read `{origin}`: {cause}")))?,
+                .unwrap_or_default()),
+            Origin::Disk(path) => {
+                std::fs::File::open(path).and_then(|file| read_text(&file, file.metadata()?.len()))
+            }
+            Origin::StandardInput => read_text(std::io::stdin(), 0),
         };
+        let text = text.map_err(|cause| Error::new(format!("cannot read `{origin}`: {cause}")))?;
         Ok(Found { origin, text })
     }
 }
@@ -179,8 +189,8 @@ fn find_include_dir(start: &Path, name: &str) -> Option<PathBuf> {
 }
 
 /// Reads at most a little more than the limit. Bytes that are not UTF-8 are harmless in comments.
-pub(crate) fn read_text(source: impl Read) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
+fn read_text(source: impl Read, likely_size: u64) -> std::io::Result<String> {
+    let mut bytes = Vec::with_capacity(limits::SOURCE_BYTES.min(likely_size as usize) + 1);
     source.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
         return Err(std::io::Error::other("it is saved as UTF-16; save it as UTF-8"));

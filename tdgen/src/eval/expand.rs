@@ -45,7 +45,9 @@ pub struct Expansion {
     trail: Vec<(Event, Pos)>,
     /// The product of the lengths of the enclosing loops.
     iterations: usize,
+    /// How many loops enclose this point, and how many of those have a known list.
     depth: usize,
+    unrolled: usize,
     kept: usize,
 }
 
@@ -57,6 +59,7 @@ impl Expansion {
             trail: site.into_iter().collect(),
             iterations: 1,
             depth: 0,
+            unrolled: 0,
             kept: 0,
         }
     }
@@ -94,7 +97,10 @@ impl Store {
                 }
                 Entry::Record(prototype) => {
                     let mut draft = prototype.clone();
-                    for &(event, pos) in how.trail.iter().rev() {
+                    for &(mut event, pos) in how.trail.iter().rev() {
+                        if let Event::Expand { is_listed, .. } = &mut event {
+                            *is_listed &= how.unrolled == 0;
+                        }
                         draft.history = self.add_step(draft.history, event, pos);
                     }
                     self.substitute(&mut draft, how.bindings.clone())?;
@@ -135,6 +141,7 @@ impl Store {
         match (self.values.parts_of(list, Op::List).map(<[Val]>::to_vec), &mut out) {
             (Some(items), _) => {
                 let outer = how.iterations;
+                how.unrolled += 1;
                 how.iterations *= items.len();
                 if how.iterations > limits::ITERATIONS {
                     bail!("these nested loops would run more than {} times", limits::ITERATIONS);
@@ -151,6 +158,7 @@ impl Store {
                     }
                 }
                 how.iterations = outer;
+                how.unrolled -= 1;
             }
             (None, Some(out)) if !how.is_final => {
                 let mut body = Vec::new();

@@ -17,7 +17,7 @@ pub use substitute::Bindings;
 
 use crate::error::{Result, bail};
 use crate::limits;
-use crate::source::Pos;
+
 use crate::store::{DefId, Store, Val};
 use rustc_hash::FxHashMap;
 
@@ -27,8 +27,7 @@ pub type Operands = smallvec::SmallVec<[Val; 12]>;
 pub struct State {
     /// The def that each `Class<…>` value became.
     instances: FxHashMap<Val, DefId>,
-    /// Where each class was last written as `Class<…>`, and each such value was first written.
-    instance_places: FxHashMap<Val, Pos>,
+
     anonymous_count: usize,
     /// The def whose fields are being resolved for the last time.
     finishing: Option<DefId>,

@@ -407,9 +407,12 @@ impl Store {
 
     /// `Class<arguments>`, written at `pos`.
     pub fn instance(&mut self, class: ClassId, arguments: &[Val], pos: Pos) -> Result<Val> {
-        let mut operands = super::Operands::from_slice(&[Val::index(class.0 as usize)]);
+        let mut operands = super::Operands::from_slice(&[
+            Val::index(pos.0 as usize),
+            Val::index(class.0 as usize),
+        ]);
         operands.extend_from_slice(arguments);
-        self.evaluation.instance_places.insert(operands[0], pos);
+
         self.apply(Op::Instance, self[class].ty, &operands)
     }
 
@@ -418,13 +421,14 @@ impl Store {
         if operands.iter().any(|&operand| self.has_free_variable(operand, &|_| true)) {
             return Ok(None);
         }
-        let key = self.values.make(Op::Instance, ty, operands);
+        let (pos, operands) = (Pos(operands[0].as_index() as u32), &operands[1..]);
+        let key = self.values.make(Op::List, ty, operands);
         if let Some(&def) = self.evaluation.instances.get(&key) {
             return Ok(Some(Val::def(def)));
         }
-        let (class, pos) =
-            (ClassId(operands[0].as_index() as u32), self.evaluation.instance_places[&operands[0]]);
+        let class = ClassId(operands[0].as_index() as u32);
         let mut draft = self.new_draft(None, pos);
+        draft.history = self.add_step(draft.history, Event::Instance(class), pos);
         self.inherit(&mut draft, class, &operands[1..], None, pos)?;
         let def = self.finish(draft)?;
         self.evaluation.instances.insert(key, def);

@@ -1,7 +1,7 @@
 //! The public view of what was read.
 
 mod record;
-mod sets;
+pub(crate) mod sets;
 mod value;
 
 pub use record::{Field, Record};

@@ -10,6 +10,12 @@ const OPERATORS: [&str; 10] =
 /// Operators inside operators and sets inside sets. This runs on the caller's stack.
 const MAX_DEPTH: usize = 200;
 
+/// A class whose records stand for sets, and the field that describes the set.
+type SetKind = (&'static str, &'static str);
+pub(crate) const REGISTER_CLASS: SetKind = ("RegisterClass", "MemberList");
+pub(crate) const REGISTER_TUPLES: SetKind = ("RegisterTuples", "SubRegs");
+pub(crate) const SET: SetKind = ("Set", "Elements");
+
 /// A record, or one of the registers that a `RegisterTuples` record stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Member<'a> {
@@ -18,10 +24,8 @@ pub(crate) struct Member<'a> {
 }
 
 /// Evaluates sets, and remembers what each record expands to.
-#[derive(Default)]
 pub(crate) struct Sets<'a> {
-    /// A `RegisterTuples` record expands to its tuples.
-    pub expands_tuples: bool,
+    kinds: &'static [SetKind],
     /// `None` while the record is being expanded.
     expansions: FxHashMap<Record<'a>, Option<Vec<Member<'a>>>>,
     depth: usize,
@@ -39,12 +43,16 @@ impl<'a> Record<'a> {
 
     /// As [`Record::set`], for `value`, which is a part of the field `name`, such as one of `AltOrders`.
     pub fn set_from(self, name: &str, value: Value<'a>) -> Result<Vec<Record<'a>>> {
-        let members = Sets::default().of_field(self, name, value)?;
+        let members = Sets::new(&[REGISTER_CLASS, SET]).of_field(self, name, value)?;
         Ok(members.into_iter().map(|member| member.record).collect())
     }
 }
 
 impl<'a> Sets<'a> {
+    pub fn new(kinds: &'static [SetKind]) -> Self {
+        Sets { kinds, expansions: FxHashMap::default(), depth: 0 }
+    }
+
     /// Evaluates `value`, and blames any fault on the field that it is from.
     pub fn of_field(
         &mut self,
@@ -82,18 +90,16 @@ impl<'a> Sets<'a> {
     }
 
     fn expand(&mut self, record: Record<'a>) -> Result<Vec<Member<'a>>> {
-        let field = match () {
-            () if record.is_a("RegisterClass") => "MemberList",
-            () if record.is_a("Set") => "Elements",
-            () if self.expands_tuples && record.is_a("RegisterTuples") => "SubRegs",
-            () => return Ok(vec![Member { record, tuple: None }]),
+        let Some(&kind @ (_, field)) = self.kinds.iter().find(|(class, _)| record.is_a(class))
+        else {
+            return Ok(vec![Member { record, tuple: None }]);
         };
         match self.expansions.get(&record) {
             Some(Some(members)) => return Ok(members.clone()),
             Some(None) => bail!("the set `{record}` contains itself"),
             None => self.expansions.insert(record, None),
         };
-        let members = if field == "SubRegs" {
+        let members = if kind == REGISTER_TUPLES {
             let count = self.columns(record)?.iter().map(Vec::len).min().unwrap_or(0);
             (0..count).map(|index| Member { record, tuple: Some(index) }).collect()
         } else {

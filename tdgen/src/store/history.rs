@@ -7,13 +7,19 @@ use crate::source::Pos;
 
 #[derive(Clone, Copy)]
 pub enum Event {
-    /// A `def` or `class` statement, or a `Class<…>` value.
+    /// A `def` or `class` statement.
     Start,
+    /// The record is the value of a `Class<…>`.
+    Instance(#[cfg_attr(not(feature = "cli"), expect(dead_code))] ClassId),
     Inherit(ClassId),
     Set(Symbol),
     SetBits(Symbol),
     /// A `defm`, or a multiclass's parent, instantiated the named multiclass.
-    Expand(Symbol),
+    Expand {
+        multiclass: Symbol,
+        /// Whether LLVM counts it among the record's places, as it does for a `defm` but not through a loop.
+        is_listed: bool,
+    },
     /// A `foreach` gave its iterator a value.
     Iterate(Symbol, Val),
 }
@@ -48,7 +54,7 @@ impl Store {
     /// The `defm`s from the outermost inwards, and then the `def`.
     pub fn sites(&self, history: StepId) -> impl Iterator<Item = Step> {
         self.steps_back(history)
-            .filter(|step| matches!(step.event, Event::Start | Event::Expand(_)))
+            .filter(|step| matches!(step.event, Event::Start | Event::Expand { .. }))
     }
 
     /// The places that a field's value comes from, latest first: any that set some of its bits, and
@@ -106,7 +112,7 @@ impl Store {
         let is_plain = self.sites(history).count() == 1 && error.location().is_none();
         for site in self.sites(history) {
             let text = match site.event {
-                Event::Expand(multiclass) => {
+                Event::Expand { multiclass, .. } => {
                     format!("multiclass `{}` is instantiated here", &self.symbols[multiclass])
                 }
                 _ if is_plain => String::new(),

@@ -53,7 +53,7 @@ ops! {
     Slice,
     /// `first...last` in a slice.
     Span,
-    /// `Class<…>`: the class, then pairs of a position or a name and a value.
+    /// `Class<…>`: its place, the class, then pairs of a position or a name and a value.
     Instance,
     ;
     Add = "add",

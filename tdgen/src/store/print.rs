@@ -141,8 +141,8 @@ impl Store {
                 out.extend([".", bare(operands[1])]);
             }
             Op::Instance => {
-                out.extend([self.class_name(ClassId(operands[0].as_index() as u32)), "<"]);
-                separated(out, operands[1..].chunks(2), pair);
+                out.extend([self.class_name(ClassId(operands[1].as_index() as u32)), "<"]);
+                separated(out, operands[2..].chunks(2), pair);
                 out.push('>');
             }
             op => {

@@ -218,7 +218,7 @@ impl Parser<'_> {
         let mut has_more = has_parents;
         while has_more {
             let own_name = self.multiclass_name();
-            self.instantiate_multiclass(own_name, false, None, &mut inherited)?;
+            self.instantiate_multiclass(own_name, false, false, &mut inherited)?;
             has_more = self.eat(Token::Comma)?;
         }
         if let Some(multiclass) = &mut self.multiclass {
@@ -241,7 +241,7 @@ impl Parser<'_> {
         &mut self,
         own_name: Option<Val>,
         is_final: bool,
-        site: Option<Pos>,
+        is_defm: bool,
         out: &mut Vec<Entry>,
     ) -> Result<()> {
         let pos = self.pos;
@@ -260,9 +260,9 @@ impl Parser<'_> {
             });
         }
         let arguments =
-            self.arguments(&|parser| &parser.multiclasses[&name].template, site.is_some(), pos)?;
+            self.arguments(&|parser| &parser.multiclasses[&name].template, is_defm, pos)?;
         let Multiclass { template, entries } = &self.multiclasses[&name];
-        let site = Some((Event::Expand(name), site.unwrap_or(pos)));
+        let site = Some((Event::Expand { multiclass: name, is_listed: is_defm }, pos));
         self.store.expand(
             entries,
             &mut Expansion::new(template.bind(&arguments, own_name), is_final, site),
@@ -270,25 +270,24 @@ impl Parser<'_> {
         )
     }
 
-    fn defm(&mut self, keyword: Pos) -> Result<()> {
-        let pos = self.pos;
-        let (name, pos) = match self.record_name()? {
-            Some(name) => (name, pos),
+    fn defm(&mut self, _: Pos) -> Result<()> {
+        let name = match self.record_name()? {
+            Some(name) => name,
             None => {
                 let name = self.store.new_anonymous_name();
-                (self.prefixed(name)?, keyword)
+                self.prefixed(name)?
             }
         };
         self.expect(Token::Colon)?;
         let is_final = self.multiclass.is_none() && self.loops.is_empty();
         let mut entries = Vec::new();
-        self.instantiate_multiclass(Some(name), is_final, Some(pos), &mut entries)?;
+        self.instantiate_multiclass(Some(name), is_final, true, &mut entries)?;
         let mut is_class = false;
         while self.eat(Token::Comma)? {
             is_class |=
                 matches!(self.token, Token::Name(name) if self.store.class_ids.contains_key(&name));
             if !is_class {
-                self.instantiate_multiclass(Some(name), is_final, Some(pos), &mut entries)?;
+                self.instantiate_multiclass(Some(name), is_final, true, &mut entries)?;
                 continue;
             }
             let (class, arguments, pos) = self.class_reference()?;
