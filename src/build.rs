@@ -13,6 +13,7 @@ use crate::error::{self, Context, Result, fail, tell};
 use crate::files::{self, STANDARD_STREAM, Scratch};
 use crate::flags::{Flags, Item, Stage, TARGET};
 use crate::input::Source;
+use crate::runtime;
 
 /// Does what `tdcc` without a subcommand is asked to.
 pub fn build(flags: &Flags) -> Result {
@@ -169,5 +170,9 @@ pub fn link_objects(flags: &Flags, objects: &[Vec<u8>], output: &Path) -> Result
             Item::Flag(flag) => flag.clone(),
         });
     }
-    files::produce(output, |draft| cc::link(flags, &arguments, draft, &scratch))
+    arguments.extend(runtime::argument(flags, &scratch)?);
+    files::produce(output, |draft| {
+        cc::link(flags, &arguments, draft, &scratch)?;
+        runtime::check_agreement(flags, draft)
+    })
 }

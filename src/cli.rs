@@ -3,10 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use tdcc_backend::custom::Mode;
 
 use crate::error::Result;
 use crate::flags::{self, Flags};
+use crate::isa::{DisOptions, IsaOptions};
+use crate::profile::ProfileOptions;
 use crate::run::RunOptions;
 
 const FLAGS_AND_EXAMPLES: &str = "\
@@ -55,6 +59,17 @@ pub enum Command {
     /// Compile and run; the streams and the exit status are the program's
     #[command(override_usage = "tdcc run [FLAGS] FILE… [-- ARG…]")]
     Run(RunOptions),
+    /// List, check or export the custom instructions
+    #[command(
+        after_help = "Examples:\n  tdcc isa list --isa my.td\n  tdcc isa header --isa my.td > my.h"
+    )]
+    Isa(IsaOptions),
+    /// Disassemble, with custom instructions by name
+    #[command(after_help = "Examples:\n  tdcc dis a.out\n  tdcc dis -masm=intel prog.o")]
+    Dis(DisOptions),
+    /// Print the counts that a built program wrote
+    #[command(after_help = "Example:\n  TDCC_PROFILE=counts ./a.out && tdcc profile counts")]
+    Profile(ProfileOptions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -68,6 +83,9 @@ pub struct OwnOptions {
     /// Add the records of a .td file to the target; repeatable
     #[arg(long, global = true, value_name = "FILE.td")]
     pub isa: Vec<PathBuf>,
+    /// How custom instructions run
+    #[arg(long, global = true, value_name = "MODE", default_value = "patch", value_parser = mode_parser())]
+    pub custom: Mode,
     /// Register order: default, a name, an AltOrders index, or a list such as r8,r9,rcx
     #[arg(long, global = true, value_name = "ORDER")]
     pub alloc_order: Option<String>,
@@ -86,6 +104,17 @@ pub struct OwnOptions {
     /// The system to compile for, which must be x86-64 Linux
     #[arg(long, global = true, value_name = "TRIPLE")]
     pub target: Option<String>,
+}
+
+fn mode_parser() -> impl TypedValueParser<Value = Mode> {
+    const MODES: [(&str, Mode, &str); 4] = [
+        ("patch", Mode::Patch, "Pointed at native code when the program loads"),
+        ("trap", Mode::Trap, "Decoded and run by a SIGILL handler"),
+        ("expand", Mode::Expand, "Replaced with ordinary instructions"),
+        ("bare", Mode::Bare, "Left for a simulator or a chip that has them"),
+    ];
+    PossibleValuesParser::new(MODES.map(|(name, _, help)| PossibleValue::new(name).help(help)))
+        .map(|name| MODES.into_iter().find(|it| it.0 == name).expect("clap checked the name").1)
 }
 
 /// A stage that `--emit` prints.
@@ -111,7 +140,7 @@ pub fn parse() -> Result<(Option<Command>, Flags)> {
         let options =
             parser.get_arguments().chain(subcommand.iter().flat_map(|it| it.get_arguments()));
         let with_values: Vec<&str> = options
-            .filter(|it| it.get_action().takes_values())
+            .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set())
             .filter_map(|it| it.get_long())
             .collect();
         let words = arguments.split_off(usize::from(subcommand.is_some()));

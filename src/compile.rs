@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use tdcc_backend::codegen::{self, Codegen, Order, Selected};
+use tdcc_backend::custom::{Emitter, Rewriter};
 use tdcc_backend::ir::{self, Function, Linkage, Module};
 use tdcc_backend::listing::Listing;
 use tdcc_backend::output::{self, Encoded, Printer};
@@ -65,6 +66,7 @@ pub struct Compiler<'f> {
 pub struct Unit {
     pub module: Module,
     codegen: Codegen<'static>,
+    emitter: Emitter<'static>,
     /// The folder that its source paths are relative to, if it gets line tables.
     debug_directory: Option<String>,
 }
@@ -106,13 +108,15 @@ impl<'f> Compiler<'f> {
             Stage::Assembly => {
                 let printer =
                     Printer::new(&unit.module, self.flags.syntax, unit.debug_directory.is_some());
-                let printed = unit.select_each(functions, |selected| {
+                let mut printed = unit.select_each(functions, |selected| {
                     let listing = unit.listing(&selected, order)?;
                     Ok(time("print", || printer.function(&listing)))
                 })?;
-                printer.file(&printed).into_bytes()
+                printed
+                    .extend(unit.emitter.descriptions().map(|listing| printer.function(&listing)));
+                (unit.emitter.macros() + &printer.file(&printed)).into_bytes()
             }
-            _ => unit.object(&unit.select_each(functions, |selected| {
+            _ => unit.object(unit.select_each(functions, |selected| {
                 let listing = unit.listing(&selected, order)?;
                 Ok(time("encode", || output::encode(&listing)))
             })?),
@@ -147,19 +151,25 @@ impl<'f> Compiler<'f> {
             check_allocation: flags.own.verify,
         };
         let codegen = Codegen::new(self.machine, &mut module, options);
-        Ok((Unit { module, codegen, debug_directory: debug.then(directory) }, functions))
+        let syntax = (flags.stage == Stage::Assembly).then_some(flags.syntax);
+        let emitter = Emitter::new(self.machine, &mut module, flags.own.custom, syntax);
+        Ok((Unit { module, codegen, emitter, debug_directory: debug.then(directory) }, functions))
     }
 
     fn optimized(&self, text: Text) -> Result<Module> {
         let mut module = self.read(text)?;
-        if self.flags.goal() != Goal::CompileTime {
-            let for_size = self.flags.goal() == Goal::Size;
-            optimize::optimize(
-                &mut module,
-                &optimize::Settings { pic: self.flags.pic, for_size, step: None },
-            );
-            self.verify(&module, "the optimiser")?;
+        let for_size = self.flags.goal() == Goal::Size;
+        let settings = optimize::Settings { pic: self.flags.pic, for_size, step: None };
+        let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom);
+        if self.flags.goal() == Goal::CompileTime {
+            rewriter.run_alone(&mut module, &settings);
+        } else {
+            let step = |module: &Module, function: &mut Function| {
+                rewriter.step(module, &settings, function)
+            };
+            optimize::optimize(&mut module, &optimize::Settings { step: Some(&step), ..settings });
         }
+        self.verify(&module, "the optimiser")?;
         Ok(module)
     }
 
@@ -205,7 +215,8 @@ impl<'f> Compiler<'f> {
     }
 }
 
-fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
+/// The built-in target, with the records of these files.
+pub fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
     if extensions.is_empty() {
         return Ok(Machine::builtin());
     }
@@ -233,12 +244,15 @@ impl Unit {
     /// A function's final code under an allocation order.
     pub fn listing(&self, selected: &Selected, order: &Order) -> Result<Listing> {
         let allocated = self.locate(self.codegen.allocate(selected, order))?;
-        self.locate(self.codegen.emit(&allocated))
+        let mut listing = self.locate(self.codegen.emit(&allocated))?;
+        self.emitter.function(&self.module, &mut listing);
+        Ok(listing)
     }
 
-    pub fn object(&self, functions: &[Encoded]) -> Vec<u8> {
+    pub fn object(&self, mut functions: Vec<Encoded>) -> Vec<u8> {
+        functions.extend(self.emitter.descriptions().as_ref().map(output::encode));
         time("write object", || {
-            output::object(&self.module, functions, self.debug_directory.as_deref())
+            output::object(&self.module, &functions, self.debug_directory.as_deref())
         })
     }
 

@@ -8,7 +8,10 @@ mod error;
 mod files;
 mod flags;
 mod input;
+mod isa;
+mod profile;
 mod run;
+mod runtime;
 
 use std::process::ExitCode;
 
@@ -44,6 +47,9 @@ fn dispatch(command: Option<Command>, flags: &Flags) -> Result {
     workers.install(|| match command {
         None => build::build(flags),
         Some(Command::Run(options)) => run::run(flags, &options),
+        Some(Command::Isa(options)) => isa::isa(flags, &options),
+        Some(Command::Dis(options)) => isa::dis(flags, &options),
+        Some(Command::Profile(options)) => profile::print(&options),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tdcc", &mut script);

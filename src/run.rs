@@ -7,14 +7,22 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use clap::Args;
+use tdcc_backend::custom::Mode;
 
 use crate::build;
-use crate::error::{Context, Result, fail};
+use crate::error::{Context, Result, fail, tell};
 use crate::files::Scratch;
 use crate::flags::{Flags, Stage};
+use crate::profile::{self, Format};
 
 #[derive(Args)]
 pub struct RunOptions {
+    /// Afterwards, print on standard error how often each custom instruction ran, and where
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "table")]
+    profile: Option<Format>,
+    /// Print the profile as JSON
+    #[arg(long, requires = "profile")]
+    json: bool,
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
@@ -49,7 +57,20 @@ pub fn run(flags: &Flags, options: &RunOptions) -> Result {
         fail!("tdcc run writes no file, so it takes none of -E, -S, -c and -o");
     }
     build::check_files(flags, [])?;
+    let mut flags = flags.clone();
+    if options.profile.is_some() && flags.own.custom == Mode::Expand {
+        tell("tdcc: note: expand mode leaves nothing to count, so this runs in patch mode");
+        flags.own.custom = Mode::Patch;
+    }
+    let flags = &flags;
     let program = Program::new(flags, |path| build::link(flags, path))?;
     build::report_times(flags);
-    Err(program.command().args(&options.arguments).exec()).context("cannot run the program")
+    let mut command = program.command();
+    command.args(&options.arguments);
+    match options.profile {
+        Some(format) => {
+            profile::run(&mut command, if options.json { Format::Json } else { format })
+        }
+        None => Err(command.exec()).context("cannot run the program"),
+    }
 }

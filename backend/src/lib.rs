@@ -2,6 +2,7 @@
 
 mod allocate;
 pub mod codegen;
+pub mod custom;
 mod dump;
 mod emit;
 pub mod ir;

@@ -118,6 +118,10 @@ class Instruction {
   bit isCommutable = 0;
   // It only clears a register's upper half, so it is dropped after a 32-bit result.
   bit isZeroExtension = 0;
+  // What it computes from its ins. This makes it a custom instruction: one that no processor has.
+  dag Meaning = ?;
+  // Also use it for ordinary code that computes its Meaning.
+  bit AutoSelect = 0;
   int AddedComplexity = 0;
 }
 

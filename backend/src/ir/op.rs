@@ -89,6 +89,7 @@ operations! {
         Or = "or" / 2,
         Xor = "xor" / 2,
         /// The three shifts take a scalar's count modulo 64 for `i64`, and otherwise modulo 32.
+        /// A vector's count is its whole second argument, as one number below the lanes' width.
         Shl = "shl" / 2,
         Srl = "srl" / 2,
         Sra = "sra" / 2,

@@ -8,8 +8,9 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
 use tdgen::Loader;
-use tdgen::target::{InstructionId, Target};
+use tdgen::target::{Check, InstructionId, Pattern, Target};
 
+use crate::custom::Isa;
 use crate::ir::{Intrinsic, IntrinsicParam, Op, Type};
 pub(crate) use patterns::{PatternIndex, pattern_op};
 pub(crate) use registers::{Abi, register_class};
@@ -26,6 +27,8 @@ pub struct Machine {
     pub(crate) patterns: PatternIndex,
     pub(crate) abi: Abi,
     templates: Vec<OnceLock<Vec<iced_x86::Instruction>>>,
+    isa: OnceLock<Isa>,
+    without_customs: OnceLock<Option<Box<Machine>>>,
 }
 
 impl Machine {
@@ -34,6 +37,8 @@ impl Machine {
             patterns: PatternIndex::new(&target),
             abi: Abi::new(&target),
             templates: vec![OnceLock::new(); target.instructions.len()],
+            isa: OnceLock::new(),
+            without_customs: OnceLock::new(),
             target,
         }
     }
@@ -53,7 +58,37 @@ impl Machine {
         let records = files.iter().fold(loader, Loader::file).load()?;
         let machine = Machine::new(Target::from_records(&records)?);
         machine.check_encodings(&records, BUILTIN.instructions.len())?;
+        machine.isa().check(&machine, &records)?;
         Ok(machine)
+    }
+
+    /// Its custom instructions and aliases.
+    pub fn isa(&self) -> &Isa {
+        self.isa.get_or_init(|| Isa::new(self))
+    }
+
+    /// The same target, where no pattern turns ordinary code into a custom instruction. Meanings
+    /// are compiled for it, since one might otherwise select itself.
+    pub(crate) fn without_customs(&self) -> &Machine {
+        let is_harmless = |pattern: &&Pattern| {
+            matches!(pattern.tests[0].check, Check::IsIntrinsic(_))
+                || pattern.steps.iter().all(|step| !self.is_custom(step.instruction))
+        };
+        let other = self.without_customs.get_or_init(|| {
+            let patterns = || self.target.patterns.iter().filter(is_harmless).copied();
+            (patterns().count() < self.target.patterns.len()).then(|| {
+                Box::new(Machine::new(Target {
+                    patterns: patterns().collect(),
+                    ..self.target.clone()
+                }))
+            })
+        });
+        other.as_deref().unwrap_or(self)
+    }
+
+    /// Whether an instruction has a meaning, and so is none that processors have.
+    pub fn is_custom(&self, id: InstructionId) -> bool {
+        self.target.customs.binary_search_by_key(&id, |custom| custom.instruction).is_ok()
     }
 
     /// What front ends may call, for [`Module::new`](crate::ir::Module::new).

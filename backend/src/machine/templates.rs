@@ -13,6 +13,9 @@ impl Machine {
     #[inline]
     pub(crate) fn templates(&self, id: InstructionId) -> &[Instruction] {
         self.templates[id as usize].get_or_init(|| {
+            if self.is_custom(id) {
+                return Vec::new();
+            }
             let record = self.instruction(id);
             let conditional =
                 record.operands.iter().any(|operand| operand.kind == OperandKind::CondCode);
@@ -39,7 +42,7 @@ impl Machine {
         first: usize,
     ) -> Result<(), tdgen::Error> {
         for (id, instruction) in self.target.instructions.iter().enumerate().skip(first) {
-            if !self.is_real(id as InstructionId) {
+            if !self.is_real(id as InstructionId) && !self.is_custom(id as InstructionId) {
                 let decoded = sample(&instruction.encoding, 0);
                 let actual = if decoded.is_invalid() {
                     "no instruction".to_owned()
@@ -107,7 +110,7 @@ mod tests {
         let machine = Machine::builtin();
         for (id, record) in machine.target.instructions.iter().enumerate() {
             assert!(
-                machine.is_real(id as InstructionId),
+                machine.is_real(id as InstructionId) || machine.is_custom(id as InstructionId),
                 "{} decodes as {}",
                 record.name,
                 sample(&record.encoding, 0)

@@ -3,20 +3,30 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{Values, take_edge};
-use crate::ir::{Block, Cfg, Edge, Exit, Function, Op};
+use crate::ir::{Block, Cfg, Edge, Effect, Exit, Function, Op};
 
 /// The most operations that run on a path that did not need them.
 const MAX_SPECULATED: usize = 2;
+const MAX_SPECULATED_EAGERLY: usize = 16;
 const MAX_SELECTS: usize = 2;
 
 /// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
+    convert_all(function, false)
+}
+
+/// The same for longer arms of any pure operations, which one custom instruction may replace.
+pub fn run_eagerly(function: &mut Function) -> bool {
+    convert_all(function, true)
+}
+
+fn convert_all(function: &mut Function, eager: bool) -> bool {
     let cfg = Cfg::new(function);
     let mut incoming = SecondaryMap::new();
     cfg.order.iter().for_each(|&block| incoming[block] = cfg.incoming(block).len());
     let mut has_changed = false;
     for &block in cfg.order.iter().rev() {
-        has_changed |= convert(function, block, &mut incoming).is_some();
+        has_changed |= convert(function, block, &mut incoming, eager).is_some();
     }
     has_changed
 }
@@ -26,6 +36,7 @@ fn arm<'a>(
     function: &'a Function,
     edge: &'a Edge,
     incoming: &SecondaryMap<Block, usize>,
+    eager: bool,
 ) -> (Option<Block>, &'a Edge) {
     use Op::*;
     let data = &function.blocks[edge.block];
@@ -36,8 +47,10 @@ fn arm<'a>(
     if incoming[edge.block] == 1
         && data.params.is_empty()
         && data.end.exit == Exit::Jump
-        && data.body.len() <= MAX_SPECULATED
-        && data.body.iter().all(|&value| is_cheap(function.op(value)))
+        && data.body.len() <= if eager { MAX_SPECULATED_EAGERLY } else { MAX_SPECULATED }
+        && data.body.iter().all(|&value| {
+            is_cheap(function.op(value)) || eager && function.nodes[value].effect() == Effect::Pure
+        })
     {
         (Some(edge.block), &data.end.edges[0])
     } else {
@@ -49,12 +62,14 @@ fn convert(
     function: &mut Function,
     block: Block,
     incoming: &mut SecondaryMap<Block, usize>,
+    eager: bool,
 ) -> Option<()> {
     let end = &function.blocks[block].end;
     if end.exit != Exit::Branch || end.edges.iter().any(|edge| edge.cold) {
         return None;
     }
-    let [(yes_arm, yes), (no_arm, no)] = [0, 1].map(|i| arm(function, &end.edges[i], incoming));
+    let [(yes_arm, yes), (no_arm, no)] =
+        [0, 1].map(|i| arm(function, &end.edges[i], incoming, eager));
     let mut differing = yes.args.iter().zip(&no.args).filter(|(yes, no)| yes != no);
     if yes.block != no.block
         || differing.clone().count() > MAX_SELECTS

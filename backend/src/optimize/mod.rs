@@ -35,7 +35,7 @@ use crate::timing::time;
 const MAX_THREADING_ROUNDS: usize = 3;
 
 /// A pass from outside the optimiser. It returns whether it changed the function.
-pub type Step<'a> = &'a (dyn Fn(&mut Function) -> bool + Sync);
+pub type Step<'a> = &'a (dyn Fn(&Module, &mut Function) -> bool + Sync);
 
 /// What [`optimize`] aims for and may assume.
 #[derive(Clone, Copy, Default)]
@@ -102,11 +102,25 @@ pub fn optimize(module: &mut Module, settings: &Settings) {
 
 /// Brings one function into the form in which [`Settings::step`] sees the program's own. It need
 /// not be among `module`'s.
-pub fn simplify_function(module: &Module, function: &mut Function) {
-    let context = Context { module, settings: &Settings::default() };
-    prepare(context, function);
-    form_selects(context, function);
-    copy::compact(function);
+pub fn simplify_function(module: &Module, settings: &Settings, function: &mut Function) {
+    let context = Context { module, settings };
+    if !must_stay_as_written(function) {
+        prepare(context, function);
+        form_selects(context, function);
+        copy::compact(function);
+    }
+}
+
+/// Turns branches into `select`s even where that does not pay by itself.
+pub(crate) fn remove_branches(module: &Module, settings: &Settings, function: &mut Function) {
+    const MAX_ROUNDS: usize = 8;
+    let context = Context { module, settings };
+    for _ in 0..MAX_ROUNDS {
+        if must_stay_as_written(function) || !if_convert::run_eagerly(function) {
+            break;
+        }
+        simplify(context, function, Stage::Early);
+    }
 }
 
 /// After a long jump only memory can be trusted, and only if it was written where the source said.
@@ -141,10 +155,9 @@ fn tidy(context: Context, function: &mut Function) {
 /// After inlining: the changes that would hide a function's meaning from the passes before.
 fn finish(context: Context, function: &mut Function) {
     let step = |function: &mut Function| {
-        context
-            .settings
-            .step
-            .is_some_and(|step| context.pass("custom instructions", function, step))
+        context.settings.step.is_some_and(|step| {
+            context.pass("custom instructions", function, |f| step(context.module, f))
+        })
     };
     if must_stay_as_written(function) {
         step(function);

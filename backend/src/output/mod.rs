@@ -15,6 +15,7 @@ mod syntax;
 pub use assembly::{Printed, Printer};
 pub use elf::object;
 pub use encode::{Encoded, encode};
+pub(crate) use names::string as quoted;
 pub use syntax::Syntax;
 
 /// Every function starts at a multiple of this, or of the largest alignment inside it.

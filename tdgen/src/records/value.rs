@@ -42,6 +42,14 @@ macro_rules! views {
             }
         }
 
+        impl Eq for $name<'_> {}
+
+        impl std::hash::Hash for $name<'_> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.value.hash(state);
+            }
+        }
+
         impl fmt::Display for $name<'_> {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 f.pad(&self.store.show(self.value))

@@ -2,7 +2,7 @@
 
 use super::{
     ClassId, Encoding, Form, Instruction, List, Operand, OperandKind, RegisterId, Table, Tables,
-    leak, number,
+    custom, leak, number,
 };
 use crate::{DagArg, Error, Record, Value};
 
@@ -230,7 +230,7 @@ fn encoding(record: Record<'_>) -> Result<Encoding, Error> {
         prefixes: bytes("Prefixes")?,
         rex_w: record.bit("hasREX_W")?,
         map: bytes("OpMap")?,
-        opcode: number(record, "Opcode")?,
+        opcode: if custom::has_automatic_opcode(record) { 0 } else { number(record, "Opcode")? },
         form,
     })
 }

@@ -10,7 +10,14 @@ impl<'r> Tables<'r> {
         let mut rows: Vec<(Intrinsic, Record<'r>)> = Vec::new();
         let mut owners: FxHashMap<&str, &str> = FxHashMap::default();
         for record in self.records.derived_from("Intrinsic") {
-            let intrinsic = intrinsic(record)?;
+            let mut intrinsic = intrinsic(record)?;
+            // An instruction that is its own intrinsic takes and gives what its operands say.
+            if let Some([result, inputs @ ..]) = self.types_of_custom(record) {
+                intrinsic.name =
+                    leak(&format!("{}_{}", record.string("TargetPrefix")?, record.name()));
+                intrinsic.params = inputs.iter().map(|&ty| (ty, ty == Type::I8)).collect();
+                intrinsic.result = *result;
+            }
             for name in
                 [intrinsic.name, intrinsic.builtin].into_iter().filter(|name| !name.is_empty())
             {

@@ -4,6 +4,7 @@
 //! the code generator can trust the tables.
 
 mod convention;
+mod custom;
 mod instructions;
 mod intrinsics;
 mod pattern;
@@ -15,6 +16,7 @@ mod types;
 use rustc_hash::FxHashMap;
 
 use crate::{Error, Record, Records};
+pub use custom::{Alias, Custom, Implied, Spelling, Spellings, Term, TermKind};
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
 pub use tables::*;
@@ -28,6 +30,7 @@ struct Tables<'r> {
     classes: Vec<RegisterClass>,
     intrinsics: Vec<Intrinsic>,
     instructions: Vec<Instruction>,
+    customs: Vec<Custom>,
 }
 
 /// One record may have a row in several tables.
@@ -50,11 +53,15 @@ impl Target {
             classes: Vec::new(),
             intrinsics: Vec::new(),
             instructions: Vec::new(),
+            customs: Vec::new(),
         };
         tables.read_registers()?;
-        tables.read_intrinsics()?;
         tables.read_instructions()?;
+        tables.read_customs()?;
+        tables.read_intrinsics()?;
         let nodes = tables.number(Table::IRNode, records.derived_from("IRNode"));
+        let patterns = pattern::read_all(&tables)?;
+        tables.link_customs(&patterns)?;
         Ok(Target {
             homes: tables.homes()?,
             orders: tables.named_orders()?,
@@ -63,13 +70,15 @@ impl Target {
                 .iter()
                 .map(|node| node.string("Opcode").map(leak))
                 .collect::<Result<_, _>>()?,
-            patterns: pattern::read_all(&tables)?,
+            patterns,
+            aliases: tables.aliases()?,
             convention: tables.convention()?,
             roles: tables.roles()?,
             registers: tables.registers.into_iter().collect(),
             classes: tables.classes.into_iter().collect(),
             intrinsics: tables.intrinsics.into_iter().collect(),
             instructions: tables.instructions.into_iter().collect(),
+            customs: tables.customs.into_iter().collect(),
         })
     }
 

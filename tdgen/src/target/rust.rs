@@ -17,6 +17,8 @@ impl Target {
             intrinsics,
             instructions,
             patterns,
+            customs,
+            aliases,
             convention,
             roles,
         } = self;
@@ -30,10 +32,12 @@ impl Target {
             table("intrinsics", intrinsics),
             table("instructions", instructions),
             table("patterns", patterns),
+            table("customs", customs),
+            table("aliases", aliases),
             format!("        convention: {convention:?},\n"),
             format!("        roles: {roles:?},\n"),
         ];
-        let imports = "use tdgen::target::{Bank::*, Check::*, Form::*, Input::*, OperandKind::*, OrderCondition::*, Type::*, *};";
+        let imports = "use tdgen::target::{Bank::*, Check::*, Form::*, Implied::*, Input::*, OperandKind::*, OrderCondition::*, TermKind::*, Type::*, *};";
         format!(
             "{{\n    #[allow(unused_imports)]\n    {imports}\n    Target {{\n{}    }}\n}}\n",
             fields.concat()

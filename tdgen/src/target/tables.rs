@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::Type;
+use super::{Alias, Custom, Type};
 
 /// A table, or a row's list.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,6 +93,10 @@ pub struct Target {
     pub instructions: List<Instruction>,
     /// Best first.
     pub patterns: List<Pattern>,
+    /// The instructions that have a meaning, in the order of their definitions.
+    pub customs: List<Custom>,
+    /// Other names for instructions.
+    pub aliases: List<Alias>,
     /// The calling convention.
     pub convention: Convention,
     /// The instructions that the compiler emits by itself.

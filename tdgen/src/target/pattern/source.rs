@@ -69,7 +69,7 @@ impl<'t, 'r> Source<'t, 'r> {
             }
             Head::Record(record) if record.is_a("ImmOperand") => (
                 Check::InRange(record.int("Min")?, record.int("Max")?),
-                TypeSet::matching(Type::is_int),
+                TypeSet::matching(|ty| ty.lane().is_int()),
             ),
             Head::Record(record) if record.is_a("ComplexLeaf") => {
                 if is_root {

@@ -1,0 +1,213 @@
+//! Finds ordinary code that computes an instruction's meaning.
+//!
+//! The optimiser brings the meaning and the program into the same form. What is left to do here is
+//! to compare two DAGs, trying each way in which the optimiser may have written a node.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
+
+use super::Extension;
+use super::meaning::{self, Purpose};
+use crate::ir::{Block, Function, Module, Op, Type, Value};
+use crate::optimize::{self, Settings};
+
+/// Comparisons that one attempt may make for each node of the meaning. Commutative nodes could
+/// otherwise make the search exponential.
+const STEPS_PER_NODE: usize = 64;
+
+/// A meaning in the optimiser's form.
+pub struct Shape<'m> {
+    pub extension: &'m Extension,
+    function: Function,
+    root: Value,
+    /// For a node that depends on the immediate alone, its value for each of the 256.
+    by_immediate: SecondaryMap<Value, Vec<Option<i64>>>,
+}
+
+/// What stands in an argument's place: a value of the program, or a constant that it implies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operand {
+    Value(Value),
+    Constant(Type, i64),
+    /// The opposite of this comparison.
+    Inverse(Value),
+}
+
+type View = (Op, SmallVec<[Operand; 3]>);
+
+impl<'m> Shape<'m> {
+    /// The shapes to look for: the meaning's own, and the one that C without builtins gives it.
+    pub fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
+        let [own, in_c] = [false, true].map(|plain_c| {
+            let mut function = meaning::function(extension.custom, Purpose::Matching { plain_c });
+            optimize::simplify_function(module, &Settings::default(), &mut function);
+            function
+        });
+        let differs = own.nodes.len() != in_c.nodes.len();
+        [own]
+            .into_iter()
+            .chain(differs.then_some(in_c))
+            .map(|function| Shape::new(extension, function))
+    }
+
+    fn new(extension: &'m Extension, function: Function) -> Shape<'m> {
+        let entry = &function.blocks[Block::ENTRY];
+        let mut by_immediate = SecondaryMap::<Value, Vec<_>>::new();
+        if let Some(&immediate) = entry.params.iter().find(|&&it| function.ty(it) == Type::I8) {
+            for number in 0..=u8::MAX {
+                let values = meaning::evaluate(&function, [(immediate, (number as i8).into())]);
+                entry
+                    .body
+                    .iter()
+                    .chain([&immediate])
+                    .for_each(|&it| by_immediate[it].push(values[it]));
+            }
+            let needs_registers = |it: &&mut Vec<Option<i64>>| it.iter().all(Option::is_none);
+            by_immediate.values_mut().filter(needs_registers).for_each(Vec::clear);
+        }
+        Shape { extension, root: entry.end.args[0], by_immediate, function }
+    }
+
+    /// How many operations it replaces.
+    pub fn size(&self) -> usize {
+        self.function.blocks[Block::ENTRY].body.len()
+    }
+
+    /// Whether it has a choice, which C writes as a branch.
+    pub fn has_select(&self) -> bool {
+        self.function.blocks[Block::ENTRY].body.iter().any(|&it| self.function.op(it) == Op::Select)
+    }
+
+    /// The instruction's inputs, if it computes `value`.
+    pub fn find(&self, program: &Function, value: Value) -> Option<Vec<Operand>> {
+        let is_operation = self.function.op(self.root) != Op::Param && self.size() > 0;
+        if !is_operation
+            || program.ty(value) != self.function.ty(self.root)
+            || !views(program, Operand::Value(value))
+                .any(|(op, _)| op == self.function.op(self.root))
+        {
+            return None;
+        }
+        let start = Attempt {
+            goals: vec![(self.root, Operand::Value(value))],
+            bound: vec![None; self.function.nodes.len()],
+            immediates: (0..=u8::MAX).collect(),
+        };
+        let (mut attempts, mut steps) = (vec![start], STEPS_PER_NODE * self.size());
+        'attempts: while let Some(mut attempt) = attempts.pop() {
+            while let Some((wanted, operand)) = attempt.goals.pop() {
+                steps = steps.checked_sub(1)?;
+                if !self.advance(program, &mut attempt, wanted, operand, &mut attempts) {
+                    continue 'attempts;
+                }
+            }
+            let input = |&param: &Value| match self.function.ty(param) {
+                Type::I8 => Operand::Constant(Type::I8, attempt.immediates[0].into()),
+                ty => attempt.bound[param.index()].unwrap_or(Operand::Constant(ty, 0)),
+            };
+            return Some(self.function.blocks[Block::ENTRY].params.iter().map(input).collect());
+        }
+        None
+    }
+
+    /// Compares one node of the meaning with `operand`. Other ways to read it go to `others`.
+    fn advance(
+        &self,
+        program: &Function,
+        attempt: &mut Attempt,
+        wanted: Value,
+        operand: Operand,
+        others: &mut Vec<Attempt>,
+    ) -> bool {
+        let node = &self.function.nodes[wanted];
+        let (ty, constant) = match operand {
+            Operand::Constant(ty, bits) => (ty, Some(bits)),
+            Operand::Value(value) | Operand::Inverse(value) => (program.ty(value), None),
+        };
+        if ty != node.ty {
+            return false;
+        }
+        if let values @ [_, ..] = &self.by_immediate[wanted][..] {
+            attempt
+                .immediates
+                .retain(|&it| constant.is_some() && values[usize::from(it)] == constant);
+            return !attempt.immediates.is_empty();
+        }
+        match (node.op, attempt.bound[wanted.index()]) {
+            (Op::Const(bits), _) => return constant == Some(bits),
+            (_, Some(earlier)) if earlier == operand => return true,
+            (Op::Param, Some(_)) => return false,
+            _ => attempt.bound[wanted.index()] = Some(operand),
+        }
+        if node.op == Op::Param {
+            return true;
+        }
+        let add_goals = |attempt: &mut Attempt, (_, operands): View| {
+            attempt.goals.extend(self.function.args(wanted).iter().copied().zip(operands));
+        };
+        let mut views = views(program, operand).filter(|(op, _)| *op == node.op);
+        let Some(first) = views.next() else { return false };
+        for view in views {
+            others.push(attempt.clone());
+            add_goals(others.last_mut().expect("one was just added"), view);
+        }
+        add_goals(attempt, first);
+        true
+    }
+}
+
+/// A match in the making.
+#[derive(Clone)]
+struct Attempt {
+    /// Nodes of the meaning that are yet to be compared, each with what it must equal.
+    goals: Vec<(Value, Operand)>,
+    /// What each node of the meaning has been found to be.
+    bound: Vec<Option<Operand>>,
+    /// The values that the immediate can still have.
+    immediates: Vec<u8>,
+}
+
+/// The ways to read an operand as an operation on others.
+fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View> {
+    let mut views = SmallVec::<[View; 3]>::new();
+    let (value, op) = match operand {
+        Operand::Constant(..) => return views.into_iter(),
+        Operand::Value(value) => (value, program.op(value)),
+        Operand::Inverse(value) => match program.op(value) {
+            Op::Compare(cond) => (value, Op::Compare(cond.inverse())),
+            _ => return views.into_iter(),
+        },
+    };
+    let ty = program.ty(value);
+    let operand = |&arg: &Value| match program.as_const(arg) {
+        Some(bits) => Operand::Constant(program.ty(arg), bits),
+        None => Operand::Value(arg),
+    };
+    let args: SmallVec<[Operand; 3]> = program.args(value).iter().take(3).map(operand).collect();
+    let constant = |bits: i64| Operand::Constant(ty, ty.signed(bits));
+    views.push((op, args.clone()));
+    match (op, &args[..]) {
+        (Op::Compare(cond), &[a, b]) => views.push((Op::Compare(cond.swapped()), smallvec![b, a])),
+        (Op::Select, &[Operand::Value(test), yes, no]) => {
+            views.push((op, smallvec![Operand::Inverse(test), no, yes]))
+        }
+        (_, &[a, b]) if op.is_commutative() => views.push((op, smallvec![b, a])),
+        _ => {}
+    }
+    // The optimiser writes these in one way only when an operand is constant.
+    if let &[a, Operand::Constant(_, bits)] = &args[..] {
+        let width = i64::from(ty.bits());
+        match op {
+            Op::Add => views.push((Op::Sub, smallvec![a, constant(bits.wrapping_neg())])),
+            Op::Rotl => {
+                views.push((Op::Rotr, smallvec![a, constant(bits.wrapping_neg() & (width - 1))]))
+            }
+            Op::Shl if (0..width).contains(&bits) => {
+                let factor = constant(1 << bits);
+                views.extend([(Op::Mul, smallvec![a, factor]), (Op::Mul, smallvec![factor, a])]);
+            }
+            _ => {}
+        }
+    }
+    views.into_iter()
+}

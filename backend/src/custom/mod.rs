@@ -1,0 +1,45 @@
+//! Instructions that only a `.td` record has, and aliases of any instruction.
+//!
+//! A meaning becomes IR in `meaning`, and everything else starts from that:
+//!
+//! | step | does |
+//! |---|---|
+//! | [`Rewriter`] | folds, expands and auto-selects them in the IR |
+//! | [`Emitter`] | turns each selected one into bytes, a stub and an entry in the object's table |
+//! | [`Catalog`] | reads that table back, to check a link and to disassemble |
+//! | [`Isa`] | checks the records, and prints them as C |
+
+mod auto_select;
+mod catalog;
+mod description;
+mod disassemble;
+mod emit;
+mod encoding;
+mod header;
+mod isa;
+mod macros;
+mod meaning;
+mod native;
+mod packed;
+mod rewrite;
+
+pub use catalog::{Catalog, Origin};
+pub use disassemble::disassemble;
+pub use emit::Emitter;
+pub use encoding::Safety;
+pub use isa::{Extension, Isa};
+pub use rewrite::Rewriter;
+
+/// How a program runs its custom instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// At load, the runtime points each at native code.
+    #[default]
+    Patch,
+    /// The runtime's `SIGILL` handler decodes and runs each.
+    Trap,
+    /// The program holds ordinary instructions in their place.
+    Expand,
+    /// Nothing helps: a simulator or a chip must have them.
+    Bare,
+}

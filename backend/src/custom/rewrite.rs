@@ -1,0 +1,189 @@
+//! What happens to custom instructions in the IR: AutoSelect, constant folding and expansion.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::SecondaryMap;
+use rayon::prelude::*;
+
+use super::auto_select::{Operand, Shape};
+use super::meaning::{self, Purpose};
+use super::{Extension, Mode};
+use crate::Machine;
+use crate::ir::{self, Block, Builder, Cfg, Function, IntrinsicId, Module, Op, Value};
+use crate::optimize::{self, Settings};
+use crate::timing::time;
+
+/// The passes over one module.
+pub struct Rewriter<'m> {
+    machine: &'m Machine,
+    mode: Mode,
+    /// What AutoSelect looks for, largest first.
+    shapes: Vec<Shape<'m>>,
+}
+
+impl<'m> Rewriter<'m> {
+    /// Prepares the meanings that AutoSelect looks for.
+    pub fn new(machine: &'m Machine, module: &Module, mode: Mode) -> Self {
+        let wanted = machine.isa().extensions().iter().filter(|it| it.custom.auto_select);
+        let mut shapes: Vec<_> = wanted.flat_map(|it| Shape::all(it, module)).collect();
+        shapes.sort_by_key(|shape| Reverse(shape.size()));
+        Rewriter { machine, mode, shapes }
+    }
+
+    /// The optimiser's [`step`](Settings::step). Returns whether the function changed.
+    pub fn step(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
+        let folded = self.fold(function);
+        folded | self.auto_select(module, settings, function) | self.expand(function)
+    }
+
+    /// All that is needed when the optimiser does not run. AutoSelect looks at a simplified copy of
+    /// each function, which is kept only if it gains an instruction.
+    pub fn run_alone(&self, module: &mut Module, settings: &Settings) {
+        if self.shapes.is_empty() && self.mode != Mode::Expand {
+            return;
+        }
+        let mut functions = std::mem::take(&mut module.functions);
+        functions.par_iter_mut().for_each(|function| {
+            if !self.shapes.is_empty() {
+                let mut simplified = function.clone();
+                optimize::simplify_function(module, settings, &mut simplified);
+                if time("custom instructions", || {
+                    self.auto_select(module, settings, &mut simplified)
+                }) {
+                    *function = simplified;
+                }
+            }
+            self.expand(function);
+        });
+        module.functions = functions;
+    }
+
+    /// The instruction that `value` calls for, and its inputs.
+    fn call(&self, function: &Function, value: Value) -> Option<(&'m Extension, Vec<Value>)> {
+        let Op::Intrinsic(id) = function.op(value) else { return None };
+        let extension = self.machine.isa().for_intrinsic(id)?;
+        let (_, arguments) = extension.custom.intrinsic?;
+        Some((
+            extension,
+            arguments.iter().map(|&it| function.args(value)[usize::from(it)]).collect(),
+        ))
+    }
+
+    fn has_calls(&self, function: &Function) -> bool {
+        let mut values = function.blocks.values().flat_map(|block| &block.body);
+        values.any(|&value| self.call(function, value).is_some())
+    }
+
+    /// Replaces each use whose inputs are known with its result.
+    fn fold(&self, function: &mut Function) -> bool {
+        if !self.has_calls(function) {
+            return false;
+        }
+        let (mut known, mut folded) =
+            (SecondaryMap::<Value, Option<i64>>::new(), SecondaryMap::new());
+        let mut has_changed = false;
+        for block in Cfg::new(function).order {
+            let mut body = std::mem::take(&mut function.blocks[block].body);
+            body.retain(|&value| {
+                let bits = |arg: Value| function.as_const(arg).or(known[arg]);
+                let Some((extension, inputs)) = self.call(function, value) else {
+                    let args =
+                        function.args(value).iter().map(|&it| Some((function.ty(it), bits(it)?)));
+                    let args: Option<Vec<_>> = args.collect();
+                    known[value] = args
+                        .and_then(|it| ir::evaluate(function.op(value), function.ty(value), &it));
+                    return true;
+                };
+                let Some(inputs) = inputs.into_iter().map(bits).collect::<Option<Vec<_>>>() else {
+                    return true;
+                };
+                let result = extension.evaluate(&inputs);
+                known[value] = Some(result);
+                folded[value] = Some(function.constant(function.ty(value), result));
+                has_changed = true;
+                false
+            });
+            function.blocks[block].body = body;
+        }
+        function.replace_uses(|value| folded[value].unwrap_or(value));
+        has_changed
+    }
+
+    /// Every value that an instruction computes, with that instruction and its inputs.
+    fn matches(&self, function: &Function) -> Vec<(Value, &'m Extension, Vec<Operand>)> {
+        let values = function.blocks.values().flat_map(|block| &block.body);
+        let first_match = |&value: &Value| {
+            self.shapes.iter().find_map(|it| Some((value, it.extension, it.find(function, value)?)))
+        };
+        values.filter_map(first_match).collect()
+    }
+
+    fn auto_select(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
+        if self.shapes.is_empty() {
+            return false;
+        }
+        let mut matches = self.matches(function);
+        // The optimiser leaves a branch where both sides would cost too much, but one instruction
+        // does not. So look again without branches, and keep that form if it pays.
+        if self.shapes.iter().any(Shape::has_select) && function.blocks.len() > 1 {
+            let mut flat = function.clone();
+            optimize::remove_branches(module, settings, &mut flat);
+            let more = self.matches(&flat);
+            if more.len() > matches.len() {
+                (*function, matches) = (flat, more);
+            }
+        }
+        for (value, extension, inputs) in &matches {
+            let (id, arguments) =
+                extension.custom.intrinsic.expect("AutoSelect needs an intrinsic");
+            let params = &self.machine.target.intrinsics[id as usize].params;
+            let mut args = vec![*value; inputs.len()];
+            for (&position, input) in arguments.iter().zip(inputs) {
+                args[usize::from(position)] = match *input {
+                    Operand::Constant(_, bits) => {
+                        function.constant(params[usize::from(position)].0, bits)
+                    }
+                    Operand::Value(value) | Operand::Inverse(value) => value,
+                };
+            }
+            function.rewrite(*value, Op::Intrinsic(IntrinsicId::from_u32(id)), &args);
+        }
+        // This removes what the instructions replaced, smaller matches within it included.
+        if !matches.is_empty() {
+            optimize::simplify_function(module, settings, function);
+        }
+        !matches.is_empty()
+    }
+
+    /// In expand mode, puts each use's meaning in its place.
+    fn expand(&self, function: &mut Function) -> bool {
+        if self.mode != Mode::Expand || !self.has_calls(function) {
+            return false;
+        }
+        let placeholder = Function::new(function.symbol, ir::Signature::default());
+        let mut builder = Builder::new(std::mem::replace(function, placeholder));
+        let mut results = SecondaryMap::<Value, Option<Value>>::new();
+        for block in builder.function.blocks.keys().collect::<Vec<Block>>() {
+            builder.block = block;
+            for value in std::mem::take(&mut builder.function.blocks[block].body) {
+                let Some((extension, mut inputs)) = self.call(&builder.function, value) else {
+                    builder.function.blocks[block].body.push(value);
+                    continue;
+                };
+                builder.line = builder.function.nodes[value].line;
+                for (input, &ty) in inputs.iter_mut().zip(&extension.custom.types[1..]) {
+                    *input = builder.resize(*input, ty, false);
+                }
+                let purpose = Purpose::Running(self.machine.without_customs());
+                results[value] =
+                    Some(meaning::build(&mut builder, extension.custom, &inputs, purpose));
+            }
+        }
+        *function = builder.function;
+        // A meaning may be just its input, and that the result of another use.
+        function.replace_uses(|value| {
+            std::iter::successors(Some(value), |&it| results[it]).last().unwrap_or(value)
+        });
+        true
+    }
+}

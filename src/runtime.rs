@@ -1,0 +1,66 @@
+//! What custom instructions add to a link: the runtime before it, and a check after it.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use object::ReadCache;
+use tdcc_backend::custom::{Catalog, Mode};
+use tdcc_runtime::ANCHOR;
+
+use crate::error::{Context, Result, fail};
+use crate::files::Scratch;
+use crate::flags::{Flags, Item};
+
+fn link_flags(flags: &Flags) -> impl Iterator<Item = &str> {
+    flags.items.iter().filter_map(|item| match item {
+        Item::Flag(flag) => flag.to_str(),
+        _ => None,
+    })
+}
+
+/// The last argument of a link. The linker takes the runtime only if some object asks for it.
+pub fn argument(flags: &Flags, scratch: &Scratch) -> Result<Option<OsString>> {
+    let has = |wanted: &str| link_flags(flags).any(|flag| flag == wanted);
+    if has("-r") {
+        return Ok(None);
+    }
+    if flags.own.custom == Mode::Bare {
+        // Objects that were compiled for another mode need the anchor to be somewhere.
+        return Ok(Some(format!("-Wl,--defsym={ANCHOR}=__ehdr_start").into()));
+    }
+    let path = scratch.path().join("libtdcc.a");
+    std::fs::write(&path, tdcc_runtime::archive(has("-shared")))
+        .context(format_args!("cannot write {}", path.display()))?;
+    Ok(Some(path.into()))
+}
+
+/// Fails if the parts of `output`, or the shared libraries it is linked with, disagree about an
+/// instruction. Looking at the output sees just those members of archives that the linker took.
+pub fn check_agreement(flags: &Flags, output: &Path) -> Result {
+    let mut catalog = Catalog::default();
+    for path in std::iter::once(output.to_owned()).chain(shared_libraries(flags)) {
+        // Whatever the linker needed, it has opened already.
+        if let Ok(file) = File::open(&path) {
+            catalog.add_file(&ReadCache::new(file)).context("cannot link an input")?;
+        }
+    }
+    match catalog.disagreement() {
+        Some(fault) => fail!("{fault}\ncompile all of them with the same --isa files"),
+        None => Ok(()),
+    }
+}
+
+/// Those that are named, or that `-l` finds in a folder that `-L` names.
+fn shared_libraries(flags: &Flags) -> impl Iterator<Item = PathBuf> {
+    let values = |option| link_flags(flags).filter_map(move |flag| flag.strip_prefix(option));
+    let found = values("-l").filter_map(move |name| {
+        let file = format!("lib{name}.so");
+        values("-L").map(|folder| Path::new(folder).join(&file)).find(|path| path.exists())
+    });
+    let named = flags.items.iter().filter_map(|item| match item {
+        Item::File(path) if path.to_string_lossy().contains(".so") => Some(path.clone()),
+        _ => None,
+    });
+    named.chain(found)
+}
