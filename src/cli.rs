@@ -1,15 +1,16 @@
 //! The subcommands and tdcc's own long options. The flags that `cc` and `llc` have are in `flags`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tdcc_backend::custom::Mode;
 
 use crate::error::Result;
 use crate::flags::{self, Flags};
 use crate::isa::{DisOptions, IsaOptions};
+use crate::orders::{self, OrdersOptions};
 use crate::profile::ProfileOptions;
 use crate::run::RunOptions;
 
@@ -70,6 +71,9 @@ pub enum Command {
     /// Print the counts that a built program wrote
     #[command(after_help = "Example:\n  TDCC_PROFILE=counts ./a.out && tdcc profile counts")]
     Profile(ProfileOptions),
+    /// Compare register allocation orders on a program
+    #[command(override_usage = "tdcc orders [FLAGS] FILE… [-- ARG…]", after_help = orders::EXAMPLES)]
+    Orders(OrdersOptions),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -139,12 +143,17 @@ pub fn parse() -> Result<(Option<Command>, Flags)> {
     if subcommand.is_none_or(|command| COMPILING_COMMANDS.contains(&command.get_name())) {
         let options =
             parser.get_arguments().chain(subcommand.iter().flat_map(|it| it.get_arguments()));
-        let with_values: Vec<&str> = options
-            .filter(|it| it.get_action().takes_values() && !it.is_require_equals_set())
-            .filter_map(|it| it.get_long())
-            .collect();
+
+        let options: Vec<&Arg> =
+            options.filter(|option| option.get_action().takes_values()).collect();
+        let takes = |name: &str, next: &OsStr| {
+            let is_value =
+                |option: &Arg| option.get_possible_values().iter().any(|it| next == it.get_name());
+            let mut named = options.iter().filter(|option| option.get_long() == Some(name));
+            named.any(|option| !option.is_require_equals_set() || is_value(option))
+        };
         let words = arguments.split_off(usize::from(subcommand.is_some()));
-        arguments.extend(flags.read(words, &with_values)?);
+        arguments.extend(flags.read(words, takes)?);
     }
     let arguments = std::iter::once(OsString::from("tdcc")).chain(arguments);
     let matches = parser.try_get_matches_from_mut(arguments);

@@ -74,12 +74,9 @@ pub struct Unit {
 impl<'f> Compiler<'f> {
     pub fn new(flags: &'f Flags) -> Result<Self> {
         let machine = time("load target", || load_machine(&flags.own.isa))?;
-        let order = match &flags.own.alloc_order {
-            Some(text) => {
-                Order::parse(machine, text).context(format_args!("--alloc-order={text}"))?
-            }
-            None => Order::default(),
-        };
+        let order = flags.own.alloc_order.as_deref().unwrap_or("default");
+        let order = Order::parse(machine, order)
+            .context(format_args!("cannot allocate in the order `{order}`"))?;
         Ok(Compiler { flags, machine, order })
     }
 

@@ -9,6 +9,7 @@ mod files;
 mod flags;
 mod input;
 mod isa;
+mod orders;
 mod profile;
 mod run;
 mod runtime;
@@ -50,6 +51,7 @@ fn dispatch(command: Option<Command>, flags: &Flags) -> Result {
         Some(Command::Isa(options)) => isa::isa(flags, &options),
         Some(Command::Dis(options)) => isa::dis(flags, &options),
         Some(Command::Profile(options)) => profile::print(&options),
+        Some(Command::Orders(options)) => orders::orders(flags, &options),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "tdcc", &mut script);

@@ -12,6 +12,7 @@ mod support;
 
 mod compilers;
 mod measure;
+mod orders;
 mod table;
 mod tblgen;
 
@@ -62,4 +63,5 @@ fn main() {
     compilers::c(&plan);
     compilers::llc(&plan);
     tblgen::race(&plan);
+    orders::race(&plan);
 }

@@ -4,7 +4,7 @@ mod features;
 mod llc;
 mod words;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
@@ -147,12 +147,12 @@ impl Flags {
             .chain(included.map(|pair| Path::new(&pair[1])))
     }
 
-    /// Takes its flags and inputs, and gives back the long options. `with_values` names those that
-    /// may have their value in the next argument.
+    /// Takes its flags and inputs, and gives back the long options. `takes` tells whether such an
+    /// option has the next argument as its value.
     pub fn read(
         &mut self,
         arguments: Vec<OsString>,
-        with_values: &[&str],
+        takes: impl Fn(&str, &OsStr) -> bool,
     ) -> Result<Vec<OsString>> {
         let mut rest = Vec::new();
         let mut words = Words::new(arguments);
@@ -166,10 +166,11 @@ impl Flags {
             } else if self.read_flag(&text, &mut words)? {
                 continue;
             } else if let Some(name) = text.strip_prefix("--") {
-                rest.push(words.whole());
-                rest.extend(
-                    with_values.contains(&name).then(|| words.remaining().next()).flatten(),
-                );
+                let mut option = words.whole();
+                if let Some(value) = words.next_if(|next| takes(name, next)) {
+                    option.extend(["=".into(), value]);
+                }
+                rest.push(option);
             } else {
                 match &*text {
                     "-h" | "-help" => rest.push("--help".into()),
@@ -258,7 +259,7 @@ impl Flags {
         if let Some(flag) = starting(PREPROCESSOR_VALUED) {
             self.preprocessor.extend([flag.into(), words.value(flag)?]);
         } else if let Some(flag) = starting(LINKER_VALUED) {
-            self.items.extend([flag.into(), words.value(flag)?].map(Item::Flag));
+            self.items.push(Item::Flag(OsString::from_iter([flag.into(), words.value(flag)?])));
         } else if let Some(level) = text.strip_prefix("-O") {
             self.goal = Some(match level.trim_start_matches('=') {
                 "0" => Goal::CompileTime,

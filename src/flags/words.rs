@@ -43,6 +43,11 @@ impl Words {
         Ok(next)
     }
 
+    /// Takes the next word if it passes the test.
+    pub fn next_if(&mut self, test: impl FnOnce(&OsStr) -> bool) -> Option<OsString> {
+        test(self.rest.as_slice().first()?).then(|| self.rest.next())?
+    }
+
     pub fn remaining(&mut self) -> impl Iterator<Item = OsString> {
         &mut self.rest
     }

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each suite uses a part")]
 
 pub mod corpus;
+pub mod orders;
 
 use std::ffi::OsStr;
 use std::os::unix::process::ExitStatusExt;
@@ -18,7 +19,7 @@ pub const TDCC: &str = env!("CARGO_BIN_EXE_tdcc");
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
 
 /// A command that takes longer is taken to hang.
-const TIME_LIMIT_SECONDS: &str = "900";
+const TIME_LIMIT_SECONDS: &str = "300";
 
 /// A file of this repository.
 pub fn repo(path: impl AsRef<Path>) -> PathBuf {

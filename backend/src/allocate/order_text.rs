@@ -17,9 +17,16 @@ fn classes(machine: &Machine) -> Vec<&RegisterClass> {
 
 impl Order {
     /// Reads `default`, a name, an index or a list such as `r8,r9,rcx`. As in LLVM, index 0 is a
-    /// class's member list and 1 the first of its `AltOrders`. An error says what to change.
+    /// class's member list and 1 the first of its `AltOrders`. An error says what to change,
+    /// here or in a class that values live in.
     pub fn parse(machine: &Machine, text: &str) -> Result<Order, String> {
         let classes = classes(machine);
+        for class in &classes {
+            let mut orders = class.orders.iter();
+            orders.try_for_each(|order| check(machine, &order.registers)).map_err(|cause| {
+                format!("an order of the class {} is wrong: {cause}", class.name)
+            })?;
+        }
         let record = machine.target.orders.iter().find(|order| order.name == text);
         let named =
             |class: &&RegisterClass| class.orders.iter().position(|order| order.name == text);
@@ -36,10 +43,7 @@ impl Order {
                         "the indices go from 0, the member list, to {most}, the last of the AltOrders"
                     ));
                 }
-                let mut orders = classes.iter().filter_map(|class| class.orders.get(index));
-                orders
-                    .try_for_each(|order| check(machine, &order.registers))
-                    .map(|()| Order::OfClass(index))
+                Ok(Order::OfClass(index))
             }
             (None, None) => {
                 let registers = read_list(machine, text)?;

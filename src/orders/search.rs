@@ -1,0 +1,75 @@
+//! Looks for the best order by hill climbing: move one register, and keep what is no worse.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::candidates::{Candidate, Kind};
+use super::report::{Counts, Measure, Row};
+use super::sweep::Sweep;
+use super::{OrdersOptions, progress};
+use crate::error::Result;
+
+/// The name of the record that holds the result.
+const NAME: &str = "best";
+
+/// Orders tried at once. It is fixed, so that the result does not depend on the number of threads.
+const BATCH: u32 = 4;
+
+/// Starts from the best of the orders that were measured already and use every register.
+pub fn search(
+    sweep: &Sweep,
+    rows: &[Row],
+    measure: Measure,
+    options: &OrdersOptions,
+) -> Result<Candidate> {
+    let score = |total: Counts| (total.get(measure), total.bytes);
+    let candidate = |registers: &[&str]| {
+        Candidate::parse(sweep.machine, NAME, Kind::Searched, &registers.join(","))
+    };
+    let full = rows.iter().filter(|row| row.registers.len() == rows[0].registers.len());
+    let start = full.min_by_key(|row| score(row.total)).expect("the default is among them");
+    let mut best = (score(start.total), start.registers.clone());
+
+    let mut tried = HashSet::from([best.1.clone()]);
+    let mut random = fastrand::Rng::with_seed(options.seed);
+    let bar = progress("searching", options.steps as usize);
+    for step in (0..options.steps).step_by(BATCH as usize) {
+        let mut batch = Vec::new();
+        for _ in 0..BATCH.min(options.steps - step) {
+            // Once all near orders have been tried, this walks on to farther ones.
+            let mut registers = best.1.clone();
+            let is_new = (0..registers.len()).any(|_| {
+                let register = registers.remove(random.usize(..registers.len()));
+                registers.insert(random.usize(..=registers.len()), register);
+                tried.insert(registers.clone())
+            });
+            batch.extend(is_new.then_some(registers));
+        }
+        let scored = batch.into_par_iter().map(|registers| {
+            let total = sweep.counts(&candidate(&registers)?.order)?.into_iter().sum();
+            bar.inc(1);
+            Ok((score(total), registers))
+        });
+        let scored: Vec<_> = scored.collect::<Result<_>>()?;
+        best = scored
+            .into_iter()
+            .chain([best])
+            .min_by_key(|(score, _)| *score)
+            .expect("it is not empty");
+    }
+    candidate(&best.1)
+}
+
+/// The last of the rows, as a file for `--isa`.
+pub fn as_td(rows: &[Row], measure: Measure) -> String {
+    let best = &rows[rows.len() - 1];
+    format!(
+        "// {}: {} under this order, {} under the default. Use it with --isa FILE --alloc-order={NAME}.\n\
+         def {NAME} : AllocationOrder<(add {})>;\n",
+        measure.title(),
+        best.total.get(measure),
+        rows[0].total.get(measure),
+        best.registers.join(", ").to_uppercase(),
+    )
+}

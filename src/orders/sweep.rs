@@ -1,0 +1,138 @@
+//! A program after instruction selection, which can be allocated under any number of orders.
+
+use rayon::prelude::*;
+use tdcc_backend::Machine;
+use tdcc_backend::codegen::{Order, Selected};
+use tdcc_backend::listing::Listing;
+use tdcc_backend::output::{self, Printer, Syntax};
+
+use super::candidates::Candidate;
+use super::report::{Counts, FunctionRow, Row};
+use crate::build;
+use crate::compile::Unit;
+use crate::error::{Result, fail};
+use crate::flags::Flags;
+use crate::input::Source;
+
+pub struct Sweep {
+    pub machine: &'static Machine,
+    syntax: Syntax,
+    /// One for each source.
+    parts: Vec<Part>,
+    /// The functions of all parts, in order.
+    pub functions: Vec<Function>,
+}
+
+enum Part {
+    Compiled(Box<Unit>),
+    /// The object of an assembly file, which no order changes.
+    Assembled(Vec<u8>),
+}
+
+pub struct Function {
+    pub name: String,
+    pub file: String,
+    part: usize,
+    selected: Selected,
+}
+
+impl Sweep {
+    /// Runs the front end, the optimiser and the selector.
+    pub fn new(flags: &Flags) -> Result<Sweep> {
+        let sources: Vec<&Source> = flags.sources().collect();
+        let (compiler, parts) = build::for_each_source(flags, &sources, |compiler, part, text| {
+            if sources[part].language.is_assembly() {
+                return Ok((Part::Assembled(compiler.translate(text)?), Vec::new()));
+            }
+            let (unit, bodies) = compiler.unit(text)?;
+            let names: Vec<String> =
+                bodies.iter().map(|body| unit.module.symbols[body.symbol].name.clone()).collect();
+            let function =
+                |(name, selected)| Function { name, file: sources[part].name(), part, selected };
+            let functions =
+                names.into_iter().zip(unit.select_each(bodies, Ok)?).map(function).collect();
+            Ok((Part::Compiled(Box::new(unit)), functions))
+        })?;
+        let (parts, functions): (Vec<Part>, Vec<Vec<Function>>) = parts.into_iter().unzip();
+        let functions: Vec<Function> = functions.into_iter().flatten().collect();
+        if functions.is_empty() {
+            fail!(
+                "the inputs hold no function for tdcc to compile, so there is nothing to compare"
+            );
+        }
+        Ok(Sweep { machine: compiler.machine, syntax: flags.syntax, parts, functions })
+    }
+
+    fn unit(&self, function: &Function) -> &Unit {
+        let Part::Compiled(unit) = &self.parts[function.part] else {
+            unreachable!("it has a function")
+        };
+        unit
+    }
+
+    /// Passes each function's code under an order to `then`, in parallel.
+    fn each<T: Send>(&self, order: &Order, then: impl Fn(Listing) -> T + Sync) -> Result<Vec<T>> {
+        let allocate =
+            |function: &Function| self.unit(function).listing(&function.selected, order).map(&then);
+        let results: Vec<Result<T>> =
+            self.functions.par_iter().with_max_len(1).map(allocate).collect();
+        results.into_iter().collect()
+    }
+
+    /// What each function costs under an order.
+    pub fn counts(&self, order: &Order) -> Result<Vec<Counts>> {
+        self.each(order, |listing| {
+            let encoded = output::encode(&listing);
+            Counts {
+                bytes: encoded.code().len() as u64,
+                rex_prefixes: encoded.rex_prefixes().into(),
+                spills: listing.costs.spills.into(),
+                reloads: listing.costs.reloads.into(),
+                moves: listing.costs.moves.into(),
+                saved_registers: listing.costs.saved_registers.into(),
+            }
+        })
+    }
+
+    pub fn row(&self, candidate: &Candidate) -> Result<Row> {
+        let counts = self.counts(&candidate.order)?;
+        let row = |(function, &counts): (&Function, _)| FunctionRow {
+            name: function.name.clone(),
+            file: function.file.clone(),
+            counts,
+        };
+        Ok(Row {
+            name: candidate.name.clone(),
+            kind: candidate.kind,
+            registers: candidate.registers.clone(),
+            total: counts.iter().copied().sum(),
+            run: None,
+            functions: self.functions.iter().zip(&counts).map(row).collect(),
+        })
+    }
+
+    /// The object of each source under an order.
+    pub fn objects(&self, order: &Order) -> Result<Vec<Vec<u8>>> {
+        let mut encoded = self.each(order, |listing| output::encode(&listing))?.into_iter();
+        let start = |part| self.functions.partition_point(|function| function.part < part);
+        let object = |(index, part): (usize, &Part)| match part {
+            Part::Compiled(unit) => {
+                unit.object(encoded.by_ref().take(start(index + 1) - start(index)).collect())
+            }
+            Part::Assembled(object) => object.clone(),
+        };
+        Ok(self.parts.iter().enumerate().map(object).collect())
+    }
+
+    /// A function's labels and instructions under an order.
+    pub fn assembly(&self, function: &Function, order: &Order) -> Result<Vec<String>> {
+        let unit = self.unit(function);
+        let printed = Printer::new(&unit.module, self.syntax, false)
+            .function(&unit.listing(&function.selected, order)?);
+        let code = printed.text.lines().take_while(|line| !line.contains(".cfi_endproc"));
+        Ok(code
+            .filter(|line| !line.is_empty() && !line.starts_with("\t."))
+            .map(|line| line.replace('\t', "  "))
+            .collect())
+    }
+}
