@@ -7,4 +7,5 @@ mod support;
 
 mod csmith;
 mod debuggers;
+mod llvm_ir;
 mod programs;
