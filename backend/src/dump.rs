@@ -6,7 +6,7 @@ use regalloc2::{Allocation, Block, Edit, InstOrEdit, Operand, OperandConstraint}
 use tdgen::target::OperandKind;
 
 use crate::Machine;
-use crate::allocate::{Adapter, Allocated};
+use crate::allocate::Allocated;
 use crate::ir::Module;
 use crate::selected::{Address, Base, Inst, Kind, Selected};
 
@@ -47,7 +47,7 @@ impl Allocated<'_> {
             )
         };
         let dump = Dump { machine, module, function: self.selected };
-        let adapter = Adapter { machine, selected: self.selected, homes: self.homes };
+        let adapter = self.adapter(machine);
         dump.blocks(false, |block| {
             let line = |step| match step {
                 InstOrEdit::Inst(id) => dump.inst(
@@ -98,8 +98,12 @@ impl Dump<'_> {
             .partition(|(operand, _)| operand.kind() == regalloc2::OperandKind::Def);
         let results: Vec<String> = results.into_iter().map(|(_, name)| name).collect();
         let mut sources = sources.into_iter().map(|(_, name)| name);
-        if inst.kind == Kind::Entry {
-            return format!("parameters {}", results.join(", "));
+        match inst.kind {
+            Kind::Entry => return format!("parameters {}", results.join(", ")),
+            Kind::Copy => {
+                return format!("{} = copy {}", results.concat(), sources.collect::<String>());
+            }
+            _ => {}
         }
 
         let record = self.machine.instruction(inst.record);

@@ -11,6 +11,7 @@ use tdgen::target::{InstructionId, TypeSet};
 use crate::codegen::Error;
 use crate::ir::{Line, Slot, SlotData, Symbol};
 use crate::listing::ReferenceKind;
+use crate::select::Pressure;
 
 /// A function after instruction selection. No edge is critical, and only jumps pass arguments.
 pub struct Selected {
@@ -32,6 +33,7 @@ pub struct Selected {
     pub(crate) types: TypeSet,
     /// The registers that an instruction or the calling convention demands or destroys by name.
     pub(crate) fixed: PRegSet,
+    pub(crate) pressure: Pressure,
 }
 
 /// What selection learns about the stack frame.
@@ -78,6 +80,8 @@ pub(crate) enum Kind {
     Plain,
     /// Defines the parameters, and is no instruction.
     Entry,
+    /// From its second operand to its first, either of which may be in a spill slot.
+    Copy,
     /// Destroys the registers that the callee need not preserve.
     Call,
     /// A return or a tail call, which the epilogue precedes.

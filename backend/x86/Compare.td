@@ -25,6 +25,7 @@ foreach w = AllWidths in {
     def CMP#w.Bits#mi8 : IW<w, 0x83, MRM7m, (outs), (ins mem:$p, simm8:$n), "cmp $p, $n">;
   }
   def TEST#w.Bits#rr : IB<w, 0x84, MRMDestReg, (outs), (ins w.RC:$a, w.RC:$b), "test $a, $b">;
+  def TEST#w.Bits#r : IB<w, 0x84, MRMDestReg, (outs), (ins w.RC:$a), "test $a, $a">;
   def TEST#w.Bits#ri : IB<w, 0xF6, MRM0r, (outs), (ins w.RC:$a, w.Imm:$n), "test $a, $n">;
   def TEST#w.Bits#mi : IB<w, 0xF6, MRM0m, (outs), (ins mem:$p, w.Imm:$n), "test $p, $n">;
 }
@@ -43,7 +44,7 @@ foreach w = AllWidths in {
   foreach t = !listconcat(Equalities, Orderings) in {
     def : CondPat<(t.Op w.RC:$a, w.RC:$b), (!cast<I>(cmp # "rr") $a, $b), t.CC>;
     def : CondPat<(t.Op w.RC:$a, loaded), (!cast<I>(cmp # "rm") $a, $p), t.CC>;
-    def : CondPat<(t.Op w.RC:$a, 0), (!cast<I>(test # "rr") $a, $a), t.CC>;
+    def : CondPat<(t.Op w.RC:$a, 0), (!cast<I>(test # "r") $a), t.CC>;
     if !ne(w.Bits, 8) then {
       def : CondPat<(t.Op w.RC:$a, simm8:$n), (!cast<I>(cmp # "ri8") $a, $n), t.CC>;
       def : CondPat<(t.Op loaded, simm8:$n), (!cast<I>(cmp # "mi8") $p, $n), t.CC>;
@@ -54,7 +55,7 @@ foreach w = AllWidths in {
   foreach t = Orderings in
     def : CondPat<(t.Op loaded, w.RC:$b), (!cast<I>(cmp # "rm") $b, $p), t.Swapped>;
 
-  def : CondPat<(w.VT w.RC:$a), (!cast<I>(test # "rr") $a, $a), COND_NE>;
+  def : CondPat<(w.VT w.RC:$a), (!cast<I>(test # "r") $a), COND_NE>;
   def : CondPat<loaded, (!cast<I>(cmp # !if(!eq(w.Bits, 8), "mi", "mi8")) $p, 0), COND_NE>;
   // A small mask needs only the low byte.
   if !ne(w.Bits, 8) then {

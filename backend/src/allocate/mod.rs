@@ -7,8 +7,9 @@
 mod adapter;
 mod order;
 mod order_text;
-mod pressure;
+mod places;
 mod rename;
+mod tidy;
 
 use std::cell::RefCell;
 
@@ -20,9 +21,8 @@ use crate::Machine;
 use crate::codegen::{Error, Options};
 use crate::ir::Type;
 use crate::selected::Selected;
-pub(crate) use adapter::Adapter;
+use adapter::Adapter;
 pub use order::Order;
-use pressure::Pressure;
 
 /// The single-pass allocator cannot split a range, so it gets at least this many registers.
 const SINGLE_PASS_REGISTERS: usize = 4;
@@ -33,6 +33,18 @@ pub struct Allocated<'a> {
     pub(crate) output: Output,
     /// For each bank, the widest class that the function uses. It gives the order, and copies and spills.
     pub(crate) homes: [&'static Home; 2],
+}
+
+impl Allocated<'_> {
+    pub(crate) fn adapter<'a>(&'a self, machine: &'a Machine) -> Adapter<'a> {
+        Adapter { machine, selected: self.selected, homes: self.homes }
+    }
+
+    /// For each instruction, the registers that may be overwritten after it without being saved.
+    pub(crate) fn free_registers(&self, machine: &Machine) -> Vec<PRegSet> {
+        let dead = places::Places::new(&self.adapter(machine), &self.output).dead_registers();
+        dead.into_iter().map(|registers| registers & machine.abi.caller_saved).collect()
+    }
 }
 
 pub(crate) fn allocate<'a>(
@@ -47,7 +59,6 @@ pub(crate) fn allocate<'a>(
         machine.target.home(widest).expect("tdgen sees that every type has a class")
     });
     let orders = homes.map(|home| order.registers(machine, home, options, &selected.frame));
-    let pressure = Pressure::of(selected);
     let function = Adapter { machine, selected, homes };
 
     // The single-pass allocator treats every fixed register as one of its own, which would hide the
@@ -56,16 +67,18 @@ pub(crate) fn allocate<'a>(
     let single_pass = !options.optimize
         && selected.frame.has_calls
         && selected.fixed & whole_order == selected.fixed;
-    let quick = single_pass.then(|| {
-        run(&function, single_pass_environment(selected, &orders, &pressure), Algorithm::Fastalloc)
-    });
+    let quick = single_pass
+        .then(|| run(&function, single_pass_environment(selected, &orders), Algorithm::Fastalloc));
     let result = quick.and_then(Result::ok).map_or_else(
-        || run(&function, environment(machine, selected, &orders, &pressure), Algorithm::Ion),
+        || run(&function, environment(machine, selected, &orders), Algorithm::Ion),
         Ok,
     );
     let (mut output, environment) = result
         .map_err(|error| selected.error(format_args!("register allocation failed: {error}")))?;
 
+    if options.optimize {
+        tidy::remove_needless_moves(&function, &mut output);
+    }
     rename::to_earliest(machine, selected, &orders, &mut output);
     if options.check_allocation {
         let mut checker = Checker::new(&function, &environment);
@@ -106,23 +119,19 @@ fn empty_environment() -> MachineEnv {
     }
 }
 
-fn environment(
-    machine: &Machine,
-    selected: &Selected,
-    orders: &[Vec<PReg>; 2],
-    pressure: &Pressure,
-) -> MachineEnv {
+fn environment(machine: &Machine, selected: &Selected, orders: &[Vec<PReg>; 2]) -> MachineEnv {
     let mut environment = empty_environment();
     for (bank, order) in orders.iter().enumerate() {
-        let needed = pressure.most[bank].clamp(1, order.len());
+        let needed = selected.pressure.most[bank].clamp(1, order.len());
         let preferred: PRegSet = order[..needed].iter().copied().collect();
 
         // Every callee-saved register that is offered tends to get used, and each costs a push and a pop.
         let is_saved = |register: &&PReg| machine.abi.callee_saved.contains(**register);
         let scratch = order.iter().filter(|register| !is_saved(register));
-        let overflow = (pressure.most[bank] + FIXED_SLACK).saturating_sub(scratch.clone().count());
+        let overflow =
+            (selected.pressure.most[bank] + FIXED_SLACK).saturating_sub(scratch.clone().count());
         let saved_count = if selected.frame.has_calls {
-            pressure.across_calls[bank].max(overflow)
+            selected.pressure.across_calls[bank].max(overflow)
         } else {
             order.len()
         };
@@ -138,14 +147,10 @@ fn environment(
 /// An instruction with fixed registers can need this many more than there are values live.
 const FIXED_SLACK: usize = 2;
 
-fn single_pass_environment(
-    selected: &Selected,
-    orders: &[Vec<PReg>; 2],
-    pressure: &Pressure,
-) -> MachineEnv {
+fn single_pass_environment(selected: &Selected, orders: &[Vec<PReg>; 2]) -> MachineEnv {
     let mut environment = empty_environment();
     for (bank, order) in orders.iter().enumerate() {
-        let needed = pressure.most[bank].max(SINGLE_PASS_REGISTERS);
+        let needed = selected.pressure.most[bank].max(SINGLE_PASS_REGISTERS);
         let wanted = order
             .iter()
             .enumerate()

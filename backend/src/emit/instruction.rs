@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use tdgen::target::{InstructionId, OperandKind};
 
 use super::Emitter;
-use super::free_registers::FreeRegisters;
 use crate::Machine;
 use crate::listing::{Item, Reference, ReferenceKind, Referent, Site, SiteOperand};
 use crate::selected::{Address, Base};
@@ -122,6 +121,7 @@ impl Emitter<'_> {
     pub(super) fn copy(&mut self, from: Allocation, to: Allocation) {
         let home = |register: PReg| self.allocated.homes[register.class() as usize];
         match (from.as_reg(), to.as_reg(), from.as_stack().or(to.as_stack())) {
+            _ if from == to => {}
             (Some(from), Some(to), _) => {
                 self.costs.moves += 1;
                 self.real(home(to).copy, Filling::registers(&[to, from]));
@@ -186,8 +186,7 @@ impl Emitter<'_> {
         let operands = operands.collect();
         let free = self
             .free_registers
-            .get_or_insert_with(|| FreeRegisters::new(self.machine, self.allocated))
-            .after(id);
+            .get_or_insert_with(|| self.allocated.free_registers(self.machine))[id.index()];
         let free_registers = free.into_iter().map(Machine::whole_register).collect();
         self.items.push(Item::Custom(Box::new(Site {
             instruction: record as usize,

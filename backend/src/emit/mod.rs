@@ -2,7 +2,6 @@
 //! only where control does not fall through.
 
 mod frame;
-mod free_registers;
 mod instruction;
 mod placement;
 
@@ -10,20 +9,19 @@ use cranelift_entity::EntityRef;
 use regalloc2::{Block, Edit, InstOrEdit};
 
 use crate::Machine;
-use crate::allocate::{Adapter, Allocated};
+use crate::allocate::Allocated;
 use crate::codegen::{Error, Options};
 use crate::ir::Line;
 use crate::listing::{AllocationCosts, Item, Label, Listing};
 use crate::selected::{Inst, Kind, Selected};
 use frame::Frame;
-use free_registers::FreeRegisters;
 use placement::Placement;
 
 /// Loops start at a multiple of this.
 const LOOP_ALIGN: u32 = 16;
 /// A computed goto's block is copied into its predecessors if it is at most this long, so that the
 /// processor predicts each jump by itself.
-const MAX_COPIED_DISPATCH: usize = 12;
+const MAX_COPIED_DISPATCH: usize = 20;
 
 struct Emitter<'a> {
     machine: &'a Machine,
@@ -33,7 +31,7 @@ struct Emitter<'a> {
     frame: Frame,
     placement: &'a Placement,
     /// Worked out at the first custom instruction.
-    free_registers: Option<FreeRegisters>,
+    free_registers: Option<Vec<regalloc2::PRegSet>>,
     items: Vec<Item>,
     line: Line,
     costs: AllocationCosts,
@@ -95,8 +93,8 @@ pub(crate) fn emit(
 
 impl Emitter<'_> {
     fn block(&mut self, block: Block, next: Option<Block>) {
-        let Allocated { selected, output, homes } = self.allocated;
-        let adapter = Adapter { machine: self.machine, selected, homes: *homes };
+        let Allocated { selected, output, .. } = self.allocated;
+        let adapter = self.allocated.adapter(self.machine);
         for step in output.block_insts_and_edits(&adapter, block) {
             match step {
                 InstOrEdit::Edit(&Edit::Move { from, to }) => self.copy(from, to),
@@ -105,6 +103,9 @@ impl Emitter<'_> {
                     self.set_line(inst.line);
                     match inst.kind {
                         Kind::Entry => {}
+                        Kind::Copy => {
+                            self.copy(output.inst_allocs(id)[1], output.inst_allocs(id)[0])
+                        }
                         Kind::Jump => self.jump(selected.blocks[block.index()].successors[0], next),
                         Kind::Branch => {
                             self.branch(inst, &selected.blocks[block.index()].successors, next)

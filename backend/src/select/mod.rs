@@ -9,7 +9,9 @@ mod exits;
 mod finish;
 mod flow;
 mod instantiate;
+mod isolate;
 mod matcher;
+mod pressure;
 mod usage;
 
 use cranelift_entity::SecondaryMap;
@@ -24,6 +26,7 @@ use crate::legalize::Legal;
 use crate::machine::register_class;
 use crate::selected::{FrameNeeds, Selected};
 use flow::Flow;
+pub(crate) use pressure::Pressure;
 use usage::{Place, Usage};
 
 struct Selector<'a> {
@@ -84,6 +87,7 @@ pub(crate) fn select(
         goto_targets: Vec::new(),
         types: TypeSet::default(),
         fixed: Default::default(),
+        pressure: Pressure::default(),
     };
     let mut registers = SecondaryMap::with_default(VReg::invalid());
     registers.resize(function.nodes.len());
@@ -105,7 +109,13 @@ pub(crate) fn select(
     for &block in order.iter().rev() {
         selector.block(&flow, block)?;
     }
-    Ok(selector.finish())
+    let mut selected = selector.finish();
+    let crosses_call;
+    (selected.pressure, crosses_call) = Pressure::of(&selected);
+    if options.optimize && selected.frame.has_calls {
+        isolate::fixed_operands(&mut selected, &crosses_call);
+    }
+    Ok(selected)
 }
 
 impl Selector<'_> {

@@ -3,7 +3,7 @@
 //! Past the number of registers the answer no longer matters. That bounds each live set, and so
 //! the whole analysis takes linear time.
 
-use regalloc2::{OperandKind, VReg};
+use regalloc2::{OperandConstraint, OperandKind, RegClass, VReg};
 use smallvec::SmallVec;
 
 use crate::selected::{Kind, Selected};
@@ -12,9 +12,10 @@ use crate::selected::{Kind, Selected};
 const PLENTY: usize = 48;
 
 /// Counts by bank.
-pub(super) struct Pressure {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Pressure {
     pub most: [usize; 2],
-    /// The most that are live across one call.
+    /// The most that are live across one call that is not cold.
     pub across_calls: [usize; 2],
 }
 
@@ -41,29 +42,59 @@ impl LiveSet {
     }
 }
 
-impl Pressure {
-    pub fn of(function: &Selected) -> Pressure {
-        Self::measure(function).unwrap_or(Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] })
+/// Groups of registers that the allocator will try to keep in one place.
+struct Groups(Vec<usize>);
+
+impl Groups {
+    fn leader(&mut self, register: VReg) -> usize {
+        let mut at = register.vreg();
+        while self.0[at] != at {
+            self.0[at] = self.0[self.0[at]];
+            at = self.0[at];
+        }
+        at
     }
 
-    fn measure(function: &Selected) -> Option<Pressure> {
-        let mut pressure = Pressure { most: [0; 2], across_calls: [0; 2] };
+    fn join(&mut self, first: VReg, second: VReg) {
+        let leader = self.leader(first);
+        self.0[leader] = self.leader(second);
+    }
+}
+
+impl Pressure {
+    /// Also tells for each register whether it, or one of its group, is live across such a call.
+    pub(super) fn of(function: &Selected) -> (Pressure, Vec<bool>) {
+        let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
+        Self::measure(function).unwrap_or_else(|| (plenty, vec![true; function.vreg_count]))
+    }
+
+    fn measure(function: &Selected) -> Option<(Pressure, Vec<bool>)> {
+        let mut pressure = Pressure::default();
+        let mut groups = Groups((0..function.vreg_count).collect());
+        let mut crossing = Vec::new();
         for (block, mut live) in function.blocks.iter().zip(live_out(function)?) {
-            for &arg in &block.args {
-                live.insert(arg)?;
+            for (index, &arg) in block.args.iter().enumerate() {
+                if live.insert(arg)? {
+                    groups.join(arg, function.blocks[block.successors[0].index()].params[index]);
+                }
             }
             for inst in function.insts_of(block).iter().rev() {
-                let operands = function
-                    .operands_of(inst)
-                    .iter()
-                    .filter(|operand| operand.as_fixed_nonallocatable().is_none());
+                let all = function.operands_of(inst);
+                let operands =
+                    all.iter().filter(|operand| operand.as_fixed_nonallocatable().is_none());
                 live.raise(&mut pressure.most);
                 for result in operands.clone().filter(|operand| operand.kind() == OperandKind::Def)
                 {
                     live.0.retain(|register| *register != result.vreg());
+                    if let OperandConstraint::Reuse(input) = result.constraint()
+                        && !live.0.contains(&all[input].vreg())
+                    {
+                        groups.join(result.vreg(), all[input].vreg());
+                    }
                 }
-                if inst.kind == Kind::Call {
+                if inst.kind == Kind::Call && !block.is_cold {
                     live.raise(&mut pressure.across_calls);
+                    crossing.extend_from_slice(&live.0);
                 }
                 for source in operands.filter(|operand| operand.kind() == OperandKind::Use) {
                     live.insert(source.vreg())?;
@@ -71,7 +102,11 @@ impl Pressure {
             }
             live.raise(&mut pressure.most);
         }
-        Some(pressure)
+
+        let mut crosses = vec![false; function.vreg_count];
+        crossing.into_iter().for_each(|register| crosses[groups.leader(register)] = true);
+        let in_group = |index| crosses[groups.leader(VReg::new(index, RegClass::Int))];
+        Some((pressure, (0..function.vreg_count).map(in_group).collect()))
     }
 }
 
