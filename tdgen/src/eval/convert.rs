@@ -45,6 +45,7 @@ impl Store {
     }
 
     /// `value` as a `to`, wrapped in a `!cast` if the conversion has to wait.
+    #[inline]
     pub fn coerce(&mut self, value: Val, to: Type) -> Option<Val> {
         let from = self.type_of(value);
         if self.is_subtype(from, to) {

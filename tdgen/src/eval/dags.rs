@@ -6,6 +6,7 @@ use crate::error::{Result, bail};
 use crate::store::{Op, Store, Type, Val};
 
 impl Store {
+    #[inline(never)]
     pub(super) fn fold_dag(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
         if op == Op::MakeDag {
             return self.fold_make_dag(operands[0], operands[1], operands[2]);
@@ -115,12 +116,17 @@ impl Store {
     }
 
     /// `!foreach` over a dag: its operator and its leaves.
-    pub(super) fn map_dag(&mut self, variable: Val, dag: Val, body: Val) -> Result<Val> {
+    pub(super) fn map_dag(
+        &mut self,
+        dag: Val,
+        body: Val,
+        pass: &mut super::substitute::Pass,
+    ) -> Result<Val> {
         let mut parts = Operands::from_slice(self.values.operands(dag));
         for (index, part) in parts.iter_mut().step_by(2).enumerate() {
             *part = match self.values.op(*part) {
-                Some(Op::Dag) if index > 0 => self.map_dag(variable, *part, body)?,
-                _ => self.evaluate_body(body, &[(variable, *part)])?,
+                Some(Op::Dag) if index > 0 => self.map_dag(*part, body, pass)?,
+                _ => self.evaluate_body(body, &[*part], pass)?,
             };
         }
         if *parts == *self.values.operands(dag) {

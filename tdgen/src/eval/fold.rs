@@ -23,6 +23,12 @@ pub(super) use known;
 impl Store {
     /// The result of `op`, whose type is `ty`.
     pub fn apply(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
+        self.apply_inline(op, ty, operands)
+    }
+
+    /// For the one hot caller, which knows how many operands there are.
+    #[inline(always)]
+    pub(super) fn apply_inline(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
         match self.fold(op, ty, operands)? {
             Some(result) => Ok(result),
             None => self.make_checked(op, ty, operands),
@@ -49,14 +55,16 @@ impl Store {
         }
     }
 
+    #[inline]
     pub fn make_checked(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
         let value = self.values.make(op, ty, operands);
         self.within_limits(value)
     }
 
+    #[inline(always)]
     fn fold(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
         use Op::*;
-        let first = operands[0];
+        let Some(&first) = operands.first() else { return Ok(None) };
         Ok(Some(match op {
             Add | Sub | Mul | Div | And | Or | Xor | Shl | Sra | Srl => {
                 let (a, b) =
@@ -120,6 +128,7 @@ impl Store {
         }
     }
 
+    #[inline]
     pub(super) fn are_equal(&self, a: Val, b: Val) -> Option<bool> {
         match (a.as_def(), a.as_text()) {
             (Some(a), _) => Some(a == b.as_def()?),
@@ -128,6 +137,7 @@ impl Store {
         }
     }
 
+    #[inline(never)]
     fn fold_cond(&mut self, ty: Type, clauses: &[Val]) -> Folded {
         for clause in clauses.chunks(2) {
             if known!(self.values.to_int(clause[0])) != 0 {
@@ -150,6 +160,7 @@ impl Store {
         Ok((!value.is_symbolic()).then_some(value))
     }
 
+    #[inline(never)]
     fn fold_cast(&mut self, value: Val, ty: Type) -> Folded {
         if ty == Type::STRING {
             if let Some(def) = value.as_def() {
@@ -176,6 +187,7 @@ impl Store {
         Ok(value)
     }
 
+    #[inline(never)]
     fn is_a(&self, value: Val, wanted: Type) -> Option<bool> {
         let ty = self.type_of(value);
         if self.is_convertible(ty, wanted) {

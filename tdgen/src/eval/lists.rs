@@ -10,6 +10,7 @@ impl Store {
         self.values.parts_of(list, Op::List)
     }
 
+    #[inline(never)]
     pub(super) fn fold_list(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
         let first = operands[0];
         let int = |index: usize| self.values.as_int(operands[index]);
@@ -76,19 +77,23 @@ impl Store {
                 (inner, items)
             }
             Op::Foreach if self.values.op(operands[1]) == Some(Op::Dag) => {
-                return self.map_dag(first, operands[1], operands[2]).map(Some);
+                let pass = &mut self.body_pass(&[first])?;
+                return self.map_dag(operands[1], operands[2], pass).map(Some);
             }
             Op::Foreach => {
                 let mut items = Operands::from_slice(known!(self.items(operands[1])));
+                let pass = &mut self.body_pass(&[first])?;
                 for item in &mut items {
-                    *item = self.evaluate_body(operands[2], &[(first, *item)])?;
+                    *item = self.evaluate_body(operands[2], &[*item], pass)?;
                 }
                 (ty, items)
             }
             Op::Filter => {
-                let mut kept = Operands::new();
-                for item in Operands::from_slice(known!(self.items(operands[1]))) {
-                    let test = self.evaluate_body(operands[2], &[(first, item)])?;
+                let (items, mut kept) =
+                    (Operands::from_slice(known!(self.items(operands[1]))), Operands::new());
+                let pass = &mut self.body_pass(&[first])?;
+                for item in items {
+                    let test = self.evaluate_body(operands[2], &[item], pass)?;
                     if known!(self.values.to_int(test)) != 0 {
                         kept.push(item);
                     }
@@ -96,10 +101,11 @@ impl Store {
                 (ty, kept)
             }
             _ => {
-                let mut total = first;
-                for item in Operands::from_slice(known!(self.items(operands[1]))) {
-                    total = self
-                        .evaluate_body(operands[4], &[(operands[2], total), (operands[3], item)])?;
+                let (items, mut total) =
+                    (Operands::from_slice(known!(self.items(operands[1]))), first);
+                let pass = &mut self.body_pass(&operands[2..4])?;
+                for item in items {
+                    total = self.evaluate_body(operands[4], &[total, item], pass)?;
                 }
                 return Ok(Some(total));
             }

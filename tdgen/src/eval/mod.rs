@@ -19,15 +19,11 @@ use crate::error::{Result, bail};
 use crate::limits;
 
 use crate::store::{DefId, Store, Val};
-use rustc_hash::FxHashMap;
 
 pub type Operands = smallvec::SmallVec<[Val; 12]>;
 
 #[derive(Default)]
 pub struct State {
-    /// The def that each `Class<…>` value became.
-    instances: FxHashMap<Val, DefId>,
-
     anonymous_count: usize,
     /// The def whose fields are being resolved for the last time.
     finishing: Option<DefId>,

@@ -417,21 +417,24 @@ impl Store {
     }
 
     /// Makes the anonymous def of a `Class<…>` value, once for each list of arguments.
+    #[inline(never)]
     pub(super) fn fold_instance(&mut self, ty: Type, operands: &[Val]) -> Folded {
         if operands.iter().any(|&operand| self.has_free_variable(operand, &|_| true)) {
             return Ok(None);
         }
         let (pos, operands) = (Pos(operands[0].as_index() as u32), &operands[1..]);
+        // No value is a list of this type, so no substitution will overwrite what the key remembers.
         let key = self.values.make(Op::List, ty, operands);
-        if let Some(&def) = self.evaluation.instances.get(&key) {
-            return Ok(Some(Val::def(def)));
+        let (_, known) = self.values.node(key).memo;
+        if known != Val::UNSET {
+            return Ok(Some(known));
         }
         let class = ClassId(operands[0].as_index() as u32);
         let mut draft = self.new_draft(None, pos);
         draft.history = self.add_step(draft.history, Event::Instance(class), pos);
         self.inherit(&mut draft, class, &operands[1..], None, pos)?;
         let def = self.finish(draft)?;
-        self.evaluation.instances.insert(key, def);
+        self.values.remember(key, 0, Val::def(def));
         Ok(Some(Val::def(def)))
     }
 }

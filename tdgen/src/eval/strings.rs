@@ -13,6 +13,7 @@ fn check_size(bytes: usize) -> Result<()> {
 }
 
 impl Store {
+    #[inline(never)]
     pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
         let first = operands[0];
         let (text, is_code) = match op {

@@ -18,6 +18,12 @@ enum Progress {
     Resolved,
 }
 
+impl Progress {
+    fn of(value: Val) -> Self {
+        if value.is_symbolic() { Progress::Raw } else { Progress::Resolved }
+    }
+}
+
 /// Values for variables. A later one hides an earlier one of the same name.
 #[derive(Clone, Default)]
 pub struct Bindings {
@@ -27,11 +33,7 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn bind(&mut self, name: Symbol, group: Groups, value: Val) {
-        self.entries.push((
-            name,
-            value,
-            if value.is_symbolic() { Progress::Raw } else { Progress::Resolved },
-        ));
+        self.entries.push((name, value, Progress::of(value)));
         self.groups = self.groups | group;
     }
 
@@ -104,7 +106,7 @@ impl Store {
         Pass { def: Some(def), renaming, mode: pass.outer, ..pass }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
         if !value.is_symbolic() {
             return Ok(value);
@@ -116,64 +118,119 @@ impl Store {
         if node.memo.0 == pass.mode.stamp && !pass.met_cycle {
             return Ok(node.memo.1);
         }
-        self.resolve_afresh(value, pass)
+        match node.op {
+            Op::Variable => self.resolve_variable(value, pass),
+            _ => self.resolve_compound(value, pass),
+        }
     }
 
-    fn resolve_afresh(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
-        self.evaluation.depth += 1;
-        if self.evaluation.depth > limits::RECURSION {
-            return Err(too_deep());
-        }
-        let node = *self.values.node(value);
-        let result = match node.op {
-            Op::Variable => self.resolve_variable(value, &node, pass)?,
-            Op::Bits => self.resolve_bits(value, &node, pass)?,
-            Op::AnonymousName => self.resolve_anonymous_name(value, pass),
-            _ => self.resolve_operator(value, &node, pass)?,
+    /// The commonest nodes take the short paths here. The rest are kept out of line, for a small frame.
+    #[inline(never)]
+    fn resolve_compound(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
+        self.descend()?;
+        let Node { op, ty, .. } = *self.values.node(value);
+        let result = match (op, self.values.operands(value)) {
+            (Op::Bits, _) => self.resolve_bits(value, pass)?,
+            (Op::If, &[old_test, then, otherwise]) => {
+                let test = self.resolve(old_test, pass)?;
+                match self.values.to_int(test) {
+                    Some(test) => self.resolve(if test != 0 { then } else { otherwise }, pass)?,
+                    None => {
+                        let new = [test, self.resolve(then, pass)?, self.resolve(otherwise, pass)?];
+                        if new == [old_test, then, otherwise] {
+                            value
+                        } else {
+                            self.make_checked(op, ty, &new)?
+                        }
+                    }
+                }
+            }
+            (_, &[left, right]) if !matches!(op, Op::Exists | Op::Instances) => {
+                let new_left = self.resolve(left, pass)?;
+                let is_decided = matches!(op, Op::And | Op::Or)
+                    && self.values.to_int(new_left) == Some(decisive(op));
+                if is_decided && self.is_modern() {
+                    self.values.int(decisive(op))
+                } else {
+                    let new = [
+                        new_left,
+                        self.resolve(right, pass)
+                            .inspect_err(|_| self.needs_modern |= is_decided)?,
+                    ];
+                    if new == [left, right] { value } else { self.apply_inline(op, ty, &new)? }
+                }
+            }
+            (Op::AnonymousName, _) => self.resolve_anonymous_name(value, pass),
+            _ => self.resolve_operator(value, pass)?,
         };
         self.evaluation.depth -= 1;
         self.values.remember(value, pass.mode.stamp, result);
         Ok(result)
     }
 
-    fn resolve_variable(&mut self, variable: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
-        let name = self.values.operand(node, 0).as_text().unwrap_or_default();
-        if pass.hidden[pass.mode.hidden_from..].contains(&name) {
-            return Ok(variable);
-        }
-        if let Some(def) = pass.def {
-            let value = self[self[def].layout]
-                .position(name)
-                .map_or(Val::UNSET, |index| self[def].values[index]);
-            if !value.is_symbolic() {
-                return Ok(if value == Val::UNSET { variable } else { value });
+    #[inline]
+    fn descend(&mut self) -> Result<()> {
+        self.evaluation.depth += 1;
+        if self.evaluation.depth > limits::RECURSION { Err(too_deep()) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn resolve_variable(&mut self, variable: Val, pass: &mut Pass) -> Result<Val> {
+        let name = self.values.operands(variable)[0].as_text().unwrap_or_default();
+        let value = if pass.mode.hidden_from < pass.hidden.len()
+            && pass.hidden[pass.mode.hidden_from..].contains(&name)
+        {
+            variable
+        } else if let Some(def) = pass.def {
+            self.resolve_field_reference(def, name, pass)?.unwrap_or(variable)
+        } else {
+            let entries = &pass.bindings.entries;
+            match entries.iter().rposition(|entry| entry.0 == name) {
+                Some(index) if entries[index].2 == Progress::Resolved || entries.len() == 1 => {
+                    entries[index].1
+                }
+                Some(index) => self.resolve_binding(index, pass)?.unwrap_or(variable),
+                None => variable,
             }
-            if pass.fields_in_progress.contains(&name) {
-                pass.met_cycle = true;
-                return Ok(variable);
-            }
-            pass.fields_in_progress.push(name);
-            let value = self.resolve_outside(value, pass)?;
-            pass.fields_in_progress.pop();
-            return Ok(value);
-        }
-        let entries = &mut pass.bindings.entries;
-        let Some(index) = entries.iter().rposition(|entry| entry.0 == name) else {
-            return Ok(variable);
         };
-        match entries[index] {
-            (_, value, Progress::Raw) if entries.len() > 1 => {
-                entries[index].2 = Progress::Resolving;
-                let value = self.resolve_outside(value, pass)?;
-                pass.bindings.entries[index] = (name, value, Progress::Resolved);
-                Ok(value)
-            }
-            (_, _, Progress::Resolving) => {
-                pass.met_cycle = true;
-                Ok(variable)
-            }
-            (_, value, _) => Ok(value),
+        self.values.remember(variable, pass.mode.stamp, value);
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn resolve_field_reference(
+        &mut self,
+        def: DefId,
+        name: Symbol,
+        pass: &mut Pass,
+    ) -> Result<Option<Val>> {
+        let value = self[self[def].layout]
+            .position(name)
+            .map_or(Val::UNSET, |index| self[def].values[index]);
+        if !value.is_symbolic() {
+            return Ok((value != Val::UNSET).then_some(value));
         }
+        if pass.fields_in_progress.contains(&name) {
+            pass.met_cycle = true;
+            return Ok(None);
+        }
+        pass.fields_in_progress.push(name);
+        let value = self.resolve_outside(value, pass)?;
+        pass.fields_in_progress.pop();
+        Ok(Some(value))
+    }
+
+    #[inline(never)]
+    fn resolve_binding(&mut self, index: usize, pass: &mut Pass) -> Result<Option<Val>> {
+        let (name, value, progress) = pass.bindings.entries[index];
+        if progress == Progress::Resolving {
+            pass.met_cycle = true;
+            return Ok(None);
+        }
+        pass.bindings.entries[index].2 = Progress::Resolving;
+        let value = self.resolve_outside(value, pass)?;
+        pass.bindings.entries[index] = (name, value, Progress::Resolved);
+        Ok(Some(value))
     }
 
     /// Resolves a variable's value, to which the operators around the variable mean nothing.
@@ -182,11 +239,14 @@ impl Store {
             &mut pass.mode,
             Mode { hidden_from: pass.hidden.len(), ..pass.outer },
         );
+        self.descend()?;
         let value = self.resolve(value, pass)?;
+        self.evaluation.depth -= 1;
         pass.mode = inner;
         Ok(value)
     }
 
+    #[inline(never)]
     fn resolve_anonymous_name(&mut self, name: Val, pass: &Pass) -> Val {
         match pass.renaming {
             Some((taken, new)) if taken == name => self.string(&self.show(new)),
@@ -196,7 +256,7 @@ impl Store {
     }
 
     #[inline(never)]
-    fn resolve_bits(&mut self, value: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
+    fn resolve_bits(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
         let mut bits = BitBuffer::from_slice(self.values.operands(value));
         let mut is_changed = false;
         for bit in bits.iter_mut().filter(|bit| bit.is_symbolic()) {
@@ -216,31 +276,14 @@ impl Store {
                 (*bit, is_changed) = (new, true);
             }
         }
-        if is_changed { self.make_checked(Op::Bits, node.ty, &bits) } else { Ok(value) }
+        if is_changed { self.make_checked(Op::Bits, self.type_of(value), &bits) } else { Ok(value) }
     }
 
-    fn resolve_operator(&mut self, value: Val, node: &Node, pass: &mut Pass) -> Result<Val> {
+    #[inline(never)]
+    fn resolve_operator(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
+        let node = *self.values.node(value);
         let mut operands = Operands::from_slice(self.values.operands(value));
         match node.op {
-            Op::If => {
-                let test = self.resolve(operands[0], pass)?;
-                if let Some(test) = self.values.to_int(test) {
-                    return self.resolve(operands[if test != 0 { 1 } else { 2 }], pass);
-                }
-                operands[0] = test;
-                self.resolve_all(&mut operands[1..], pass)?;
-            }
-            Op::And | Op::Or => {
-                operands[0] = self.resolve(operands[0], pass)?;
-                let decisive = if node.op == Op::And { 0 } else { -1 };
-                let is_decided = self.values.to_int(operands[0]) == Some(decisive);
-                if is_decided && self.is_modern() {
-                    return Ok(self.values.int(decisive));
-                }
-                operands[1] = self
-                    .resolve(operands[1], pass)
-                    .inspect_err(|_| self.needs_modern |= is_decided)?;
-            }
             Op::Foreach | Op::Filter => {
                 operands[1] = self.resolve(operands[1], pass)?;
                 operands[2] = self.resolve_body(operands[2], &operands[..1], pass)?;
@@ -292,22 +335,39 @@ impl Store {
         Ok(body)
     }
 
-    /// The body of `!foreach`, `!filter` or `!foldl` for one element.
-    pub(super) fn evaluate_body(&mut self, body: Val, arguments: &[(Val, Val)]) -> Result<Val> {
-        let mut bindings = Bindings::default();
-        for &(name, value) in arguments {
-            bindings.bind_plain(name.as_text().unwrap_or_default(), value);
-        }
+    /// A pass for the body of `!foreach`, `!filter` or `!foldl`, whose variables are `names`.
+    pub(super) fn body_pass(&mut self, names: &[Val]) -> Result<Pass> {
         self.check_memory()?;
-        let mut pass = self.pass(bindings, false);
-        self.resolve(body, &mut pass)
+        let mut bindings = Bindings::default();
+        names
+            .iter()
+            .for_each(|name| bindings.bind_plain(name.as_text().unwrap_or_default(), Val::UNSET));
+        Ok(self.pass(bindings, false))
+    }
+
+    /// The body for one element.
+    #[inline]
+    pub(super) fn evaluate_body(
+        &mut self,
+        body: Val,
+        arguments: &[Val],
+        pass: &mut Pass,
+    ) -> Result<Val> {
+        for (entry, &value) in pass.bindings.entries.iter_mut().zip(arguments) {
+            (entry.1, entry.2) = (value, Progress::of(value));
+        }
+        pass.outer.stamp = self.stamp();
+        (pass.mode, pass.met_cycle) = (pass.outer, false);
+        self.resolve(body, pass)
     }
 
     /// Whether `value` has a variable, not bound inside it, that `is_wanted` accepts.
+    #[inline]
     pub fn has_free_variable(&self, value: Val, is_wanted: &dyn Fn(Val) -> bool) -> bool {
-        if !value.is_symbolic() {
-            return false;
-        }
+        value.is_symbolic() && self.search_variables(value, is_wanted)
+    }
+
+    fn search_variables(&self, value: Val, is_wanted: &dyn Fn(Val) -> bool) -> bool {
         let operands = self.values.operands(value);
         let in_any =
             |values: &[Val]| values.iter().any(|&value| self.has_free_variable(value, is_wanted));
@@ -330,4 +390,9 @@ impl Store {
 fn too_deep() -> Error {
     Error::new(format!("evaluation is nested more than {} steps deep", limits::RECURSION))
         .with_note("a class that instantiates itself needs an `!if` that ends the recursion")
+}
+
+/// The left operand of `!and` or `!or` that makes the right one irrelevant.
+fn decisive(op: Op) -> i64 {
+    if op == Op::And { 0 } else { -1 }
 }

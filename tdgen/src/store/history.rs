@@ -40,6 +40,7 @@ pub struct Assignment {
 
 impl Store {
     pub fn add_step(&mut self, previous: StepId, event: Event, pos: Pos) -> StepId {
+        super::grow(&mut self.steps, 1);
         self.steps.push(Step { event, pos, previous });
         StepId(self.steps.len() as u32 - 1)
     }

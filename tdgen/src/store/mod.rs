@@ -49,6 +49,15 @@ ids! {
     StepId => steps: Step,
 }
 
+/// Makes room in one of the large tables, in big steps: room that is not yet used costs nothing.
+#[inline]
+fn grow<T>(table: &mut Vec<T>, additional: usize) {
+    const LARGEST_STEP: usize = 64 << 20;
+    if table.capacity() - table.len() < additional {
+        table.reserve(additional.max((31 * table.len()).min(LARGEST_STEP / size_of::<T>())));
+    }
+}
+
 /// A template argument's declaration.
 #[derive(Clone, Copy)]
 pub struct Parameter {

@@ -10,6 +10,7 @@ use std::io;
 /// differ in few fields, so most lines are a plain copy.
 type Lines = Vec<(usize, Option<Val>, String)>;
 
+const LONGEST_CACHED_LINE: usize = 1000;
 const FLUSH_BYTES: usize = 1 << 16;
 
 impl Store {
@@ -208,14 +209,19 @@ impl Store {
         out.push('\n');
         for (index, printed, line) in lines {
             let value = values[*index];
-            if printed.replace(value) != Some(value) {
-                let slot = slots[*index];
-                line.clear();
-                line.push_str(if slot.is_loose { "  field " } else { "  " });
-                self.print_binding(line, slot.ty, slot.name, value);
-                line.push_str(";\n");
+            if *printed == Some(value) {
+                out.push_str(line);
+                continue;
             }
-            out.push_str(line);
+            let (slot, start) = (slots[*index], out.len());
+            out.push_str(if slot.is_loose { "  field " } else { "  " });
+            self.print_binding(out, slot.ty, slot.name, value);
+            out.push_str(";\n");
+            if out.len() - start <= LONGEST_CACHED_LINE {
+                *printed = Some(value);
+                line.clear();
+                line.push_str(&out[start..]);
+            }
         }
         out.push_str("}\n");
     }

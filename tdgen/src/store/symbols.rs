@@ -32,6 +32,7 @@ fn hash(text: &[u8]) -> u32 {
 }
 
 impl Symbols {
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
         let hash = hash(text.as_bytes());
         self.find_hashed(hash, text.as_bytes()).unwrap_or_else(|| {
@@ -64,6 +65,7 @@ impl Symbols {
         self.text.len() + 16 * self.bounds.len()
     }
 
+    #[inline]
     fn find_hashed(&self, hash: u32, text: &[u8]) -> Option<Symbol> {
         let same = |&(other, symbol): &(u32, Symbol)| {
             other == hash && &self.text.as_bytes()[self.range(symbol)] == text

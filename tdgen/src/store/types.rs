@@ -91,6 +91,7 @@ impl std::ops::Index<Type> for Types {
 }
 
 impl Store {
+    #[inline]
     pub fn type_of(&self, value: Val) -> Type {
         match value.kind() {
             Kind::Unset => Type::UNSET,
@@ -115,15 +116,19 @@ impl Store {
     }
 
     /// Whether every `from` is a `to` as it stands.
+    #[inline]
     pub fn is_subtype(&self, from: Type, to: Type) -> bool {
-        from == to
-            || match (&self.types[from], &self.types[to]) {
-                (&TypeKind::List(from), &TypeKind::List(to)) => self.is_subtype(from, to),
-                (TypeKind::Record(from), TypeKind::Record(to)) => {
-                    to.iter().all(|&base| self.any_derives(from, base))
-                }
-                _ => false,
+        from == to || self.is_strict_subtype(from, to)
+    }
+
+    fn is_strict_subtype(&self, from: Type, to: Type) -> bool {
+        match (&self.types[from], &self.types[to]) {
+            (&TypeKind::List(from), &TypeKind::List(to)) => self.is_subtype(from, to),
+            (TypeKind::Record(from), TypeKind::Record(to)) => {
+                to.iter().all(|&base| self.any_derives(from, base))
             }
+            _ => false,
+        }
     }
 
     /// Whether a `from` may become a `to`, if its value fits.

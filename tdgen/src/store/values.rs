@@ -2,7 +2,7 @@
 //! equal values have equal handles.
 
 use super::symbols::widen;
-use super::{DefId, Op, Symbol, Type};
+use super::{DefId, Op, Symbol, Type, grow};
 use hashbrown::HashTable;
 use std::hash::Hasher;
 
@@ -213,6 +213,8 @@ impl Values {
             depth = inner.depth.saturating_add(1).max(depth);
             parts = parts.saturating_add(inner.parts);
         }
+        grow(&mut self.operands, operands.len());
+        grow(&mut self.nodes, 1);
         self.operands.extend_from_slice(operands);
         self.nodes.push(Node { op, depth, ty, groups, parts, start, len, memo: (0, Val::UNSET) });
         Val::tagged(
@@ -254,18 +256,22 @@ impl Values {
     }
 
     /// The value of an `int`, a `bit`, or `bits` that are all known.
+    #[inline]
     pub fn to_int(&self, value: Val) -> Option<i64> {
         match value.kind() {
             Kind::SmallInt(int) => Some(int),
             Kind::Bit(bit) => Some(bit.into()),
-            Kind::Node if !value.is_symbolic() => match self.parts_of(value, Op::Bits) {
-                Some(bits) => bits
-                    .iter()
-                    .rev()
-                    .try_fold(0, |int, bit| Some(int << 1 | i64::from(bit.as_bit()?))),
-                None => self.as_int(value),
-            },
+            Kind::Node if !value.is_symbolic() => self.node_to_int(value),
             _ => None,
+        }
+    }
+
+    fn node_to_int(&self, value: Val) -> Option<i64> {
+        match self.parts_of(value, Op::Bits) {
+            Some(bits) => {
+                bits.iter().rev().try_fold(0, |int, bit| Some(int << 1 | i64::from(bit.as_bit()?)))
+            }
+            None => self.as_int(value),
         }
     }
 

@@ -12,12 +12,24 @@ pub struct Lexer {
     pub offset: usize,
 }
 
+/// The punctuation marks that start no longer token.
+static PLAIN_MARKS: [Option<Token>; 256] = {
+    let (mut table, mut byte) = ([None; 256], 0u8);
+    while byte < 128 {
+        if !matches!(byte, b'-' | b'+' | b'[' | b'.') {
+            table[byte as usize] = Token::punctuation(byte);
+        }
+        byte += 1;
+    }
+    table
+};
+
 fn starts_word(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
 fn continues_word(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
+    static TABLE: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
         while byte < 128 {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
@@ -53,6 +65,7 @@ impl Lexer {
     }
 
     /// Takes a name, which may be empty.
+    #[inline]
     pub fn word(&mut self) -> &str {
         let start = self.offset;
         self.offset = self.end_of_run(start, continues_word);
@@ -73,9 +86,17 @@ impl Lexer {
     pub fn skip_blanks(&mut self) -> Result<bool> {
         let mut starts_line = self.offset == 0;
         loop {
-            match self.rest() {
-                [b' ' | b'\t', ..] => self.skip_spaces(),
-                [b'\n', ..] => (self.offset, starts_line) = (self.offset + 1, true),
+            let (text, mut offset) = (self.file.text.as_bytes(), self.offset);
+            while let Some(&blank @ (b' ' | b'\t' | b'\n')) = text.get(offset) {
+                starts_line |= blank == b'\n';
+                // Long runs of spaces line up most arguments.
+                let spaces = text[offset + 1..].first_chunk().map_or(0, |&next| {
+                    (u64::from_le_bytes(next) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() / 8
+                });
+                offset += 1 + spaces as usize;
+            }
+            self.offset = offset;
+            match &text[offset..] {
                 [b'/', b'/', ..] => self.skip_line(),
                 [b'/', b'*', ..] => self.skip_block_comment()?,
                 _ => return Ok(starts_line),
@@ -100,19 +121,30 @@ impl Lexer {
     }
 
     /// The token that starts here.
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self, symbols: &mut Symbols) -> Result<Token> {
+        let first = self.byte(self.offset);
+        match PLAIN_MARKS[usize::from(first)] {
+            Some(mark) => {
+                self.offset += 1;
+                Ok(mark)
+            }
+            None if starts_word(first) => Ok(self.name(symbols)),
+            None => self.rarer_token(symbols),
+        }
+    }
+
+    #[inline]
+    fn name(&mut self, symbols: &mut Symbols) -> Token {
+        let symbol = symbols.intern(self.word());
+        KEYWORDS.get(symbol.0 as usize).map_or(Token::Name(symbol), |&(_, keyword)| keyword)
+    }
+
+    fn rarer_token(&mut self, symbols: &mut Symbols) -> Result<Token> {
         let start = self.offset;
         match *self.rest() {
             [] => Ok(Token::End),
-            [first, ..]
-                if starts_word(first) || (first.is_ascii_digit() && self.digits_start_name()) =>
-            {
-                let symbol = symbols.intern(self.word());
-                Ok(KEYWORDS
-                    .get(symbol.0 as usize)
-                    .map_or(Token::Name(symbol), |&(_, keyword)| keyword))
-            }
+            [b'0'..=b'9', ..] if self.digits_start_name() => Ok(self.name(symbols)),
             [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => self.number(),
             [b'"', ..] => self.string(symbols),
             [b'[', b'{', ..] => {

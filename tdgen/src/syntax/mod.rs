@@ -94,7 +94,9 @@ impl<'a> Parser<'a> {
     pub fn read(&mut self, root: Found) -> Result<()> {
         self.stream.open(&mut self.store, root)?;
         let mut read_all = || {
-            (self.token, self.pos) = self.stream.next(&mut self.store)?;
+            // Any token but the end lets the parser move on.
+            self.token = Token::Semicolon;
+            self.advance()?;
             while self.token != Token::End {
                 self.statement()?;
             }
@@ -111,6 +113,7 @@ impl<'a> Parser<'a> {
         self.store.needs_modern
     }
 
+    #[inline(never)]
     fn advance(&mut self) -> Result<()> {
         if self.token != Token::End {
             self.previous_pos = self.pos;

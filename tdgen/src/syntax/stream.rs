@@ -64,6 +64,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn next(&mut self, store: &mut Store) -> Result<(Token, Pos)> {
         loop {
             let file = self.files.last_mut().expect("nothing is read past the end of a root file");
@@ -92,6 +93,7 @@ impl<'a> Stream<'a> {
         }
     }
 
+    #[inline(never)]
     fn include(&mut self, store: &mut Store) -> Result<()> {
         let includer = self.files.last_mut().expect("an include is in a file");
         includer.lexer.skip_blanks()?;
@@ -139,6 +141,7 @@ impl<'a> Stream<'a> {
 
 impl OpenFile {
     /// Obeys the directive at the `#`, if it is one and not a paste.
+    #[inline(never)]
     fn preprocess(&mut self, macros: &mut FxHashSet<String>) -> Result<bool> {
         let offset = self.lexer.offset;
         let Some(directive) = self.directive() else { return Ok(false) };

@@ -26,7 +26,7 @@ macro_rules! tokens {
         pub const KEYWORDS: &[(&str, Token)] = &[$(($word, Token::$keyword)),*];
 
         impl Token {
-            pub fn punctuation(byte: u8) -> Option<Token> {
+            pub const fn punctuation(byte: u8) -> Option<Token> {
                 match byte {
                     $($byte => Some(Token::$mark),)*
                     _ => None,
