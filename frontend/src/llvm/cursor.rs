@@ -78,10 +78,17 @@ impl<'a> Cursor<'a> {
     }
 
     /// Goes on after a token that ends at `end`.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, end: usize) {
         self.token_end = end;
-        let mut at = end;
+        self.at = end + usize::from(self.byte(end) == b' ');
+        if matches!(self.peek(), 0..=b' ' | b';') {
+            self.skip_space();
+        }
+    }
+
+    fn skip_space(&mut self) {
+        let mut at = self.at;
         loop {
             match self.text.get(at) {
                 Some(b' ' | b'\n' | b'\t' | b'\r') => at += 1,
@@ -117,7 +124,7 @@ impl<'a> Cursor<'a> {
         !self.is_at_end() && self.text[self.token_end..self.at].iter().all(|&byte| byte != b'\n')
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -126,18 +133,18 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<()> {
-        if self.eat(byte) { Ok(()) } else { Err(self.expected_byte(byte)) }
+        if self.eat(byte) { Ok(()) } else { Err(self.expected_word(char::from(byte))) }
     }
 
     #[cold]
-    fn expected_byte(&self, byte: u8) -> Box<SourceError> {
-        self.expected(&format!("`{}`", char::from(byte)))
+    fn expected_word(&self, word: impl fmt::Display) -> Box<SourceError> {
+        self.expected(&format!("`{word}`"))
     }
 
     /// Passes a comma, unless it introduces metadata.
-    #[inline]
+    #[inline(always)]
     pub fn eat_operand_comma(&mut self) -> bool {
         let mut after = *self;
         let found = after.eat(b',') && after.peek() != b'!';
@@ -185,7 +192,7 @@ impl<'a> Cursor<'a> {
         word
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let end = self.at + word.len();
         let found = self.text.get(self.at..end) == Some(word.as_bytes())
@@ -196,13 +203,16 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect_word(&mut self, word: &str) -> Result<()> {
-        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected_word(word)) }
     }
 
     #[inline]
     pub fn number(&mut self) -> Result<u64> {
+        if let Some(number) = self.short_number() {
+            return Ok(number.into());
+        }
         let word = self.peek_word();
         let number = decimal(word).ok_or_else(|| self.expected("a number"))?;
         self.pass(word);
@@ -265,17 +275,43 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name, with the sigil before it.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self, sigil: u8) -> Result<Name<'a>> {
         if self.peek() != sigil {
-            return Err(self.expected(&format!("a name that starts with `{}`", char::from(sigil))));
+            return Err(self.expected_word(char::from(sigil)));
         }
         self.at += 1;
         self.bare_name()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bare_name(&mut self) -> Result<Name<'a>> {
+        match self.short_number() {
+            Some(number) => Ok(Name::Number(number)),
+            None => self.other_name(),
+        }
+    }
+
+    /// Passes a number of up to 7 digits, as nearly all are, without a branch for each digit.
+    #[inline(always)]
+    fn short_number(&mut self) -> Option<u32> {
+        const EACH: u64 = u64::from_le_bytes([1; 8]);
+        let bytes = *self.text.get(self.at..)?.first_chunk::<8>()?;
+        let digits = u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'));
+        let above_nine = (digits.wrapping_add(EACH * 0x76) | digits) & (EACH * 0x80);
+        let length = above_nine.trailing_zeros() as usize / 8;
+        if length == 0 || IN_WORD[usize::from(*bytes.get(length)?)] {
+            return None;
+        }
+        self.move_to(self.at + length);
+        // Each multiplication joins neighbours: digits, then pairs, then fours.
+        let digits = digits << (64 - 8 * length);
+        let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+        let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+        Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32)
+    }
+
+    fn other_name(&mut self) -> Result<Name<'a>> {
         let word = self.peek_word();
         if word.is_empty() {
             let is_quoted = self.peek() == b'"';

@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
 
     /// Passes a constant that may be taken as all zeros, if one comes next.
     pub fn eat_zero(&mut self) -> bool {
-        ["zeroinitializer", "undef", "poison"].into_iter().any(|word| self.cursor.eat_word(word))
+        let cursor = &mut self.cursor;
+        cursor.eat_word("zeroinitializer") || cursor.eat_word("undef") || cursor.eat_word("poison")
     }
 
     pub(super) fn zero(&mut self, ty: Ty) -> Operand {

@@ -50,7 +50,7 @@ impl<'a> Locals<'a> {
     /// Prepares for a body of this many bytes.
     pub fn expect_text(&mut self, length: usize) {
         self.dense_limit = length / 8 + 64;
-        self.numbered.reserve(length / 40);
+        self.numbered.reserve(length / 48);
     }
 
     #[inline]
@@ -85,8 +85,7 @@ impl<'a> Reader<'a> {
         let name = self.cursor.name(b'%')?;
         match self.locals.entry(name) {
             Local::Value { value, block } if value.ty == ty => {
-                let (value, defined_in) =
-                    (Operand { ty, parts: Parts::from_slice(&value.parts) }, *block);
+                let (value, defined_in) = (value.clone(), *block);
                 if defined_in != here && defined_in != Block::ENTRY {
                     self.locals.uses.push(Use { at, block: here, is_early: false, defined_in });
                 }

@@ -18,7 +18,7 @@ mod vector;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tdcc_backend::ir::{
     Block, Builder, Function, Module, Op, Signature, Symbol, SymbolKind, Value,
 };
@@ -36,19 +36,32 @@ use locals::Locals;
 /// An edge is cold if another weighs this many times as much. `__builtin_expect` gives 2000.
 const COLD_RATIO: u64 = 100;
 
+/// About how much text makes one node.
+const BYTES_PER_NODE: usize = 36;
+
 type Parts = SmallVec<[Value; 4]>;
 
 /// An LLVM value, as the scalars of our IR that hold it.
-#[derive(Clone)]
 pub struct Operand {
     ty: Ty,
     pub parts: Parts,
 }
 
+impl Clone for Operand {
+    /// Much quicker than the derived one for the usual single part.
+    #[inline(always)]
+    fn clone(&self) -> Operand {
+        match *self.parts {
+            [only] => Operand::new(self.ty, only),
+            _ => Operand { ty: self.ty, parts: Parts::from_slice(&self.parts) },
+        }
+    }
+}
+
 impl Operand {
     #[inline]
     fn new(ty: Ty, value: Value) -> Operand {
-        Operand { ty, parts: smallvec![value] }
+        Operand { ty, parts: Parts::from_buf_and_len([value; 4], 1) }
     }
 
     fn void() -> Operand {
@@ -142,6 +155,7 @@ pub fn read_function<'a>(
         return reader.params().map(|_| None);
     };
     reader.locals.expect_text(body.len());
+    reader.b.function.nodes.reserve(body.len() / BYTES_PER_NODE);
     reader.labels = unit.labels.get(&header.name);
     reader.b.function.inlining = header.attributes.inlining;
     if let Some(node) = header.subprogram {
