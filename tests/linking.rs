@@ -138,10 +138,6 @@ fn line_tables_name_the_source() {
     let unit = "int other(void);\n\nint main(void) {\n  return other();\n}\n";
     let link = "cc $UNIT other.c -o program
         addr2line -f -e program $(nm program | sed -n 's/ T main$//p') | sed 's/:[34]$//'";
-    assert_links_like_cc(
-        unit,
-        "int other(void) { return 0; }",
-        &["-g", "-fdebug-prefix-map=/=/mapped/"],
-        link,
-    );
+    let map = format!("-fdebug-prefix-map={}=/mapped", std::env::temp_dir().display());
+    assert_links_like_cc(unit, "int other(void) { return 0; }", &["-g", &map], link);
 }

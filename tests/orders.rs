@@ -243,6 +243,9 @@ fn bad_orders_are_refused_with_their_cause() {
     );
     assert!(refusal(&home_class("(add RAX, RCX)", ""), &[]).contains("too small"));
     assert!(refusal(&home_class("(add GR64, RSP)", ""), &[]).contains("stack pointer"));
+    assert!(
+        refusal(&home_class("(add GR64, EAX)", ""), &[]).contains("`EAX` cannot hold the type i64")
+    );
 }
 
 #[test]

@@ -33,6 +33,7 @@ impl<'r> Tables<'r> {
         for record in self.number(Table::RegisterClass, self.records.derived_from("RegisterClass"))
         {
             let class = self.class(record)?;
+            self.check_members(record, &class)?;
             for &id in class.orders[0]
                 .registers
                 .iter()
@@ -49,6 +50,29 @@ impl<'r> Tables<'r> {
         while let Some(id) = parts.pop() {
             self.registers[usize::from(id)].bank = Some(Bank::General);
             parts.extend(self.registers[usize::from(id)].sub_registers.iter());
+        }
+        Ok(())
+    }
+
+    /// The first allocatable class with a type says which registers can hold that type.
+    fn check_members(&self, record: Record<'r>, class: &RegisterClass) -> Result<(), Error> {
+        let is_used = |class: &RegisterClass| class.allocatable && class.copy_cost >= 0;
+        let stack_pointer = self.register(self.required("SysV")?, "StackPointer")?;
+        for &id in class.orders[0].registers.iter().filter(|_| is_used(class)) {
+            let register = &self.registers[usize::from(id)];
+            let is_settled =
+                |ty| self.classes.iter().any(|it| is_used(it) && it.types.contains(ty));
+            let cause =
+                match class.types.iter().find(|&ty| is_settled(ty) && !register.types.contains(ty))
+                {
+                    _ if id == stack_pointer => {
+                        "is the stack pointer, which cannot hold a value".to_owned()
+                    }
+                    Some(ty) => format!("cannot hold the type {ty}"),
+                    None => continue,
+                };
+            let error = record.field_error("MemberList", format!("`{}` {cause}", register.name));
+            return Err(error.with_note("take it out of the class, or set isAllocatable to 0"));
         }
         Ok(())
     }

@@ -58,11 +58,20 @@ impl<'r> Tables<'r> {
             let (kind, index) =
                 (instruction.operands[index].kind, syntax::register_of(instruction, index));
             let misfit = || {
-                record.error(format!(
+                let error = record.error(format!(
                     "operand {} of `{}` cannot be what the alias gives it",
                     index + 1,
                     instruction.name
-                ))
+                ));
+                match kind {
+                    OperandKind::InClass(class) => {
+                        Some(self.classes[usize::from(class)].diagnostic)
+                    }
+                    _ => None,
+                }
+                .filter(|note| !note.is_empty())
+                .into_iter()
+                .fold(error, Error::with_note)
             };
             let Some(name) = arg.name else {
                 implied.push((
