@@ -102,8 +102,8 @@ impl Image {
         let bytes = smallvec::SmallVec::<[u8; 16]>::from_slice(
             &self.bytes[written(from.offset)..written(from.offset + from.size)],
         );
-        self.put_bytes(Part { offset, ..from }, &bytes);
         let inside: Vec<_> = self.symbolic.range(from.bit_range()).map(|(_, &it)| it).collect();
+        self.put_bytes(Part { offset, ..from }, &bytes);
         for (part, value) in inside {
             self.put_symbolic(Part { offset: part.offset - from.offset + offset, ..part }, value);
         }

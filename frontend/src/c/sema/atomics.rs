@@ -43,7 +43,7 @@ impl Sema<'_> {
                 let size = self.as_int(call.at_least::<1>(name)?[0]);
                 return Ok(Some(self.int(matches!(size, Some(1 | 2 | 4 | 8)), Ty::BOOL, at)));
             }
-            "feraiseexcept" => return Ok(None),
+
             _ => return self.access_atomically(name, stem, is_weak(self), call),
         };
         Ok(Some(self.builtin(Builtin::Op(fence), &[], Ty::VOID, at)))

@@ -5,7 +5,7 @@ use tdcc_backend::ir::{Cond, Op};
 use super::{Call, Sema};
 use crate::c::{
     error::{Fault, Result, fail},
-    lex::Pos,
+    lex::{Pos, Tok},
     tree::{Base, Builtin, ExprId, Form},
     types::{Kind, Ty},
 };
@@ -193,34 +193,31 @@ impl Sema<'_> {
                 _ => types.size(narrow) <= types.size(wide),
             }
         };
-        let is_narrow = |value| self.types.size(self.ty(value)) < 16;
-        let work = match holds(ty, left) && holds(ty, right) && ty != Ty::BOOL {
-            true => ty,
-            false if holds(Ty::INT, left) && holds(Ty::INT, right) && ty <= Ty::UINT => Ty::LONG,
-            false if !is_narrow(left) || !is_narrow(right) => {
-                return Err(Fault::unsupported(
-                    at,
-                    "overflow checks that mix `__int128` with other types",
-                ));
-            }
-            false => Ty::INT128,
+        let holds_both = |ty| holds(ty, left) && holds(ty, right);
+        let is_narrow = self.types.size(self.ty(left)).max(self.types.size(self.ty(right))) < 16;
+        let work = match ty {
+            _ if holds_both(ty) && ty != Ty::BOOL => ty,
+            _ if holds_both(Ty::INT) && ty <= Ty::UINT => Ty::LONG,
+            _ if holds_both(Ty::INT128) && (is_narrow || ty != Ty::UINT128) => Ty::INT128,
+            _ if holds_both(Ty::UINT128) && !self.types.is_signed(ty) => Ty::UINT128,
+            _ => return Err(Fault::unsupported(at, "128-bit overflow checks with mixed signs")),
         };
         let (left, right) = (self.convert(left, work), self.convert(right, work));
         let exact = self.arithmetic(op, left, right, work, at);
         let result = self.convert(exact, ty);
+        let wraps = self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at);
         if work == ty {
-            return Ok((
-                result,
-                self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at),
-            ));
+            return Ok((result, wraps));
         }
-        // Should the product wrap in 128 bits, it is still far outside every narrower type.
         let (cond, limit) = match ty {
             Ty::UINT128 => (Cond::Lt, self.int(0, work, at)),
             _ => (Cond::Ne, self.convert(result, work)),
         };
         let differs = self.arithmetic(Op::Compare(cond), exact, limit, Ty::INT, at);
-        Ok((result, self.convert(differs, Ty::BOOL)))
+        // A product of narrow numbers that wraps in 128 bits is still outside every narrow type.
+        let overflows =
+            if is_narrow { differs } else { self.binary(Tok::Pipe, differs, wraps, at)? };
+        Ok((result, self.convert(overflows, Ty::BOOL)))
     }
 
     /// Those that work on the stack frame.

@@ -1,0 +1,138 @@
+//! The System V calling convention: seeded random signatures, called in both directions between
+//! code from tdcc and code from gcc.
+
+mod support;
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use support::{LEVELS, Sandbox};
+
+const FUNCTIONS: usize = 60;
+const RECORDS: usize = 40;
+
+/// The common ones stand twice, so that many records fit in registers.
+const SCALARS: [&str; 16] = [
+    "_Bool", "signed char", "unsigned char", "short", "unsigned short", "int", "int", "unsigned", "long",
+    "float", "float", "float", "double", "double", "long double", "__int128",
+];
+
+/// A type, with the path from one of its values to each scalar that it holds.
+#[derive(Clone)]
+struct CType {
+    name: String,
+    leaves: Vec<String>,
+}
+
+fn scalar(random: &mut Rng) -> CType {
+    CType { name: random.choice(SCALARS).unwrap().into(), leaves: vec![String::new()] }
+}
+
+/// Appends the definition of a new record, whose members may be earlier ones.
+fn record(random: &mut Rng, earlier: &[CType], header: &mut String) -> CType {
+    let is_union = random.u8(..5) == 0;
+    let name = format!("{} r{}", if is_union { "union" } else { "struct" }, earlier.len());
+    let (mut members, mut leaves) = (String::new(), Vec::new());
+    for index in 0..random.choice([0, 1, 1, 2, 2, 2, 3, 3, 4]).unwrap() {
+        let small: Vec<_> = earlier.iter().filter(|ty| ty.leaves.len() < 4).collect();
+        let inner = random.choice(small).filter(|_| random.u8(..4) == 0).cloned();
+        let mut ty = inner.unwrap_or_else(|| scalar(random));
+        let (suffix, elements) = match random.u8(..10) {
+            0 => ("[2]".into(), vec!["[0]", "[1]"]),
+            1 => ("[3]".into(), vec!["[0]", "[1]", "[2]"]),
+            2 => {
+                ty = CType { name: "unsigned".into(), leaves: vec![String::new()] };
+                (format!(" : {}", random.u8(8..=32)), vec![""])
+            }
+            _ => (String::new(), vec![""]),
+        };
+        write!(members, "{} m{index}{suffix}; ", ty.name).unwrap();
+        if !is_union || leaves.is_empty() {
+            for element in elements {
+                leaves.extend(ty.leaves.iter().map(|leaf| format!(".m{index}{element}{leaf}")));
+            }
+        }
+    }
+    let attribute = ["packed", "aligned(16)", "aligned(32)"].get(random.usize(..16)).unwrap_or(&"");
+    writeln!(header, "{name} {{ {members}}} __attribute__(({attribute}));").unwrap();
+    CType { name, leaves }
+}
+
+/// The statements that fill a variable, and those that check it.
+fn fill_and_check(random: &mut Rng, ty: &CType, variable: &str) -> (String, String) {
+    let (mut fill, mut check) = (format!("{} {variable}; ", ty.name), String::new());
+    for leaf in &ty.leaves {
+        let value = format!("((__int128){}L * {}L)", random.i64(..), random.i32(..));
+        write!(fill, "{variable}{leaf} = {value}; ").unwrap();
+        write!(check, "CHECK({variable}, {leaf}, {value}); ").unwrap();
+    }
+    (fill, check)
+}
+
+/// A header, the callees and the caller.
+fn program(seed: u64) -> [String; 3] {
+    let random = &mut Rng::with_seed(seed);
+    let mut header = String::from(
+        "#include <stdarg.h>\n#include <stdio.h>
+        #define CHECK(v, leaf, value) { typeof(v) wanted; wanted leaf = value; \
+            if (v leaf != wanted leaf) printf(\"%s %s%s\\n\", __func__, #v, #leaf); }\n",
+    );
+    let mut records = Vec::new();
+    for _ in 0..RECORDS {
+        records.push(record(random, &records, &mut header));
+    }
+    let mut callees = String::from("#include \"types.h\"\n");
+    let (mut callers, mut main) = (callees.clone(), String::new());
+    for function in 0..FUNCTIONS {
+        let count = random.usize(1..16);
+        let named = if random.u8(..3) == 0 { random.usize(1..=count) } else { count };
+        let any = |random: &mut Rng| if random.bool() { scalar(random) } else { random.choice(&records).unwrap().clone() };
+        let (mut params, mut args, mut fills, mut checks) = (Vec::new(), Vec::new(), String::new(), String::new());
+        for index in 0..count {
+            let (ty, variable) = (any(random), format!("a{index}"));
+            let (fill, check) = fill_and_check(random, &ty, &variable);
+            if index < named {
+                params.push(format!("{} {variable}", ty.name));
+            } else {
+                let promoted = match &ty.name[..] {
+                    "float" => "double",
+                    "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" => "int",
+                    other => other,
+                };
+                if index == named {
+                    params.push("...".into());
+                    write!(checks, "va_list list; va_start(list, a{}); ", named - 1).unwrap();
+                }
+                write!(checks, "{} {variable} = va_arg(list, {promoted}); ", ty.name).unwrap();
+            }
+            (fills, checks) = (fills + &fill, checks + &check);
+            args.push(variable);
+        }
+        let result = any(random);
+        let (fill, check) = fill_and_check(random, &result, "r");
+        let (head, args) = (format!("{} f{function}({})", result.name, params.join(", ")), args.join(", "));
+        writeln!(callees, "{head} {{ {checks}{fill}return r; }}").unwrap();
+        let call = format!("{} r = f{function}({args});", result.name);
+        writeln!(callers, "{head};\nvoid call{function}(void) {{ {fills}{call} {check}}}").unwrap();
+        write!(main, "call{function}(); ").unwrap();
+    }
+    [header, callees, format!("{callers}int main(void) {{ {main}puts(\"done\"); }}\n")]
+}
+
+/// `TDCC_ABI_ROUNDS` makes it longer.
+#[test]
+fn calls_work_in_both_directions() {
+    let rounds = std::env::var("TDCC_ABI_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
+    (0..rounds).into_par_iter().for_each(|seed| {
+        let [header, callees, callers] = program(seed);
+        let sandbox = Sandbox::with(&[("types.h", &header), ("callees.c", &callees), ("callers.c", &callers)]);
+        sandbox.run("cc", &["-w", "-c", "callees.c", "callers.c"]).success();
+        for level in LEVELS {
+            for [ours, theirs] in [["callees.c", "callers.o"], ["callers.c", "callees.o"]] {
+                let outcome = sandbox.tdcc_and_run(&[level, ours, theirs]);
+                assert_eq!((outcome.status, &*outcome.stdout), (0, "done\n"), "seed {seed}: {ours} {level}\n{header}");
+            }
+        }
+    });
+}

@@ -1,0 +1,81 @@
+//! The C front end: programs that must behave as gcc's builds do, errors, and limits.
+
+mod support;
+
+#[path = "c/errors.rs"]
+mod errors;
+#[path = "c/limits.rs"]
+mod limits;
+
+use rayon::prelude::*;
+use support::{Sandbox, files_in, repo};
+use tdcc_backend::{Machine, ir};
+use tdcc_frontend::c;
+
+/// The stack that `c::compile` says it needs.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs the front end alone on preprocessed text, and checks the IR that it gives.
+fn compile(text: impl AsRef<[u8]>) -> Result<ir::Module, Box<c::Error>> {
+    let text = text.as_ref();
+    let run = || {
+        let options = c::Options { optimize: true, ..c::Options::default() };
+        let empty = ir::Module::new(Machine::builtin().intrinsics());
+        let module = c::compile(text, "test.i", &options, empty, &mut Vec::new())?;
+        ir::verify(&module).unwrap_or_else(|error| panic!("{error}"));
+        Ok(module)
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
+        thread.unwrap().join().unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(text)))
+    })
+}
+
+/// Each program in `tests/c` may name its flags in its first line.
+#[test]
+fn programs_behave_as_with_gcc() {
+    files_in(repo("tests/c"), "c").par_iter().for_each(|path| {
+        let text = std::fs::read_to_string(path).unwrap();
+        let flags = text.lines().next().unwrap().strip_prefix("// flags:").unwrap_or("");
+        let mut arguments = vec![path.to_str().unwrap(), "-lm"];
+        arguments.extend(flags.split_whitespace());
+        Sandbox::new().assert_agrees_with_cc(&arguments);
+    });
+}
+
+#[test]
+fn linkage_follows_the_flags_and_pragmas() {
+    let source = "int tentative; int given = 1; __attribute__((visibility(\"default\"))) int shown;
+        static inline int unused(void) { return 1; }
+        inline int borrowed(void) { return 2; }
+        #pragma GCC visibility push(protected)
+        int caller(void) { return borrowed(); }
+        #pragma GCC visibility pop
+        __attribute__((weak)) void replaceable(void) {}\n";
+    let sandbox = Sandbox::with(&[("a.c", source)]);
+    for flags in ["", "-fcommon", "-fvisibility=hidden", "-fgnu89-inline"] {
+        let symbols = |compiler: &str| {
+            let list = "readelf -sW a.o | awk '/GLOBAL|WEAK/ { print $8, $5, $6, $7 ~ /COM|UND/ ? $7 : \"\" }'";
+            sandbox.shell(&format!("{compiler} {flags} -c a.c; {list} | grep -v _GLOBAL_OFFSET | sort")).success()
+        };
+        assert_eq!(symbols("$TDCC"), symbols("cc"), "{flags}");
+    }
+}
+
+#[test]
+fn predefined_macros_promise_only_what_works() {
+    let source = "#if defined __SSE2__ || defined __SIZEOF_FLOAT128__ || defined __STDC_IEC_559_COMPLEX__ \
+        || !defined __STDC_NO_COMPLEX__ || !defined __SIZEOF_INT128__ || !defined __tdcc__\n#error\n#endif\n";
+    Sandbox::with(&[("a.c", source)]).tdcc(&["-fsyntax-only", "a.c"]).success();
+}
+
+#[test]
+fn intrinsics_need_no_declaration_and_accept_a_matching_one() {
+    for (declaration, expected) in [("", "-1"), ("unsigned __builtin_x86_max_qb(unsigned, unsigned);", "4294967295")] {
+        let source = format!(
+            "#include <stdio.h>\n{declaration}
+            int main(void) {{ printf(\"%ld\", (long)__builtin_x86_max_qb(0xff00ff00, 0x00ff00ffL)); }}"
+        );
+        assert_eq!(Sandbox::with(&[("a.c", &source)]).tdcc_and_run(&["a.c"]).success(), expected);
+    }
+}

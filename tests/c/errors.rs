@@ -1,0 +1,182 @@
+//! What is refused, where the error points, and what it says.
+
+use rayon::prelude::*;
+
+use super::{Sandbox, compile};
+
+/// Each line is a program, with `@` before the token at fault, and then a part of the message.
+const INVALID: &str = r#"
+int f(void) { return @x; } => the name `x` is not declared
+int count; int f(void) { return @cuont; } => did you mean `count`?
+@size_t n; => the type `size_t` is not declared
+void f(void) { @FILE f; } => the type `FILE` is not declared
+void f(@FILE *f); => the type `FILE` is not declared
+int a[@-1]; => is negative
+int a[1 @- 2 * !(sizeof(long) == 4)]; => is negative
+int n; int @a[n]; => must be a constant
+int a[@1.5]; => must be an integer
+char a[1ul @<< 63]; => too large
+struct s; int n = @sizeof(struct s); => is incomplete
+struct s @v; => is incomplete
+void f(void) { void @v; } => is incomplete
+typedef int t; int n = sizeof((t)@); => expected an expression
+struct s { int a; } v; int f(void) { return v.@b; } => has no member `b`
+struct s { int a; } *p; int f(void) { return p.@a; } => reached with `->`
+struct s { int a, @a; }; => duplicate member
+struct s { struct s @inner; }; => is incomplete
+struct s { int @a[]; int b; }; => must be the last
+struct s { int @a : 33; }; => from 1 to 32
+struct s { float @a : 3; }; => integer type
+struct s { int a; }; struct @s { int a; }; => already defined
+struct s { int a; }; union @s *p; => already stands for
+struct s { int a : 3; } v; int *p = @&v.a; => no address
+enum { A, @A }; => already declared
+int x; enum { A = @x }; => integer constant
+int x; long @x; => another type
+int f(int); int @f(long); => another type
+int f(char); int @f(); => another type
+int x = 1; int @x = 2; => already defined
+void f(void) {} void @f(void) {} => already defined
+int x; static int @x; => `static`
+typedef int t; int @t; => already declared
+void f(int a) { int @a; } => already declared
+void f(int a, int @a); => already declared
+void f(int, void@); => stand alone
+@long long long x; => do not make a type
+@unsigned float x; => do not make a type
+struct s { int a; } @int x; => already has a type
+static @extern int x; => storage class
+int @f(void)[3]; => cannot return
+int @a[3](void); => cannot hold functions
+int x; int y = @x; => not a constant
+_Thread_local int x; int *p = &@x; => not a constant
+int a[2] = {@[2] = 1}; => outside the array
+int a[2] = @3; => needs braces
+struct s { int a; } v = {.@b = 1}; => has no member
+void f(int n) { int @a[n] = {1}; } => cannot have an initialiser
+void f(void) { 1 @= 2; } => only an object
+void f(const int x) { x@++; } => read-only
+struct s { const int a; } v, w; void f(void) { v @= w; } => read-only
+int a[2], b[2]; void f(void) { a @= b; } => array cannot
+void f(void) { register int x; @&x; } => `register`
+int f(int x) { return @*x; } => a pointer is needed
+int f(int x) { return x@[1]; } => neither an array
+int f(int x) { return @x(); } => not a function
+int g(int); int f(void) { return @g(1, 2); } => `g` takes 1 argument, but this call has 2
+void g(void); int f(void) { return @g(); } => `void` cannot be converted to `int`
+int f(double x) { return x @% 2; } => `%` cannot take `double` and `int`
+int f(int *p, char *q) { return p @- q; } => `int *` and `char *`
+void f(int (*p)[2]) { double d = @p; } => `int (*)[2]` cannot be converted
+void *f(double d) { return @(void *)d; } => cannot be cast
+struct s { int a; } v; void f(void) { if (@v) ; } => a number or a pointer
+struct s { int a; } v; void f(int c) { c @? v : 1; } => do not match
+void f(void) { @break; } => inside a loop
+void f(int x) { switch (x) { @continue; } } => inside a loop
+void f(void) { @case 1:; } => inside a `switch`
+void f(int x) { switch (x) { case 1 ... 5: @case 3:; } } => already has a case
+void f(int x) { switch (x) { default: @default:; } } => already has a `default`
+void f(void) { goto @nowhere; } => is not defined
+void f(void) { a: @a:; } => already defined
+void f(int n) { goto @in; int a[n]; in:; } => cannot enter the scope
+void f(int n) { switch (n) { int a[n]; @case 1:; } } => cannot enter the scope
+void f(void) { goto @in; ({ in: 1; }); } => cannot enter a statement expression
+int x = (@{ 1; }); => inside a function
+void f(int n) { __builtin_va_list l; @__builtin_va_start(l, n); } => takes `...`
+@_Static_assert(sizeof(int) == 8, "wide"); => static assertion failed: wide
+int x = @_Generic(1.0, int: 1); => no case for `double`
+_Alignas(@3) int x; => power of two
+int x = @09; => not a digit
+int x = @1lul; => no suffix
+double x = @1e+; => exponent
+int x = @''; => empty
+char *s = @"open; => closing `"` is missing
+void f(void) @{ => the file ends
+int f(int a@， int b); => U+FF0C
+char *s = @“text”; => U+201C
+"#;
+
+/// The same, for what gcc accepts.
+const UNSUPPORTED: &str = r#"
+_Complex double z; double f(void) { return @z; } => `_Complex double`
+_Float128 g(void); void f(void) { @g(); } => `_Float128`
+typedef int v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
+struct s { _Complex float z; }; void f(struct s @v) {} => `struct s`
+int f(int x) { @__asm__("inc %0" : "+r"(x)); return x; } => `asm` with operands
+static inline void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
+void f(void) { void @g(void) {} } => functions inside functions
+void f(int n) { struct { int @a[n]; } v; } => members of variable size
+_Atomic long double x; void f(void) { x @= 1; } => `_Atomic long double`
+void *f(void) { return @__builtin_apply_args(); } => the builtin
+int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?
+int __builtin_x86_none(int); int f(void) { return @__builtin_x86_none(1); } => has no builtin
+int f(void) { return @__builtin_x86_max_qb(1); } => it is `int __builtin_x86_max_qb(int, int)`
+int f(int *p) { return __builtin_x86_max_qb(1, @p); } => argument 2 of `__builtin_x86_max_qb` must be an integer
+long @__builtin_x86_max_qb(long, long); => does not match
+"#;
+
+/// Checks each case of a table, and whether gcc accepts it.
+fn check(table: &str, is_valid: bool) {
+    let cases: Vec<_> = table.trim().lines().map(|line| line.split_once(" => ").unwrap()).collect();
+    let judge = |&(marked, wanted): &(&str, &str)| {
+        let source = marked.replace('@', "");
+        let gcc = Sandbox::with(&[("a.c", &source)]).run("cc", &["-c", "a.c"]);
+        let Err(error) = compile(&source) else { return Some(format!("{marked}: accepted")) };
+        let text = format!("{} {}", error.message, error.notes.join(" "));
+        let is_right = Some(error.span.start) == marked.find('@') && text.contains(wanted);
+        (!is_right || (gcc.status == 0) != is_valid)
+            .then(|| format!("{marked}: {text} at {:?}; gcc gave {}", error.span, gcc.status))
+    };
+    let failures: Vec<String> = cases.par_iter().filter_map(judge).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn invalid_programs_are_refused_as_by_gcc() {
+    check(INVALID, false);
+}
+
+#[test]
+fn unsupported_programs_are_refused_where_they_use_it() {
+    check(UNSUPPORTED, true);
+}
+
+/// The preprocessor changes spaces, comments and macros, and the error must undo that.
+#[test]
+fn errors_point_into_the_original_line() {
+    let prelude = "#include <stdio.h>\n#define ADD(a, b) ((a) + (b))\n#define BAD (1 + nothing)\n";
+    for (marked, message) in [
+        ("int   f(int x)  {\treturn /* é */  x  +   @y; }", "`y`"),
+        ("int f(int x) { return ADD(x,   EOF) +  @y  + EOF; }", "`y`"),
+        ("int f(int x) { return ADD(x,\n    /* here */ @y); }", "`y`"),
+        ("int f(int x) { return x +  @BAD; }", "`nothing`"),
+        ("/* one\n two */ int f(void) {  return  @1\n}", "expected `;` after this"),
+        ("int f(int x) { return  ADD(x, x)@； }", "U+FF1B"),
+        ("int f(void) { return printf(\"%d\",  EOF@，2); }", "U+FF0C"),
+    ] {
+        let before = &format!("{prelude}{}", marked.split('@').next().unwrap());
+        let column = before.rsplit('\n').next().unwrap().chars().count() + 1;
+        let place = format!("é.c:{}:{column}", before.split('\n').count());
+        let clean = format!("{prelude}{}\n", marked.replace('@', ""));
+        for source in [format!("\u{feff}{}", clean.replace('\n', "\r\n")), clean] {
+            let stderr = Sandbox::with(&[("é.c", &source)]).tdcc(&["-c", "é.c"]).failure();
+            assert!(stderr.contains(&place) && stderr.contains(message), "{place}\n{stderr}");
+        }
+    }
+}
+
+#[test]
+fn warnings_follow_gcc_flags() {
+    let sandbox = Sandbox::with(&[("a.c", "int f(void) { return g(); }\n")]);
+    for flags in ["", "-w", "-std=gnu89", "-Werror", "-Werror=implicit", "-Werror -Wno-implicit"] {
+        let outcome = |compiler: &str| {
+            let outcome = sandbox.shell(&format!("{compiler} {flags} -c a.c"));
+            (outcome.status, outcome.stderr.contains("a.c:1:22"))
+        };
+        // From version 14 on, gcc's default is an error.
+        assert_eq!(outcome("$TDCC"), match flags {
+            "" => (0, true),
+            "-w" => (0, false),
+            _ => outcome("cc"),
+        }, "{flags}");
+    }
+}
