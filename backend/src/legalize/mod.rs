@@ -69,8 +69,12 @@ impl Legalizer<'_> {
     fn run(&mut self) {
         let entry_body = std::mem::take(self.body());
         self.receive_parameters();
-        self.align_slots();
+        let has_moved_slots = self.align_slots();
         self.body().extend(entry_body);
+        if has_moved_slots {
+            // Expansions would otherwise add offsets to the old slots.
+            self.apply_replacements();
+        }
 
         for block in self.b.function.blocks.keys() {
             self.b.block = block;
@@ -83,6 +87,10 @@ impl Legalizer<'_> {
             }
         }
 
+        self.apply_replacements();
+    }
+
+    fn apply_replacements(&mut self) {
         let replaced = &self.replaced;
         if !replaced.is_empty() {
             self.b.function.replace_uses(|value| {
@@ -150,10 +158,10 @@ impl Legalizer<'_> {
     }
 
     /// A slot that needs more alignment than the stack has grows, and its address is rounded up.
-    fn align_slots(&mut self) {
+    fn align_slots(&mut self) -> bool {
         let stack = self.machine.target.convention.stack_alignment;
         if self.b.function.slots.values().all(|slot| slot.align <= stack) {
-            return;
+            return false;
         }
         debug_assert_eq!(self.b.block, Block::ENTRY);
         let old_nodes = self.b.function.nodes.keys();
@@ -173,5 +181,6 @@ impl Legalizer<'_> {
                 self.replaced[value] = self.b.offset(base, offset.into()).into();
             }
         }
+        true
     }
 }
