@@ -14,8 +14,22 @@ const RECORDS: usize = 40;
 
 /// The common ones stand twice, so that many records fit in registers.
 const SCALARS: [&str; 16] = [
-    "_Bool", "signed char", "unsigned char", "short", "unsigned short", "int", "int", "unsigned", "long",
-    "float", "float", "float", "double", "double", "long double", "__int128",
+    "_Bool",
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "int",
+    "int",
+    "unsigned",
+    "long",
+    "float",
+    "float",
+    "float",
+    "double",
+    "double",
+    "long double",
+    "__int128",
 ];
 
 /// A type, with the path from one of its values to each scalar that it holds.
@@ -87,8 +101,11 @@ fn program(seed: u64) -> [String; 3] {
     for function in 0..FUNCTIONS {
         let count = random.usize(1..16);
         let named = if random.u8(..3) == 0 { random.usize(1..=count) } else { count };
-        let any = |random: &mut Rng| if random.bool() { scalar(random) } else { random.choice(&records).unwrap().clone() };
-        let (mut params, mut args, mut fills, mut checks) = (Vec::new(), Vec::new(), String::new(), String::new());
+        let any = |random: &mut Rng| {
+            if random.bool() { scalar(random) } else { random.choice(&records).unwrap().clone() }
+        };
+        let (mut params, mut args, mut fills, mut checks) =
+            (Vec::new(), Vec::new(), String::new(), String::new());
         for index in 0..count {
             let (ty, variable) = (any(random), format!("a{index}"));
             let (fill, check) = fill_and_check(random, &ty, &variable);
@@ -111,7 +128,8 @@ fn program(seed: u64) -> [String; 3] {
         }
         let result = any(random);
         let (fill, check) = fill_and_check(random, &result, "r");
-        let (head, args) = (format!("{} f{function}({})", result.name, params.join(", ")), args.join(", "));
+        let (head, args) =
+            (format!("{} f{function}({})", result.name, params.join(", ")), args.join(", "));
         writeln!(callees, "{head} {{ {checks}{fill}return r; }}").unwrap();
         let call = format!("{} r = f{function}({args});", result.name);
         writeln!(callers, "{head};\nvoid call{function}(void) {{ {fills}{call} {check}}}").unwrap();
@@ -126,12 +144,20 @@ fn calls_work_in_both_directions() {
     let rounds = std::env::var("TDCC_ABI_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
     (0..rounds).into_par_iter().for_each(|seed| {
         let [header, callees, callers] = program(seed);
-        let sandbox = Sandbox::with(&[("types.h", &header), ("callees.c", &callees), ("callers.c", &callers)]);
+        let sandbox = Sandbox::with(&[
+            ("types.h", &header),
+            ("callees.c", &callees),
+            ("callers.c", &callers),
+        ]);
         sandbox.run("cc", &["-w", "-c", "callees.c", "callers.c"]).success();
         for level in LEVELS {
             for [ours, theirs] in [["callees.c", "callers.o"], ["callers.c", "callees.o"]] {
                 let outcome = sandbox.tdcc_and_run(&[level, ours, theirs]);
-                assert_eq!((outcome.status, &*outcome.stdout), (0, "done\n"), "seed {seed}: {ours} {level}\n{header}");
+                assert_eq!(
+                    (outcome.status, &*outcome.stdout),
+                    (0, "done\n"),
+                    "seed {seed}: {ours} {level}\n{header}"
+                );
             }
         }
     });

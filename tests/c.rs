@@ -27,7 +27,10 @@ fn compile(text: impl AsRef<[u8]>) -> Result<ir::Module, Box<c::Error>> {
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
-        thread.unwrap().join().unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(text)))
+        thread.unwrap().join().unwrap_or_else(|_| {
+            let end = &text[text.len().saturating_sub(8000)..];
+            panic!("the text ends with {}", String::from_utf8_lossy(end))
+        })
     })
 }
 
@@ -56,7 +59,11 @@ fn linkage_follows_the_flags_and_pragmas() {
     for flags in ["", "-fcommon", "-fvisibility=hidden", "-fgnu89-inline"] {
         let symbols = |compiler: &str| {
             let list = "readelf -sW a.o | awk '/GLOBAL|WEAK/ { print $8, $5, $6, $7 ~ /COM|UND/ ? $7 : \"\" }'";
-            sandbox.shell(&format!("{compiler} {flags} -c a.c; {list} | grep -v _GLOBAL_OFFSET | sort")).success()
+            sandbox
+                .shell(&format!(
+                    "{compiler} {flags} -c a.c; {list} | grep -v _GLOBAL_OFFSET | sort"
+                ))
+                .success()
         };
         assert_eq!(symbols("$TDCC"), symbols("cc"), "{flags}");
     }
@@ -71,7 +78,9 @@ fn predefined_macros_promise_only_what_works() {
 
 #[test]
 fn intrinsics_need_no_declaration_and_accept_a_matching_one() {
-    for (declaration, expected) in [("", "-1"), ("unsigned __builtin_x86_max_qb(unsigned, unsigned);", "4294967295")] {
+    for (declaration, expected) in
+        [("", "-1"), ("unsigned __builtin_x86_max_qb(unsigned, unsigned);", "4294967295")]
+    {
         let source = format!(
             "#include <stdio.h>\n{declaration}
             int main(void) {{ printf(\"%ld\", (long)__builtin_x86_max_qb(0xff00ff00, 0x00ff00ffL)); }}"

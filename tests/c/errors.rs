@@ -173,10 +173,14 @@ fn warnings_follow_gcc_flags() {
             (outcome.status, outcome.stderr.contains("a.c:1:22"))
         };
         // From version 14 on, gcc's default is an error.
-        assert_eq!(outcome("$TDCC"), match flags {
-            "" => (0, true),
-            "-w" => (0, false),
-            _ => outcome("cc"),
-        }, "{flags}");
+        assert_eq!(
+            outcome("$TDCC"),
+            match flags {
+                "" => (0, true),
+                "-w" => (0, false),
+                _ => outcome("cc"),
+            },
+            "{flags}"
+        );
     }
 }

@@ -9,8 +9,11 @@ use crate::support::{files_in, repo};
 /// Far more than any recursion could take.
 const LONG: usize = 30_000;
 
+/// Repeats a piece, with its number for `#` and the next number for `@`.
 fn numbered(count: usize, piece: &str) -> String {
-    (0..count).map(|n| piece.replace('#', &n.to_string()).replace('^', &(n + 1).to_string())).collect()
+    (0..count)
+        .map(|n| piece.replace('#', &n.to_string()).replace('@', &(n + 1).to_string()))
+        .collect()
 }
 
 #[test]
@@ -24,7 +27,11 @@ fn chains_may_have_any_length() {
         format!("x = (x{});", numbered(LONG, ", x++")),
         format!("x = x{};", numbered(LONG, " || x == # && x")),
         format!("x = x{};", numbered(LONG, " == x")),
-        format!("struct {{ {} }} s = {{ {} }};", numbered(LONG, "int m#;"), numbered(LONG, ".m# = x,")),
+        format!(
+            "struct {{ {} }} s = {{ {} }};",
+            numbered(LONG, "int m#;"),
+            numbered(LONG, ".m# = x,")
+        ),
         format!("x = *{};", numbered(LONG, "\"#\" ")),
     ];
     bodies.par_iter().for_each(|body| {
@@ -63,7 +70,7 @@ fn nesting_works_up_to_its_limit_and_is_refused_past_it() {
         ("int y", "[1]", " = {1}", ""),
         ("int y = ", "{", "1", "}"),
         ("int ", "g(int ", "y", ")"),
-        ("typedef int t0;", "typedef struct { t# m; } t^;", "", ""),
+        ("typedef int t0;", "typedef struct { t# m; } t@;", "", ""),
     ];
     shapes.par_iter().for_each(|(start, open, middle, close)| {
         let nested = |depth| {
@@ -74,7 +81,12 @@ fn nesting_works_up_to_its_limit_and_is_refused_past_it() {
         let error = nested(LONG).map(drop).unwrap_err();
         assert!(error.message.contains("nested more than"), "{open}: {}", error.message);
     });
-    let links = |count| compile(format!("struct s {{ struct s *p; }} *f(struct s *p) {{ return p{}; }}", "->p".repeat(count)));
+    let links = |count| {
+        compile(format!(
+            "struct s {{ struct s *p; }} *f(struct s *p) {{ return p{}; }}",
+            "->p".repeat(count)
+        ))
+    };
     links(4000).unwrap();
     assert!(links(LONG).map(drop).unwrap_err().message.contains("nested more than"));
 }
@@ -98,7 +110,8 @@ fn damaged_programs_are_compiled_or_refused() {
             for _ in 0..random.usize(1..3) {
                 let at = random.usize(first..words.len());
                 let mut others = std::iter::repeat_with(|| words[random.usize(first..words.len())]);
-                let alike = others.find(|other| is_word(&other[0]) == is_word(&words[at][0])).unwrap();
+                let alike =
+                    others.find(|other| is_word(&other[0]) == is_word(&words[at][0])).unwrap();
                 match random.u8(..6) {
                     0 => _ = words.remove(at),
                     1 => words.insert(at, extras[random.usize(..extras.len())]),

@@ -31,6 +31,8 @@ pub struct Lexer<'a> {
     pub names: Names<'a>,
     pub files: Files<'a>,
     pub pragmas: Pragmas,
+    /// Where the token being read starts.
+    start: usize,
     at: usize,
     line: Line,
 }
@@ -43,6 +45,7 @@ impl<'a> Lexer<'a> {
             names: Names::new(standard),
             files: Files::default(),
             pragmas: Pragmas::default(),
+            start: 0,
             at: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 },
             line: Line { file: 0, number: 1 },
         }
@@ -63,12 +66,13 @@ impl<'a> Lexer<'a> {
         let first = self.skip_space();
         let (start, line) = (self.at, self.line);
         let mut name = Name::default();
+        self.start = start;
         let kind = match first {
             b'0'..=b'9' => self.number(),
             _ if IS_WORD[usize::from(first)] => self.word(&mut name),
             b'.' if self.byte(start + 1).is_ascii_digit() => self.number(),
             b'"' | b'\'' => self.quoted(),
-            b'\\' | 0x80.. => self.extended_word(start, &mut name),
+            b'\\' | 0x80.. => self.extended_word(&mut name),
             0 if start == self.text.len() => Tok::End,
             _ => {
                 let (kind, length) = punctuator(first, self.byte(start + 1), self.byte(start + 2));
@@ -76,7 +80,7 @@ impl<'a> Lexer<'a> {
                 kind
             }
         };
-        Token { kind, name, start: start as Pos, end: self.at as u32, line }
+        Token { kind, name, start: self.start as Pos, end: self.at as u32, line }
     }
 
     /// Skips blanks, comments and directives, and gives the byte after them.
@@ -117,13 +121,13 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word(&mut self, name: &mut Name) -> Tok {
-        let (start, rest) = (self.at, &self.text[self.at..]);
+        let rest = &self.text[self.at..];
         let length = rest.iter().position(|&byte| !IS_WORD[usize::from(byte)]);
         let word = &rest[..length.unwrap_or(rest.len())];
         self.at += word.len();
         match self.byte(self.at) {
             b'"' | b'\'' if matches!(word, b"L" | b"u" | b"U" | b"u8") => self.quoted(),
-            b'\\' | 0x80.. => self.extended_word(start, name),
+            b'\\' | 0x80.. => self.extended_word(name),
             _ => {
                 let kind;
                 (*name, kind) = self.names.intern(word.into());
@@ -135,22 +139,24 @@ impl<'a> Lexer<'a> {
     /// A word with letters beyond ASCII. Other characters that C would allow there, such as the
     /// full-width comma, are far more often pasted by accident.
     #[cold]
-    fn extended_word(&mut self, start: usize, name: &mut Name) -> Tok {
+    fn extended_word(&mut self, name: &mut Name) -> Tok {
         let is_letter = |c: char| match c {
             '\u{ff00}'..='\u{ff5f}' => false,
             '_' | '$' | '\u{300}'..='\u{36f}' | '\u{1f300}'..='\u{1faff}' => true,
             _ => c.is_alphanumeric(),
         };
         let mut word = String::new();
-        self.at = start;
+        self.at = self.start;
         while let Some((letter, length)) = character(&self.text[self.at..])
             && is_letter(letter)
         {
             word.push(letter);
             self.at += length;
         }
-        if word.is_empty() {
-            self.at += character(&self.text[start..]).map_or(1, |(_, length)| length);
+        // The preprocessor took a stray character for part of the word, so the word means nothing.
+        if let b'\\' | 0x80.. = self.byte(self.at) {
+            self.start = self.at;
+            self.at += character(&self.text[self.at..]).map_or(1, |(_, length)| length);
             return Tok::Invalid;
         }
         let kind;

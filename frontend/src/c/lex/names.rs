@@ -13,17 +13,42 @@ use crate::c::Standard;
 pub struct Name(u32);
 entity_impl!(Name, "name");
 
+/// A text's first and last bytes, which may overlap, and its length.
+type ShortKey = (u64, u64, u8);
+
+#[inline]
+fn short_key(text: &[u8]) -> Option<ShortKey> {
+    let (first, last) = match *text {
+        [] => (0, 0),
+        [first] | [first, _] | [first, _, _] => {
+            (first.into(), u64::from(text[text.len() / 2]) << 8 | u64::from(text[text.len() - 1]))
+        }
+        _ if text.len() < 8 => (
+            u32::from_le_bytes(*text.first_chunk()?).into(),
+            u32::from_le_bytes(*text.last_chunk()?).into(),
+        ),
+        _ if text.len() <= 16 => {
+            (u64::from_le_bytes(*text.first_chunk()?), u64::from_le_bytes(*text.last_chunk()?))
+        }
+        _ => return None,
+    };
+    Some((first, last, text.len() as u8))
+}
+
 /// Every name seen so far.
 pub struct Names<'a> {
-    by_text: FxHashMap<Cow<'a, [u8]>, (Name, Tok)>,
+    /// Most names are short enough to be their own keys, which saves comparing texts.
+    short: FxHashMap<ShortKey, (Name, Tok)>,
+    long: FxHashMap<Cow<'a, [u8]>, (Name, Tok)>,
     texts: PrimaryMap<Name, Cow<'a, [u8]>>,
 }
 
 impl<'a> Names<'a> {
     /// Starts with the keywords of `standard`.
     pub fn new(standard: Standard) -> Names<'a> {
-        let by_text = FxHashMap::with_capacity_and_hasher(2048, Default::default());
-        let mut names = Names { by_text, texts: PrimaryMap::with_capacity(2048) };
+        let short = FxHashMap::with_capacity_and_hasher(2048, Default::default());
+        let mut names =
+            Names { short, long: FxHashMap::default(), texts: PrimaryMap::with_capacity(2048) };
         for (text, kind) in [("", Tok::Identifier)].into_iter().chain(keywords(standard)) {
             names.add(text.as_bytes().into(), kind);
         }
@@ -33,7 +58,7 @@ impl<'a> Names<'a> {
     /// The name with this spelling, and the token that it is.
     #[inline]
     pub fn intern(&mut self, text: Cow<'a, [u8]>) -> (Name, Tok) {
-        match self.by_text.get(&*text) {
+        match short_key(&text).map_or_else(|| self.long.get(&*text), |key| self.short.get(&key)) {
             Some(&known) => known,
             None => self.add(text, Tok::Identifier),
         }
@@ -41,7 +66,10 @@ impl<'a> Names<'a> {
 
     fn add(&mut self, text: Cow<'a, [u8]>, kind: Tok) -> (Name, Tok) {
         let name = self.texts.push(text.clone());
-        self.by_text.insert(text, (name, kind));
+        match short_key(&text) {
+            Some(key) => self.short.insert(key, (name, kind)),
+            None => self.long.insert(text, (name, kind)),
+        };
         (name, kind)
     }
 

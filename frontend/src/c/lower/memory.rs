@@ -204,7 +204,10 @@ impl Lowering<'_, '_> {
     }
 
     pub(super) fn assign(&mut self, target: ExprId, value: ExprId, is_wanted: bool) -> Val {
-        let (value, place) = (self.value(value), self.locate(target));
+        let (mut value, place) = (self.value(value), self.locate(target));
+        if is_wanted {
+            value = self.detached(value, place.ty);
+        }
         self.store(value, place);
         if is_wanted { self.as_stored(value, place) } else { Val::Void }
     }

@@ -30,6 +30,11 @@ impl Sema<'_> {
         let Some(stem) = name.strip_prefix("__atomic_").or(name.strip_prefix("__sync_")) else {
             return Ok(None);
         };
+        // `__sync_fetch_and_add_4` and its like name the size that the pointer gives anyway.
+        let stem = ["_1", "_2", "_4", "_8"]
+            .iter()
+            .find_map(|size| stem.strip_suffix(size))
+            .unwrap_or(stem);
         let at = call.at;
         let is_weak = |sema: &Self| {
             let order = call.args.last().and_then(|&order| sema.as_int(order));
