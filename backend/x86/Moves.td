@@ -29,8 +29,8 @@ multiclass Extend<Width to, Width from, int opcode, string mnemonic, SDNode op> 
                         [(set to.RC:$dst, (op (from.VT (load addr:$p))))]>;
 }
 let OpMap = [0x0F] in {
-  defm MOVZX32 : Extend<W32, W8, 0xB6, "movzx", zext>;
-  defm MOVZX32 : Extend<W32, W16, 0xB7, "movzx", zext>;
+  let ZeroExtends = 8 in defm MOVZX32 : Extend<W32, W8, 0xB6, "movzx", zext>;
+  let ZeroExtends = 16 in defm MOVZX32 : Extend<W32, W16, 0xB7, "movzx", zext>;
   foreach to = [W32, W64] in {
     defm MOVSX#to.Bits : Extend<to, W8, 0xBE, "movsx", sext>;
     defm MOVSX#to.Bits : Extend<to, W16, 0xBF, "movsx", sext>;
@@ -39,7 +39,7 @@ let OpMap = [0x0F] in {
 defm MOVSX64 : Extend<W64, W32, 0x63, "movsxd", sext>;
 
 // Writing a 32-bit register clears the upper half.
-let isZeroExtension = 1 in
+let ZeroExtends = 32 in
 def MOVZX64rr32 : I<0x89, MRMDestReg, (outs GR32:$dst), (ins GR32:$src), "mov $dst, $src">;
 def : Pat<(i64 (zext GR32:$src)), (COPY_TO_REGCLASS (MOVZX64rr32 $src), GR64)>;
 def : Pat<(i64 (zext (i32 (load addr:$p)))), (COPY_TO_REGCLASS (MOV32rm $p), GR64)>;

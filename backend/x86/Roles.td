@@ -14,6 +14,7 @@ def Roles {
   Instruction CopyAddress = MOV64rr;
   Instruction MakeAddress = LEA64r;
   Instruction LoadCount = MOV32ri;
+  Instruction ClearCount = MOV32r0;
   Instruction LoadAddress = MOV64rm;
   Instruction LoadTableEntry = MOVSX64rm32;
   Instruction AddAddress = ADD64rr;

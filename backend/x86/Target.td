@@ -116,8 +116,8 @@ class Instruction {
   list<Register> Defs = [];
   // The first two inputs may change places.
   bit isCommutable = 0;
-  // It only clears a register's upper half, so it is dropped after a 32-bit result.
-  bit isZeroExtension = 0;
+  // It only zero-extends this many bits, so it is dropped where the others are zero already.
+  int ZeroExtends = 0;
   // What it computes from its ins. This makes it a custom instruction: one that no processor has.
   dag Meaning = ?;
   // Also use it for ordinary code that computes its Meaning.

@@ -12,7 +12,7 @@ use tdgen::target::{Check, InstructionId, Pattern, Target};
 
 use crate::custom::Isa;
 use crate::ir::{Intrinsic, IntrinsicParam, Op, Type};
-pub(crate) use patterns::{PatternIndex, pattern_op};
+pub(crate) use patterns::{Candidate, PatternIndex, pattern_op, shape};
 pub(crate) use registers::{Abi, register_class};
 
 static BUILTIN: Target = include!(concat!(env!("OUT_DIR"), "/tables.rs"));

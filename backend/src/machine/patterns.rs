@@ -2,11 +2,52 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use tdgen::target::{Check, Pattern, Target};
+use tdgen::target::{Check, Pattern, Target, end_of_subtree};
 
 use crate::ir::{IntrinsicId, Op, Slot, Symbol, Type};
 
-type Patterns = FxHashMap<(Op, Type), Vec<&'static Pattern>>;
+type Patterns = FxHashMap<(Op, Type), Vec<Candidate>>;
+
+/// A pattern, with a quick test that rules out most values before its tree is walked.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate {
+    pub pattern: &'static Pattern,
+    /// For the root's first two arguments, the [`shape`]s that can match.
+    pub shapes: [u8; 2],
+}
+
+/// One bit that tells the commonest operations apart.
+#[inline]
+pub(crate) fn shape(op: Op) -> u8 {
+    1 << match op {
+        Op::Const(_) => 0,
+        Op::Load => 1,
+        Op::Add => 2,
+        Op::Sub => 3,
+        Op::And => 4,
+        Op::Or => 5,
+        Op::Xor => 6,
+        _ => 7,
+    }
+}
+
+impl Candidate {
+    fn new(pattern: &'static Pattern, nodes: &[Op]) -> Candidate {
+        let mut shapes = [u8::MAX; 2];
+        let mut at = 1;
+        for allowed in shapes.iter_mut().take(pattern.tests[0].children.into()) {
+            match pattern.tests[at].check {
+                Check::IsNode(id) => *allowed = shape(nodes[usize::from(id)]),
+                Check::IsNumber(_) | Check::InRange(..) | Check::Pooled => {
+                    *allowed = shape(Op::Const(0))
+                }
+                _ => {}
+            }
+            at = end_of_subtree(&pattern.tests, at);
+        }
+        Candidate { pattern, shapes }
+    }
+}
 
 /// The patterns by root operation and key type, best first. The key type is the first argument's
 /// for comparisons and for operations without a value, and otherwise the result's.
@@ -46,7 +87,7 @@ impl PatternIndex {
         let mut index =
             PatternIndex { nodes, values: Patterns::default(), conditions: Patterns::default() };
         for pattern in target.patterns.0 {
-            let root = pattern.tests[0];
+            let (root, candidate) = (pattern.tests[0], Candidate::new(pattern, &index.nodes));
             let unnamed = match root.check {
                 Check::IsIntrinsic(id) => Some(Op::Intrinsic(IntrinsicId::from_u32(id))),
                 _ => pattern.roots.is_empty().then_some(ANY),
@@ -62,7 +103,7 @@ impl PatternIndex {
                     }
                     _ => root.types,
                 };
-                types.iter().for_each(|ty| table.entry((op, ty)).or_default().push(pattern));
+                types.iter().for_each(|ty| table.entry((op, ty)).or_default().push(candidate));
             }
         }
         index
@@ -76,24 +117,24 @@ impl PatternIndex {
 
     /// The patterns that may compute a value or have its effect.
     #[inline]
-    pub fn for_value(&self, op: Op, result: Type, first_argument: Type) -> &[&'static Pattern] {
+    pub fn for_value(&self, op: Op, result: Type, first_argument: Type) -> &[Candidate] {
         self.values.get(&Self::key(op, result, first_argument)).map_or(&[], Vec::as_slice)
     }
 
     /// The patterns that may set the flags from an operation.
     #[inline]
-    pub fn for_condition(&self, op: Op, result: Type, first_argument: Type) -> &[&'static Pattern] {
+    pub fn for_condition(&self, op: Op, result: Type, first_argument: Type) -> &[Candidate] {
         self.conditions.get(&Self::key(op, result, first_argument)).map_or(&[], Vec::as_slice)
     }
 
     /// The patterns that set the flags from a value in a register.
-    pub fn for_any_condition(&self, ty: Type) -> &[&'static Pattern] {
+    pub fn for_any_condition(&self, ty: Type) -> &[Candidate] {
         self.for_condition(ANY, ty, ty)
     }
 
     /// Whether some pattern matches this operation whatever its arguments are.
     pub fn covers(&self, op: Op, result: Type, first_argument: Type) -> bool {
-        self.for_value(op, result, first_argument).iter().any(|pattern| {
+        self.for_value(op, result, first_argument).iter().any(|Candidate { pattern, .. }| {
             let (root, leaves) = pattern.tests.split_first().expect("a pattern has a root");
             root.check != Check::AsAddress
                 && leaves.first().is_none_or(|leaf| leaf.types.contains(first_argument))

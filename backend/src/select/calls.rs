@@ -111,7 +111,8 @@ impl Selector<'_> {
         self.pass(args, &machine.abi.args, &mut operands)?;
         if signature.variadic {
             let floats = args.iter().filter(|&&arg| !function.ty(arg).is_int()).count();
-            let count = self.push(roles.load_count, None, &[Argument::Number(floats as i64)]);
+            let record = if floats == 0 { roles.clear_count } else { roles.load_count };
+            let count = self.push(record, None, &[Argument::Number(floats as i64)]);
             operands.push(Operand::reg_fixed_use(
                 count,
                 self.fix(self.physical(convention.float_arg_count)),

@@ -13,7 +13,7 @@ const MAX_ROUNDS: usize = 6;
 impl Selector<'_> {
     pub(super) fn finish(mut self) -> Selected {
         self.flatten_aliases();
-        let is_clean = self.clean_upper_halves();
+        let widths = self.significant_bits();
         let mut unordered = std::mem::take(&mut self.out.insts);
         self.out.insts.reserve(unordered.len());
         for block in 0..self.out.blocks.len() {
@@ -22,8 +22,9 @@ impl Selector<'_> {
             for inst in &mut unordered[range.start as usize..range.end as usize] {
                 match *self.out.operands_of(inst) {
                     [result, source]
-                        if self.is_zero_extension(inst)
-                            && is_clean[self.aliases[source.vreg().vreg()].vreg()] =>
+                        if self.extended_bits(inst).is_some_and(|bits| {
+                            widths[self.aliases[source.vreg().vreg()].vreg()] <= bits
+                        }) =>
                     {
                         self.aliases[result.vreg().vreg()] = source.vreg();
                     }
@@ -72,31 +73,41 @@ impl Selector<'_> {
         }
     }
 
-    fn is_zero_extension(&self, inst: &Inst) -> bool {
-        inst.kind == Kind::Plain && self.machine.instruction(inst.record).zero_extension
+    /// How many bits it keeps, if it only zero-extends a register.
+    fn extended_bits(&self, inst: &Inst) -> Option<u8> {
+        let record = self.machine.instruction(inst.record);
+        (record.zero_extends != 0 && matches!(record.inputs()[0].kind, OperandKind::InClass(_)))
+            .then_some(record.zero_extends)
     }
 
-    /// For each register, whether it was last written as 32 bits, which clears the rest.
-    fn clean_upper_halves(&self) -> Vec<bool> {
-        let mut is_clean = vec![false; self.aliases.len()];
-        if !self.out.insts.iter().any(|inst| self.is_zero_extension(inst)) {
-            return is_clean;
+    /// For each register, the bit from which on it is known to be zero.
+    fn significant_bits(&self) -> Vec<u8> {
+        const UNKNOWN: u8 = u8::MAX;
+        let mut widths = vec![UNKNOWN; self.aliases.len()];
+        if !self.options.optimize {
+            return widths;
         }
         for inst in self.out.insts.iter().filter(|inst| inst.kind == Kind::Plain) {
             let record = self.machine.instruction(inst.record);
+            // Writing 32 bits of a register clears the rest.
             if record.has_output
                 && let kind @ OperandKind::InClass(_) = record.operands[0].kind
                 && self.machine.target.operand_types(kind).contains(Type::I32)
+                && self.machine.is_real(inst.record)
             {
-                is_clean[self.out.operands_of(inst)[0].vreg().vreg()] =
-                    self.machine.is_real(inst.record);
+                let bits = if record.zero_extends != 0 {
+                    record.zero_extends
+                } else {
+                    Type::I32.bits() as u8
+                };
+                widths[self.out.operands_of(inst)[0].vreg().vreg()] = bits;
             }
         }
 
-        // A parameter is clean until an argument shows otherwise.
+        // A parameter is as wide as its widest argument.
         let params =
             || self.out.blocks.iter().flat_map(|block| &block.params).map(|param| param.vreg());
-        params().for_each(|param| is_clean[param] = true);
+        params().for_each(|param| widths[param] = 0);
         let passings = self.out.blocks.iter().filter(|block| !block.args.is_empty());
         let passings: Vec<(&VReg, &VReg)> = passings
             .flat_map(|block| {
@@ -106,15 +117,15 @@ impl Selector<'_> {
         for _ in 0..MAX_ROUNDS {
             let mut changed = false;
             for (arg, param) in &passings {
-                if !is_clean[self.aliases[arg.vreg()].vreg()] {
-                    changed |= std::mem::take(&mut is_clean[param.vreg()]);
-                }
+                let bits = widths[self.aliases[arg.vreg()].vreg()];
+                changed |= bits > widths[param.vreg()];
+                widths[param.vreg()] = widths[param.vreg()].max(bits);
             }
             if !changed {
-                return is_clean;
+                return widths;
             }
         }
-        params().for_each(|param| is_clean[param] = false);
-        is_clean
+        params().for_each(|param| widths[param] = UNKNOWN);
+        widths
     }
 }

@@ -7,7 +7,7 @@ use tdgen::target::{Check, MAX_PATTERN_NODES, Pattern};
 use super::Selector;
 use crate::codegen::Error;
 use crate::ir::{Effect, IntrinsicId, Op, Type, Value};
-use crate::machine::pattern_op;
+use crate::machine::{Candidate, pattern_op, shape};
 
 /// The value that each of a pattern's tests saw.
 pub(super) type Seen = [Value; MAX_PATTERN_NODES];
@@ -75,7 +75,7 @@ impl Selector<'_> {
     #[inline]
     fn best(
         &self,
-        candidates: &[&'static Pattern],
+        candidates: &[Candidate],
         root: Value,
         seen: &mut Seen,
         may_fold_loads: bool,
@@ -83,7 +83,12 @@ impl Selector<'_> {
         let matches = |&pattern: &&'static Pattern| {
             self.passes(&mut Attempt { pattern, next_test: 0, seen, may_fold_loads }, root)
         };
-        candidates.iter().copied().find(matches)
+        let args = self.function.args(root);
+        let [first, second] = [0, 1]
+            .map(|index| args.get(index).map_or(u8::MAX, |&arg| shape(self.function.op(arg))));
+        let possible =
+            candidates.iter().filter(|it| it.shapes[0] & first != 0 && it.shapes[1] & second != 0);
+        possible.map(|candidate| candidate.pattern).find(matches)
     }
 
     fn passes(&self, attempt: &mut Attempt<'_>, value: Value) -> bool {

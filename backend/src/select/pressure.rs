@@ -20,25 +20,41 @@ pub(crate) struct Pressure {
 }
 
 #[derive(Clone, Default)]
-struct LiveSet(SmallVec<[VReg; 8]>);
+struct LiveSet {
+    registers: SmallVec<[VReg; 8]>,
+    counts: [u8; 2],
+}
 
 impl LiveSet {
-    /// None when the set is full.
+    /// Adds a register that it lacks. None when the set is full.
+    #[inline]
+    fn push(&mut self, register: VReg) -> Option<()> {
+        self.registers.push(register);
+        self.counts[register.class() as usize] += 1;
+        (self.registers.len() <= PLENTY).then_some(())
+    }
+
+    /// Tells whether the register is new.
     #[inline]
     fn insert(&mut self, register: VReg) -> Option<bool> {
-        let is_new = !self.0.contains(&register);
-        if is_new {
-            self.0.push(register);
+        if self.registers.contains(&register) {
+            Some(false)
+        } else {
+            self.push(register).map(|()| true)
         }
-        (self.0.len() <= PLENTY).then_some(is_new)
     }
 
     #[inline]
-    fn raise(&self, counts: &mut [usize; 2]) {
-        if self.0.len() > counts[0].min(counts[1]) {
-            let vectors = self.0.iter().map(|register| register.class() as usize).sum::<usize>();
-            *counts = [counts[0].max(self.0.len() - vectors), counts[1].max(vectors)];
+    fn remove(&mut self, register: VReg) {
+        if let Some(index) = self.registers.iter().rposition(|&live| live == register) {
+            self.registers.swap_remove(index);
+            self.counts[register.class() as usize] -= 1;
         }
+    }
+
+    #[inline]
+    fn raise(&self, most: &mut [usize; 2]) {
+        *most = [0, 1].map(|bank| most[bank].max(self.counts[bank].into()));
     }
 }
 
@@ -85,16 +101,16 @@ impl Pressure {
                 live.raise(&mut pressure.most);
                 for result in operands.clone().filter(|operand| operand.kind() == OperandKind::Def)
                 {
-                    live.0.retain(|register| *register != result.vreg());
+                    live.remove(result.vreg());
                     if let OperandConstraint::Reuse(input) = result.constraint()
-                        && !live.0.contains(&all[input].vreg())
+                        && !live.registers.contains(&all[input].vreg())
                     {
                         groups.join(result.vreg(), all[input].vreg());
                     }
                 }
                 if inst.kind == Kind::Call && !block.is_cold {
                     live.raise(&mut pressure.across_calls);
-                    crossing.extend_from_slice(&live.0);
+                    crossing.extend_from_slice(&live.registers);
                 }
                 for source in operands.filter(|operand| operand.kind() == OperandKind::Use) {
                     live.insert(source.vreg())?;
@@ -129,12 +145,18 @@ fn live_out(function: &Selected) -> Option<Vec<LiveSet>> {
         uses.extend(block.args.iter().map(|&arg| (arg, index)));
     }
 
-    let mut live_in = vec![LiveSet::default(); function.blocks.len()];
-    let mut live_out = live_in.clone();
+    // One register at a time, so a block's last visitor tells whether it has been there.
+    uses.sort_unstable_by_key(|&(register, _)| register.vreg());
+    let mut last_live_in = vec![VReg::invalid(); function.blocks.len()];
+    let mut live_out = vec![LiveSet::default(); function.blocks.len()];
     while let Some((register, block)) = uses.pop() {
-        if defined_in[register.vreg()] != block && live_in[block].insert(register)? {
+        if defined_in[register.vreg()] != block
+            && std::mem::replace(&mut last_live_in[block], register) != register
+        {
             for predecessor in &function.blocks[block].predecessors {
-                if live_out[predecessor.index()].insert(register)? {
+                let live = &mut live_out[predecessor.index()];
+                if live.registers.last() != Some(&register) {
+                    live.push(register)?;
                     uses.push((register, predecessor.index()));
                 }
             }

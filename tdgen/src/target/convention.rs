@@ -68,6 +68,7 @@ impl<'r> Tables<'r> {
             copy_address: one("CopyAddress")?,
             make_address: one("MakeAddress")?,
             load_count: one("LoadCount")?,
+            clear_count: one("ClearCount")?,
             load_address: one("LoadAddress")?,
             load_table_entry: one("LoadTableEntry")?,
             add_address: one("AddAddress")?,

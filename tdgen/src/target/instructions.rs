@@ -100,7 +100,7 @@ impl<'r> Tables<'r> {
             tied,
             clobbers: self.register_list(record, "Defs")?,
             commutable,
-            zero_extension: record.bit("isZeroExtension")?,
+            zero_extends: number(record, "ZeroExtends")?,
         })
     }
 

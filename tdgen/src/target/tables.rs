@@ -232,8 +232,8 @@ pub struct Instruction {
     pub clobbers: List<RegisterId>,
     /// The first two inputs may change places.
     pub commutable: bool,
-    /// It only clears a register's upper half.
-    pub zero_extension: bool,
+    /// If not zero, it does nothing but zero-extend this many bits of its input to the whole register.
+    pub zero_extends: u8,
 }
 
 impl Instruction {
@@ -335,6 +335,11 @@ pub struct Test {
     pub check: Check,
 }
 
+/// The index after a test and all of its descendants.
+pub fn end_of_subtree(tests: &[Test], start: usize) -> usize {
+    (0..tests[start].children).fold(start + 1, |next, _| end_of_subtree(tests, next))
+}
+
 /// What a [`Test`] asks of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Check {
@@ -419,6 +424,7 @@ pub struct Roles {
     pub copy_address: InstructionId,
     pub make_address: InstructionId,
     pub load_count: InstructionId,
+    pub clear_count: InstructionId,
     pub load_address: InstructionId,
     pub load_table_entry: InstructionId,
     pub add_address: InstructionId,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Ranked;
 use crate::Error;
-use crate::target::{Check, Pattern, Test};
+use crate::target::{Check, Pattern, Test, end_of_subtree};
 
 /// Drops the forms that cannot match. It is an error if a dag is left with none, unless a later
 /// pattern replaced it on purpose, with `AddedComplexity` or by covering more.
@@ -68,8 +68,4 @@ fn covers(general: &[Test], special: &[Test]) -> bool {
                 (check, other) => check == other,
             }
     })
-}
-
-fn end_of_subtree(tests: &[Test], start: usize) -> usize {
-    (0..tests[start].children).fold(start + 1, |next, _| end_of_subtree(tests, next))
 }
