@@ -25,13 +25,14 @@ pub fn argument(flags: &Flags, scratch: &Scratch) -> Result<Option<OsString>> {
     if has("-r") {
         return Ok(None);
     }
-    if flags.own.custom == Mode::Bare {
-        // Objects that were compiled for another mode need the anchor to be somewhere.
-        return Ok(Some(format!("-Wl,--defsym={ANCHOR}=__ehdr_start").into()));
-    }
-    let path = scratch.path().join("libtdcc.a");
-    std::fs::write(&path, tdcc_runtime::archive(has("-shared")))
-        .context(format_args!("cannot write {}", path.display()))?;
+    // In bare mode a linker script stands in, for objects that were compiled for another mode.
+    let script = format!("PROVIDE_HIDDEN({ANCHOR} = _end);\n");
+    let (name, contents) = match flags.own.custom {
+        Mode::Bare => ("bare.ld", script.as_bytes()),
+        _ => ("libtdcc.a", tdcc_runtime::archive(has("-shared"))),
+    };
+    let path = scratch.path().join(name);
+    std::fs::write(&path, contents).context(format_args!("cannot write {}", path.display()))?;
     Ok(Some(path.into()))
 }
 

@@ -12,7 +12,9 @@ class CustomInstr<dag outs, dag ins, dag meaning>
     : I<AutomaticOpcode, MRMSrcReg, outs, ins, "">, SetsFlags,
       Intrinsic<[], [], [IntrNoMem]>, ClangBuiltin<"__builtin_x86_" # NAME> {
   let Meaning = meaning;
-  let Pattern = [!con(!setdagop(outs, set), (set !setdagop(ins, !cast<Intrinsic>(NAME))))];
+  // (set outs, (NAME ins)). If another record has this name, the error must say so, not the cast.
+  let Pattern = !if(!exists<Intrinsic>(NAME),
+                    [!con(!setdagop(outs, set), (set !setdagop(ins, !cast<Intrinsic>(NAME))))], []<dag>);
 }
 
 // LLVM's other names for nodes that a meaning may use.

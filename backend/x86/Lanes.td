@@ -60,6 +60,10 @@ def PCMPEQD : Packed<0x76, "pcmpeqd", seteq, Dwords>;
 def PCMPGTB : Packed<0x64, "pcmpgtb", setgt, Bytes>;
 def PCMPGTW : Packed<0x65, "pcmpgtw", setgt, Words>;
 def PCMPGTD : Packed<0x66, "pcmpgtd", setgt, Dwords>;
+foreach vt = AllLanes in {
+  defvar greater = !cond(!eq(vt, v2i32) : PCMPGTD, !or(!eq(vt, v2i16), !eq(vt, v4i16)) : PCMPGTW, true : PCMPGTB);
+  def : Pat<(vt (setlt (vt VR128:$a), VR128:$b)), (greater $b, $a)>;
+}
 
 // All lanes shift by one count, which is the whole second operand.
 multiclass PackedShift<int opcode, int byNumber, Format form, string mnemonic, SDNode op, list<ValueType> types> {

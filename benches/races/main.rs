@@ -11,6 +11,7 @@
 mod support;
 
 mod compilers;
+mod custom;
 mod measure;
 mod orders;
 mod table;
@@ -62,6 +63,7 @@ fn main() {
     let plan = Plan::parse();
     compilers::c(&plan);
     compilers::llc(&plan);
+    custom::race(&plan);
     tblgen::race(&plan);
     orders::race(&plan);
 }

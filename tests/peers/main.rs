@@ -6,6 +6,7 @@
 mod support;
 
 mod csmith;
+mod custom;
 mod debuggers;
 mod llvm_ir;
 mod programs;

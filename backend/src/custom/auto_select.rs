@@ -7,8 +7,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
 use super::Extension;
-use super::meaning::{self, Purpose};
-use crate::ir::{Block, Function, Module, Op, Type, Value};
+use super::meaning::{self, Purpose, Wording};
+use crate::ir::{Block, Cond, Effect, Function, Module, Op, Type, Value};
 use crate::optimize::{self, Settings};
 
 /// Comparisons that one attempt may make for each node of the meaning. Commutative nodes could
@@ -29,25 +29,27 @@ pub struct Shape<'m> {
 pub enum Operand {
     Value(Value),
     Constant(Type, i64),
-    /// The opposite of this comparison.
+    /// The `i8` that says whether this value is zero. No register input can be one.
     Inverse(Value),
 }
 
 type View = (Op, SmallVec<[Operand; 3]>);
 
 impl<'m> Shape<'m> {
-    /// The shapes to look for: the meaning's own, and the one that C without builtins gives it.
+    /// The shapes to look for: the meaning's own, and those that C without builtins gives it.
     pub fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
-        let [own, in_c] = [false, true].map(|plain_c| {
-            let mut function = meaning::function(extension.custom, Purpose::Matching { plain_c });
+        let wordings = [Wording::Own, Wording::PlainC(Cond::UGt), Wording::PlainC(Cond::UGe)];
+        let mut functions = Vec::from(
+            wordings.map(|it| meaning::function(extension.custom, Purpose::Matching(it))),
+        );
+        functions
+            .dedup_by(|a, b| a.nodes.values().map(|it| it.op).eq(b.nodes.values().map(|it| it.op)));
+        functions.into_iter().filter_map(|mut function| {
+            let divisions = risky_divisions(&function);
             optimize::simplify_function(module, &Settings::default(), &mut function);
-            function
-        });
-        let differs = own.nodes.len() != in_c.nodes.len();
-        [own]
-            .into_iter()
-            .chain(differs.then_some(in_c))
-            .map(|function| Shape::new(extension, function))
+            // Only code that still divides can rule out the divisors that the optimiser assumed away.
+            (risky_divisions(&function) == divisions).then(|| Shape::new(extension, function))
+        })
     }
 
     fn new(extension: &'m Extension, function: Function) -> Shape<'m> {
@@ -122,7 +124,8 @@ impl<'m> Shape<'m> {
         let node = &self.function.nodes[wanted];
         let (ty, constant) = match operand {
             Operand::Constant(ty, bits) => (ty, Some(bits)),
-            Operand::Value(value) | Operand::Inverse(value) => (program.ty(value), None),
+            Operand::Value(value) => (program.ty(value), None),
+            Operand::Inverse(_) => (Type::I8, None),
         };
         if ty != node.ty {
             return false;
@@ -156,6 +159,14 @@ impl<'m> Shape<'m> {
     }
 }
 
+fn risky_divisions(function: &Function) -> usize {
+    let is_risky = |&&value: &&Value| {
+        function.nodes[value].effect() == Effect::MayTrap
+            && function.as_const(function.args(value)[1]).is_none()
+    };
+    function.blocks[Block::ENTRY].body.iter().filter(is_risky).count()
+}
+
 /// A match in the making.
 #[derive(Clone)]
 struct Attempt {
@@ -175,7 +186,11 @@ fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View> {
         Operand::Value(value) => (value, program.op(value)),
         Operand::Inverse(value) => match program.op(value) {
             Op::Compare(cond) => (value, Op::Compare(cond.inverse())),
-            _ => return views.into_iter(),
+            _ => {
+                let zero = Operand::Constant(program.ty(value), 0);
+                views.push((Op::Compare(Cond::Eq), smallvec![Operand::Value(value), zero]));
+                return views.into_iter();
+            }
         },
     };
     let ty = program.ty(value);
@@ -189,7 +204,12 @@ fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View> {
     match (op, &args[..]) {
         (Op::Compare(cond), &[a, b]) => views.push((Op::Compare(cond.swapped()), smallvec![b, a])),
         (Op::Select, &[Operand::Value(test), yes, no]) => {
-            views.push((op, smallvec![Operand::Inverse(test), no, yes]))
+            views.push((op, smallvec![Operand::Inverse(test), no, yes]));
+            if let (Op::Compare(Cond::Eq), &[tested, zero]) = (program.op(test), program.args(test))
+                && program.as_const(zero) == Some(0)
+            {
+                views.push((op, smallvec![Operand::Value(tested), no, yes]));
+            }
         }
         (_, &[a, b]) if op.is_commutative() => views.push((op, smallvec![b, a])),
         _ => {}

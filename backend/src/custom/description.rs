@@ -185,7 +185,10 @@ pub fn print_meaning(terms: &[Term]) -> String {
             }
             TermKind::Applied(..) if printed[index] => text += &format!("$t{index}"),
             TermKind::Applied(name, args) => {
-                printed[index] = true;
+                // A name for `(bitconvert $a)` would be harder to read than the term itself.
+                let is_leaf =
+                    |&arg: &u32| !matches!(terms[arg as usize].kind, TermKind::Applied(..));
+                printed[index] = uses[index] > 1 && !args.iter().all(is_leaf);
                 let ty = terms[index].ty;
                 // Where a type does not follow from the arguments, it is written.
                 let cast = ty != terms[args[usize::from(name == "select")] as usize].ty
@@ -193,7 +196,7 @@ pub fn print_meaning(terms: &[Term]) -> String {
                     || matches!(terms[args[0] as usize].kind, TermKind::Literal(_))
                         && ty.is_vector();
                 text += &if cast { format!("({ty} ({name} ") } else { format!("({name} ") };
-                let label = if uses[index] > 1 { format!(":$t{index}") } else { String::new() };
+                let label = if printed[index] { format!(":$t{index}") } else { String::new() };
                 steps.push(Step::Text(format!("{}{label}", if cast { "))" } else { ")" })));
                 for (position, &arg) in args.iter().enumerate().rev() {
                     steps.push(Step::Term(arg as usize));

@@ -60,8 +60,9 @@ impl<'m> Emitter<'m> {
     ) -> Self {
         let anchor = module.declare(ANCHOR, SymbolKind::Data);
         module.symbols[anchor].visibility = Visibility::Hidden;
-        let meanings =
-            module.define_local("tdcc.meanings", SymbolKind::Function, Definition::External);
+        // In bare mode it holds no code, so it needs no place in the symbol table.
+        let name = if mode == Mode::Bare { ".Lmeanings" } else { "tdcc.meanings" };
+        let meanings = module.define_local(name, SymbolKind::Function, Definition::External);
         Emitter { machine, mode, syntax, anchor, meanings, state: Mutex::default() }
     }
 

@@ -19,10 +19,16 @@ pub enum Purpose<'m> {
     /// To be evaluated or printed: scalars only.
     Reading,
     /// To be compared with C: scalars only, and no checks for the divisions that C leaves undefined.
-    Matching {
-        /// Operations that C has no operator for are written as C programs write them.
-        plain_c: bool,
-    },
+    Matching(Wording),
+}
+
+/// How to write the operations that C has no operator for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wording {
+    /// As they are, since builtins and LLVM IR have them.
+    Own,
+    /// As C programs do, with this comparison where either of two would do.
+    PlainC(Cond),
 }
 
 /// A function from the instruction's inputs to its result.
@@ -237,25 +243,31 @@ impl Lowering<'_> {
                 builder.binary(op, args[0], count)
             }
             Op::UDiv | Op::URem | Op::SDiv | Op::SRem => match builder.function.as_const(args[1]) {
-                None | Some(0 | -1) if !matches!(self.purpose, Purpose::Matching { .. }) => {
-                    divide(builder, op, args[0], args[1])
-                }
+                None if matches!(self.purpose, Purpose::Matching(_)) => builder.push(op, ty, args),
+                None | Some(0 | -1) => divide(builder, op, args[0], args[1]),
                 _ => builder.push(op, ty, args),
             },
-            _ if matches!(self.purpose, Purpose::Matching { plain_c: true }) => {
-                in_plain_c(builder, op, ty, args).unwrap_or_else(|| builder.push(op, ty, args))
+            _ if let Purpose::Matching(Wording::PlainC(greater)) = self.purpose => {
+                in_plain_c(builder, op, ty, args, greater)
+                    .unwrap_or_else(|| builder.push(op, ty, args))
             }
             _ => builder.push(op, ty, args),
         }
     }
 }
 
-fn in_plain_c(builder: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
+fn in_plain_c(
+    builder: &mut Builder,
+    op: Op,
+    ty: Type,
+    args: &[Value],
+    greater: Cond,
+) -> Option<Value> {
     let &[a, b] = args else { return None };
     Some(match op {
         Op::USubSat => {
             let (fits, difference) =
-                (builder.compare(Cond::UGt, a, b), builder.binary(Op::Sub, a, b));
+                (builder.compare(greater, a, b), builder.binary(Op::Sub, a, b));
             let zero = builder.constant(ty, 0);
             builder.select(fits, difference, zero)
         }

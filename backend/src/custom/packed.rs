@@ -19,7 +19,7 @@ pub fn splat(ty: Type, number: i64) -> i64 {
 /// Whether [`Packed::apply`] can do an operation. The others are done one lane at a time.
 pub fn can_apply(machine: &Machine, op: Op, ty: Type) -> bool {
     use Op::*;
-    let basics = [Sub, And, Xor, Compare(Cond::Eq), Compare(Cond::Gt)];
+    let basics = [Sub, And, Xor, Compare(Cond::Eq), Compare(Cond::Gt), Compare(Cond::Lt)];
     machine.has_pattern(op, ty)
         || matches!(op, Compare(_) | Select | SMin | SMax | UMin | UMax | Abs)
             && basics.into_iter().all(|op| machine.has_pattern(op, ty))
@@ -85,7 +85,7 @@ impl Packed<'_> {
                 self.apply(Xor, &[chosen, no])
             }
             _ if self.machine.has_pattern(op, self.ty) => self.builder.push(op, self.ty, args),
-            (Compare(cond @ (Lt | ULt)), &[a, b]) => self.apply(Compare(cond.swapped()), &[b, a]),
+            (Compare(ULt), &[a, b]) => self.apply(Compare(UGt), &[b, a]),
             (Compare(UGt), &[a, b]) => {
                 let signed = [a, b].map(|it| self.flip(it, 1 << (self.ty.lane().bits() - 1)));
                 self.apply(Compare(Gt), &signed)

@@ -3,30 +3,32 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{Values, take_edge};
-use crate::ir::{Block, Cfg, Edge, Effect, Exit, Function, Op};
+use crate::ir::{Block, Cfg, Edge, Effect, Exit, Function, Op, Value};
 
 /// The most operations that run on a path that did not need them.
 const MAX_SPECULATED: usize = 2;
 const MAX_SPECULATED_EAGERLY: usize = 16;
 const MAX_SELECTS: usize = 2;
 
+/// Which branches to convert.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Those that choose one of the two values they compare. Threading would hide the minimum.
+    Extremes,
+    /// Those where it pays.
+    Cheap,
+    /// Also longer arms of any pure operations, which one custom instruction may replace.
+    Eager,
+}
+
 /// Returns whether anything changed.
-pub fn run(function: &mut Function) -> bool {
-    convert_all(function, false)
-}
-
-/// The same for longer arms of any pure operations, which one custom instruction may replace.
-pub fn run_eagerly(function: &mut Function) -> bool {
-    convert_all(function, true)
-}
-
-fn convert_all(function: &mut Function, eager: bool) -> bool {
+pub fn run(function: &mut Function, reach: Reach) -> bool {
     let cfg = Cfg::new(function);
     let mut incoming = SecondaryMap::new();
     cfg.order.iter().for_each(|&block| incoming[block] = cfg.incoming(block).len());
     let mut has_changed = false;
     for &block in cfg.order.iter().rev() {
-        has_changed |= convert(function, block, &mut incoming, eager).is_some();
+        has_changed |= convert(function, block, &mut incoming, reach).is_some();
     }
     has_changed
 }
@@ -36,7 +38,7 @@ fn arm<'a>(
     function: &'a Function,
     edge: &'a Edge,
     incoming: &SecondaryMap<Block, usize>,
-    eager: bool,
+    reach: Reach,
 ) -> (Option<Block>, &'a Edge) {
     use Op::*;
     let data = &function.blocks[edge.block];
@@ -44,6 +46,7 @@ fn arm<'a>(
         matches!(op, Add | Sub | And | Or | Xor | Shl | Srl | Sra | Zext | Sext | Trunc | Select)
             || matches!(op, Compare(_) | SMin | SMax | UMin | UMax)
     };
+    let eager = reach == Reach::Eager;
     if incoming[edge.block] == 1
         && data.params.is_empty()
         && data.end.exit == Exit::Jump
@@ -62,19 +65,24 @@ fn convert(
     function: &mut Function,
     block: Block,
     incoming: &mut SecondaryMap<Block, usize>,
-    eager: bool,
+    reach: Reach,
 ) -> Option<()> {
     let end = &function.blocks[block].end;
     if end.exit != Exit::Branch || end.edges.iter().any(|edge| edge.cold) {
         return None;
     }
     let [(yes_arm, yes), (no_arm, no)] =
-        [0, 1].map(|i| arm(function, &end.edges[i], incoming, eager));
+        [0, 1].map(|i| arm(function, &end.edges[i], incoming, reach));
     let mut differing = yes.args.iter().zip(&no.args).filter(|(yes, no)| yes != no);
     if yes.block != no.block
         || differing.clone().count() > MAX_SELECTS
         || !differing.all(|(&yes, _)| function.ty(yes).is_int())
     {
+        return None;
+    }
+    let is_extreme =
+        |(&yes, &no): (&Value, &Value)| chooses_compared(function, end.args[0], [yes, no]);
+    if reach == Reach::Extremes && !yes.args.iter().zip(&no.args).any(is_extreme) {
         return None;
     }
     let (condition, line, target) = (end.args[0], end.line, yes.block);
@@ -92,4 +100,15 @@ fn convert(
     end.edges[0] = Edge::new(target, &args);
     take_edge(end, 0);
     Some(())
+}
+
+/// Whether `test` compares the two `choices`, perhaps at a narrower width.
+fn chooses_compared(function: &Function, test: Value, choices: [Value; 2]) -> bool {
+    let (Op::Compare(_), &[a, b]) = (function.op(test), function.args(test)) else { return false };
+    let is = |choice: Value, compared: Value| {
+        choice == compared
+            || matches!(function.op(choice), Op::Zext | Op::Sext)
+                && function.args(choice) == [compared]
+    };
+    is(choices[0], a) && is(choices[1], b) || is(choices[0], b) && is(choices[1], a)
 }

@@ -25,6 +25,7 @@ mod unused_symbols;
 
 use rayon::prelude::*;
 
+use self::if_convert::Reach;
 pub use self::layout::block_order;
 use self::simplify::Stage;
 pub use self::splice::inline_calls;
@@ -116,7 +117,7 @@ pub(crate) fn remove_branches(module: &Module, settings: &Settings, function: &m
     const MAX_ROUNDS: usize = 8;
     let context = Context { module, settings };
     for _ in 0..MAX_ROUNDS {
-        if must_stay_as_written(function) || !if_convert::run_eagerly(function) {
+        if must_stay_as_written(function) || !if_convert::run(function, Reach::Eager) {
             break;
         }
         simplify(context, function, Stage::Early);
@@ -141,6 +142,9 @@ fn tidy(context: Context, function: &mut Function) {
     simplify(context, function, Stage::Early);
     // A slot's address may have been held in a variable, or passed to a function that is now inlined.
     if slots_to_values(context, function) {
+        simplify(context, function, Stage::Early);
+    }
+    if context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes)) {
         simplify(context, function, Stage::Early);
     }
     for _ in 0..MAX_THREADING_ROUNDS {
@@ -179,7 +183,7 @@ fn finish(context: Context, function: &mut Function) {
 fn form_selects(context: Context, function: &mut Function) {
     // A second round takes the branches around those of the first.
     for _ in 0..2 {
-        if !context.pass("if-convert", function, if_convert::run) {
+        if !context.pass("if-convert", function, |f| if_convert::run(f, Reach::Cheap)) {
             break;
         }
         simplify(context, function, Stage::Early);

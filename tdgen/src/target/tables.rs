@@ -7,7 +7,7 @@ use std::ops::Deref;
 use super::{Alias, Custom, Type};
 
 /// A table, or a row's list.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct List<T: 'static>(pub &'static [T]);
 
 impl<T> Deref for List<T> {

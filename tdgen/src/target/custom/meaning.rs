@@ -55,7 +55,10 @@ impl<'r> Reader<'_, 'r> {
                     Some(&node) => node,
                     None => self.dag(dag, scope)?,
                 };
-                scope.read.insert(dag, node);
+                // `(trunc $a)` may stand for an i8 in one place and an i16 in another.
+                if !self.graph.is_open(node) {
+                    scope.read.insert(dag, node);
+                }
                 if let Some(name) = name.or(dag.name()) {
                     if scope.names.iter().any(|&(known, other)| known == name && other != node) {
                         return Err(self

@@ -22,7 +22,7 @@ pub struct Custom {
 }
 
 /// One value in a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     /// Its type.
     pub ty: Type,
@@ -31,7 +31,7 @@ pub struct Term {
 }
 
 /// How a [`Term`] is computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TermKind {
     /// It is this one of the instruction's inputs.
     FromInput(u8),

@@ -3,6 +3,8 @@
 //! Each node starts with every type that it could have, and its operation's rule strikes out those
 //! that no type of a neighbour fits. Integers and the immediate take the type that their place needs.
 
+use rustc_hash::FxHashMap;
+
 use super::{Term, TermKind};
 use crate::target::{List, Type, TypeSet};
 use crate::{Dag, Error, Record, Value};
@@ -272,7 +274,8 @@ impl<'r> Graph<'r> {
         self.record.error(message).with_note(rule.advice())
     }
 
-    fn is_open(&self, id: NodeId) -> bool {
+    /// Whether a node's type is still undecided.
+    pub fn is_open(&self, id: NodeId) -> bool {
         self.nodes[id].types.0.count_ones() > 1
     }
 
@@ -373,17 +376,24 @@ impl<'r> Graph<'r> {
                 }
             };
         }
-        terms.0.into_iter().collect()
+        terms.list.into_iter().collect()
     }
 }
 
 #[derive(Default)]
-struct Terms(Vec<Term>);
+struct Terms {
+    list: Vec<Term>,
+    /// Equal terms are one, however the dag was written.
+    known: FxHashMap<Term, u32>,
+}
 
 impl Terms {
     fn push(&mut self, ty: Type, kind: TermKind) -> u32 {
-        self.0.push(Term { ty, kind });
-        self.0.len() as u32 - 1
+        let term = Term { ty, kind };
+        *self.known.entry(term).or_insert_with(|| {
+            self.list.push(term);
+            self.list.len() as u32 - 1
+        })
     }
 
     fn literal(&mut self, ty: Type, number: i64) -> u32 {

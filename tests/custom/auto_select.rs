@@ -1,0 +1,134 @@
+//! AutoSelect: which ordinary C gets an instruction, and that it still gives what `cc`'s build does.
+
+use std::fmt::Write;
+
+use crate::support::{LEVELS, Sandbox};
+use crate::{ABSDIFF, RUNNING_MODES, counts};
+
+/// A meaning on `$a`, `$b`, `$c` and the immediate `$n`, C that computes it, and C that nearly does.
+const CASES: &[(&str, &[&str], &[&str])] = &[
+    (
+        "(sub (umax $a, $b), (umin $a, $b))",
+        &[
+            "(a > b ? a : b) - (a < b ? a : b)",
+            "(b >= a ? b : a) - (a > b ? b : a)",
+            "(a > 9 ? a : 9) - (a < 9 ? a : 9)",
+        ],
+        &[
+            "(a < b ? a : b) - (a > b ? a : b)",
+            "(a > b ? a : b) - (a < c ? a : c)",
+            "((int)a > (int)b ? a : b) - (a < b ? a : b)",
+        ],
+    ),
+    (
+        "(add (mul $a, $b), $c)",
+        &["a * b + c", "c + b * a", "a * a + a", "a * 8 + b", "a * b - 1"],
+        &["a * b - c", "(unsigned long)a * b + c >> 32"],
+    ),
+    (
+        "(and (sub $a, $b), (not $a))",
+        &["~a & (a - b)", "(a - 1) & ~a"],
+        &["(b - a) & ~a", "(a - b) & ~c"],
+    ),
+    (
+        "(xor (rotr $a, $n), $b)",
+        &["(a >> 7 | a << 25) ^ b", "b ^ (a << 3 | a >> 29)"],
+        &["(a >> 7 | a << 24) ^ b", "(a >> c % 32 | a << -c % 32) ^ b"],
+    ),
+    ("(or (shl $a, $n), (srl $b, (sub 32, $n)))", &["a << 5 | b >> 27"], &["a << 5 | b >> 26"]),
+    ("(and (srl $a, $n), $n)", &["a >> 3 & 3"], &["a >> 3 & 36", "a >> 3 & 259"]),
+    (
+        "(select (setult $a, $b), (mul (xor $a, $c), (or $b, 5)), $c)",
+        &["a < b ? (a ^ c) * (b | 5) : c", "b <= a ? c : (5 | b) * (c ^ a)"],
+        &["a <= b ? (a ^ c) * (b | 5) : c"],
+    ),
+    (
+        "(xor (select (setult $a, $b), $c, 5), (select (setult $a, $b), 77, $a))",
+        &["(a < b ? c : 5) ^ (a < b ? 77 : a)"],
+        &["(a < b ? c : 5) ^ (a < c ? 77 : a)"],
+    ),
+    ("(select $a, $b, $c)", &["a ? b : c", "a == 0 ? c : b"], &["a < 3 ? b : c"]),
+    ("(select (seteq $a, 0), $b, $c)", &["a ? c : b", "!a ? b : c"], &["a == 9 ? b : c"]),
+    ("(add (udiv $a, $a), (urem 0, $b))", &[], &["a + 1", "1"]),
+    ("(usubsat $a, $b)", &["a > b ? a - b : 0", "a < b ? 0 : a - b"], &["a > b ? a - b : 1"]),
+    ("(mulhu $a, $b)", &["(unsigned long)a * b >> 32"], &["(unsigned long)a * b >> 31"]),
+    ("(ctpop (xor $a, $b))", &["__builtin_popcount(b ^ a)"], &["__builtin_popcount(a | b)"]),
+    ("(urem $a, (or $b, $c))", &["a % (c | b)"], &["(b | c) % (a + 2)"]),
+    ("(add (sext (i8 (trunc $a))), $b)", &["(signed char)a + b"], &["(unsigned char)a + b"]),
+    ("(add (setlt $a, $b), $c)", &["c + ((int)b > (int)a)"], &["c + (a < b)"]),
+];
+
+#[test]
+fn the_same_dag_is_selected_and_no_other() {
+    for (meaning, same, different) in CASES {
+        let inputs = ["GR32:$a", "GR32:$b", "GR32:$c", "i8imm:$n"].into_iter();
+        let inputs: Vec<&str> = inputs.filter(|it| meaning.contains(&it[it.len() - 2..])).collect();
+        let isa = format!(
+            "let AutoSelect = 1 in def mine : CustomInstr<(outs GR32:$dst), (ins {}), {meaning}>;",
+            inputs.join(", ")
+        );
+        let (mut source, mut calls) =
+            (String::from("int printf(const char *, ...);\n"), String::new());
+        for (index, expression) in same.iter().chain(*different).enumerate() {
+            let head = format!(
+                "__attribute__((noinline)) unsigned f{index}(unsigned a, unsigned b, unsigned c)"
+            );
+            writeln!(source, "{head} {{ return {expression}; }}").unwrap();
+            write!(calls, "printf(\"%x\\n\", f{index}(v[i % 5], v[i / 5 % 5], v[i / 25] | 2));")
+                .unwrap();
+        }
+        let values = "unsigned v[] = {0, 9, 0x80000000, 0xffffffff, 0x12345678};";
+        write!(
+            source,
+            "{values}\nint main(void) {{ for (int i = 0; i < 125; i++) {{ {calls} }} }}"
+        )
+        .unwrap();
+
+        let sandbox = Sandbox::with(&[("my.td", &isa), ("main.c", &source)]);
+        let expected = sandbox.cc_and_run(&["main.c"]).success();
+        for level in LEVELS {
+            let outcome =
+                sandbox.tdcc(&["run", "--profile=json", "--isa", "my.td", level, "main.c"]);
+            let counts = counts(&outcome);
+            for (index, expression) in same.iter().chain(*different).enumerate() {
+                let count = counts.get(&format!("mine in f{index}")).copied();
+                assert_eq!(
+                    count,
+                    (index < same.len()).then_some(125),
+                    "{meaning} for {expression} at {level}"
+                );
+            }
+            assert_eq!(outcome.success(), expected, "{meaning} at {level}");
+        }
+        let expanded = sandbox.tdcc(&["run", "--custom=expand", "--isa", "my.td", "-O2", "main.c"]);
+        assert_eq!(expanded.success(), expected, "{meaning} expanded");
+    }
+}
+
+#[test]
+fn it_is_off_by_default() {
+    let source = "unsigned f(unsigned a, unsigned b) { return (a > b ? a : b) - (a < b ? a : b); }";
+    let sandbox = Sandbox::with(&[("my.td", ABSDIFF), ("f.c", source)]);
+    assert!(
+        !sandbox.tdcc(&["-S", "-O2", "-o-", "--isa", "my.td", "f.c"]).success().contains("absdiff")
+    );
+}
+
+#[test]
+fn a_pattern_selects_a_custom_instruction_in_every_mode() {
+    let isa = "def madd : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b, GR32:$c), (add (mul $a, $b), $c)>;
+        def : Pat<(add (mul GR32:$a, GR32:$b), GR32:$c), (madd $a, $b, $c)> { let AddedComplexity = 20; }";
+    let source = "volatile int v = 7;\nint main(int n, char **unused) { int x = v; return x * (x + n) + n; }";
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", source)]);
+    for mode in RUNNING_MODES {
+        assert_eq!(
+            sandbox.tdcc(&["run", "-O2", mode, "--isa", "my.td", "main.c"]).status,
+            57,
+            "{mode}"
+        );
+    }
+    assert_eq!(
+        counts(&sandbox.tdcc(&["run", "-O2", "--profile=json", "--isa", "my.td", "main.c"]))["madd"],
+        1
+    );
+}

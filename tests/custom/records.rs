@@ -1,0 +1,187 @@
+//! What records may say, the bytes that they get, and the errors for those that are wrong.
+
+use std::fmt::Write;
+
+use crate::support::{LEVELS, Sandbox};
+use crate::{ABSDIFF, RUNNING_MODES, sandbox};
+
+/// A record for the short form, on two `GR32` inputs.
+fn binary(name: &str, meaning: &str) -> String {
+    format!("def {name} : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b), {meaning}>;\n")
+}
+
+fn errors(records: impl IntoIterator<Item = String>) -> String {
+    let sandbox = Sandbox::new();
+    let messages = records.into_iter().map(|record| {
+        sandbox.write("my.td", &record);
+        let message = sandbox.tdcc(&["isa", "check", "--isa", "my.td"]).failure();
+        assert!(message.lines().nth(1).is_some_and(|place| place.contains("my.td:")), "{message}");
+        message
+    });
+    messages.collect()
+}
+
+#[test]
+fn wrong_meanings() {
+    let meanings = [
+        "(umaxx $a, $b)",
+        "(fadd $a, $b)",
+        "(add $a, $c)",
+        "(add $a)",
+        "(add $a, GR32)",
+        "(add $a, (i64 (zext $b)))",
+        "(add $a, GR64:$b)",
+        "(i64 (zext $a))",
+        "(zext $a)",
+        "(zext (trunc $a))",
+        "(bitconvert (umax (bitconvert $a), (bitconvert $b)))",
+        "(bitconvert (v8i8 (bitconvert $a)))",
+        "(and $a, 0x100000000)",
+        "(shl $a, !add($b, 1))",
+    ];
+    insta::assert_snapshot!(errors(meanings.map(|meaning| binary("mine", meaning))));
+}
+
+#[test]
+fn wrong_operands_and_names() {
+    let with = |operands: &str| format!("def mine : CustomInstr<{operands}, (not $a)>;\n");
+    let alias = |text: &str| format!("{ABSDIFF}def : InstAlias<{text}>;\n");
+    let records = [
+        with("(outs), (ins GR32:$a)"),
+        with("(outs GR32:$dst), (ins $a)"),
+        with("(outs GR32:$dst), (ins GR8:$a)"),
+        with("(outs GR32:$dst), (ins GR32:$a, i32imm:$n)"),
+        with("(outs GR32:$dst), (ins GR32:$a, GR32:$b, GR32:$c, GR32:$d)"),
+        with("(outs GR32:$dst), (ins GR32:$a, GR32:$a)"),
+        binary("", "(add $a, $b)"),
+        binary("add", "(add $a, $b)"),
+        binary("max_qb", "(add $a, $b)"),
+        binary("movl", "(add $a, $b)"),
+        binary("mine", "(add $a, $b)") + &binary("MINE", "(sub $a, $b)"),
+        format!("let AsmString = \"mine $dst, $a\" in {}", binary("mine", "(add $a, $b)")),
+        alias(r#""near $a", (absdiff GR32:$a)"#),
+        alias(r#""near $a", (absdiff GR32:$a, GR32:$a, 5)"#),
+        alias(r#""near $a, $b", (absdiff GR32:$a, GR32:$a, GR32:$a)"#),
+        alias(r#""load $a", (ADD32rm GR32:$a, mem:$p)"#),
+    ];
+    insta::assert_snapshot!(errors(records));
+}
+
+#[test]
+fn clashing_encodings() {
+    let encoded = |lets: &str| format!("let {lets} in\n{}", binary("mine", "(add $a, $b)"));
+    let tied = |lets: &str| encoded(&format!("{lets}, Constraints = \"$a = $dst\""));
+    let records = [
+        encoded("Opcode = 0x01"),
+        encoded("Opcode = 0xB8, OpMap = [0x0F], Prefixes = [0xF3]"),
+        encoded("Opcode = 0x0B, OpMap = [0x0F]"),
+        encoded("Opcode = 0xF3"),
+        encoded("Opcode = 0x48"),
+        encoded("Opcode = 0xD5"),
+        encoded("Opcode = 0xF0"),
+        tied("Opcode = 0xF0"),
+        encoded("Opcode = 0x06, Form = MRMSrcMem"),
+        encoded("Opcode = 0x100"),
+        encoded("OpMap = [0x0F]"),
+        encoded("Opcode = 0x06")
+            + "let Opcode = 0x06, Form = MRM3r in\n"
+            + &binary("other", "(or $a, $b)"),
+        // These two words are known to have the same FNV-1a hash.
+        binary("costarring", "(add $a, $b)") + &binary("liquid", "(add $a, $b)"),
+    ];
+    insta::assert_snapshot!(errors(records));
+}
+
+#[test]
+fn wrong_calls() {
+    let sandbox = sandbox();
+    let mut report = String::new();
+    for call in [
+        "max_qb(x)",
+        "max_qb(x, &x)",
+        "xor_rotate(x, x, x)",
+        "xor_rotate(x, x, 256)",
+        "xor_rotat(x, x, 1)",
+    ] {
+        sandbox.write("main.c", format!("int f(int x) {{ return __builtin_x86_{call}; }}\n"));
+        write!(report, "{}", sandbox.tdcc(&["-c", "--isa", "mix.td", "main.c"]).failure()).unwrap();
+    }
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn the_list_and_the_headers() {
+    let sandbox = sandbox();
+    let commands = [
+        &["list", "mix.td"][..],
+        &["check", "registers.td"],
+        &["header", "absdiff.td"],
+        &["header", "--declare", "mix.td"],
+    ];
+    let outputs = commands.map(|words| sandbox.tdcc(&[&["isa"], words].concat()).success());
+    insta::assert_snapshot!(outputs.join("\n"));
+}
+
+#[test]
+fn other_records_do_not_change_an_encoding() {
+    let source = "int f(int a, int b) { return __builtin_x86_absdiff(a, b); }";
+    let crowd =
+        [binary("aaa", "(add $a, $b)"), ABSDIFF.into(), binary("zzz", "(or $a, $b)")].concat();
+    let sandbox = Sandbox::with(&[("alone.td", ABSDIFF), ("crowd.td", &crowd), ("f.c", source)]);
+    let [alone, crowded] = ["alone.td", "crowd.td"].map(|isa| {
+        sandbox.tdcc(&["-c", "--isa", isa, "f.c"]).success();
+        sandbox.read("f.o")
+    });
+    assert!(alone == crowded);
+}
+
+#[test]
+fn the_long_form_and_the_conveniences_run() {
+    let isa = r#"
+        def int_x86_bit_field : ClangBuiltin<"__builtin_x86_bit_field">,
+            Intrinsic<[llvm_i64_ty], [llvm_i32_ty, llvm_i64_ty], [IntrNoMem, ImmArg<ArgIndex<0>>]>;
+        def FIELD : I<0x04, MRM2r, (outs GR64:$dst), (ins GR64:$x, i8imm:$n), "field{q}\t{$n, $x, $dst|$dst, $x, $n}">, TB, XS, REX_W {
+          let Meaning = (and (srl $x, $n), 255);
+        }
+        def : Pat<(int_x86_bit_field i8imm:$n, GR64:$x), (FIELD $x, $n)>;
+
+        let Opcode = 0x07, Form = MRMDestReg, Constraints = "$b = $dst" in
+        def square : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b), (mul (add $a, $b):$sum, $sum)>;
+        def nested : CustomInstr<(outs GR32:$dst), (ins GR32:$a), (square (MAX_QB $a, 4), (trunc (FIELD (zext $a), 1)))>;
+        def truths : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b),
+            (select (not (setult $a, $b)), 7, (sext (and (setne $a, 0), (setne $b, 0))))>;
+        def offsets : CustomInstr<(outs GR32:$dst), (ins GR32:$a, i8imm:$n),
+            (add (bitconvert (add (v4i8 (bitconvert $a)), $n)), (add $n, (sext $n)))>;"#;
+    let source = r#"int printf(const char *, ...);
+        int main(int one, char **unused) {
+            printf("%llx %d %d ", __builtin_x86_bit_field(40, 0x123400000000 * one), __builtin_x86_square(one, 4), __builtin_x86_nested(2 * one));
+            printf("%d %d %x\n", __builtin_x86_truths(one, 0), __builtin_x86_truths(one, 2), __builtin_x86_offsets(one, 255));
+        }"#;
+    let expected = "12 25 25 7 -1 fffffffe\n";
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", source)]);
+    for (mode, level) in
+        RUNNING_MODES.into_iter().flat_map(|mode| LEVELS.map(|level| (mode, level)))
+    {
+        assert_eq!(
+            sandbox.tdcc(&["run", mode, level, "--isa", "my.td", "main.c"]).success(),
+            expected,
+            "{mode} {level}"
+        );
+    }
+    let script = "$TDCC isa header my.td > my.h; cc -include my.h main.c; ./a.out; $TDCC -S --isa my.td main.c; $TDCC run main.s";
+    assert_eq!(sandbox.shell(script).success(), expected.repeat(2));
+}
+
+#[test]
+fn a_meaning_that_explodes_is_refused_and_one_that_shares_is_not() {
+    let twice = "def twice : PatFrag<(ops node:$x), (add $x, (rotl $x, 1))>;\n";
+    let shared = binary("mine", "!foldl((add $a, $b), !range(200), rest, unused, (twice rest))");
+    let sandbox = Sandbox::with(&[("shared.td", &(twice.to_owned() + &shared))]);
+    sandbox.tdcc(&["isa", "list", "shared.td"]).success();
+
+    let levels =
+        (0..30).map(|n| format!("def f{} : PatFrag<(ops node:$x), (f{n} (f{n} $x))>;\n", n + 1));
+    let exploding =
+        twice.replace("twice", "f0") + &levels.collect::<String>() + &binary("mine", "(f30 $a)");
+    assert!(errors([exploding]).contains("at most 10000 nodes"));
+}

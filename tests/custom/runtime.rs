@@ -1,0 +1,173 @@
+//! The runtime in real processes: modes, signals, threads, libraries, links and profiles.
+
+use crate::support::{LEVELS, Sandbox, repo};
+use crate::{ABSDIFF, ILLEGAL_INSTRUCTION, RUNNING_MODES, counts, holds, sandbox};
+
+const WITH_RUNTIME: [&str; 2] = ["--custom=patch", "--custom=trap"];
+
+fn has_runtime(program: &[u8]) -> bool {
+    holds(program, b"TDCC_PROFILE")
+}
+
+#[test]
+fn each_mode_holds_and_does_what_it_says() {
+    let sandbox = sandbox();
+    let holds_max_qb =
+        |bytes: &[u8]| bytes.windows(4).any(|it| matches!(it, [0xF0, 0xC1..=0xFF, 0x66, 0x90]));
+    let modes = [
+        ("patch", true, true, "native\n"),
+        ("trap", true, true, "trapping\n"),
+        ("expand", false, false, "native\n"),
+        ("bare", true, false, ""),
+    ];
+    for (mode, encoding, runtime, output) in modes {
+        let outcome = sandbox.tdcc_and_run(&["--custom", mode, "state.c"]);
+        let status = if mode == "bare" { ILLEGAL_INSTRUCTION } else { 0 };
+        assert_eq!((outcome.status, &*outcome.stdout), (status, output), "{mode}");
+        let program = sandbox.read("by-tdcc");
+        assert_eq!((holds_max_qb(&program), has_runtime(&program)), (encoding, runtime), "{mode}");
+    }
+    let example = repo("examples/max_qb.c");
+    let expansion =
+        sandbox.tdcc(&["-S", "-o-", "--custom=expand", example.to_str().unwrap()]).success();
+    assert!(expansion.contains("pmaxub"), "{expansion}");
+}
+
+#[test]
+fn the_runtime_is_linked_only_for_what_the_linker_takes() {
+    let sandbox = sandbox();
+    sandbox.write("plain.c", "#include <signal.h>\nint main(void) { signal(SIGINT, SIG_DFL); }");
+    sandbox.shell("$TDCC -c state.c library.c; ar rc libstate.a state.o library.o").success();
+    sandbox.tdcc_and_run(&["plain.c", "libstate.a"]).success();
+    assert!(!has_runtime(&sandbox.read("by-tdcc")));
+    for link in [
+        &["-L.", "-lstate"][..],
+        &["state.o", "-static"],
+        &["state.o", "-no-pie", "-s", "-Wl,--gc-sections"],
+    ] {
+        assert_eq!(sandbox.tdcc_and_run(link).success(), "native\n", "{link:?}");
+    }
+    assert_eq!(sandbox.tdcc_and_run(&["state.o", "--custom=bare"]).status, ILLEGAL_INSTRUCTION);
+}
+
+#[test]
+fn a_program_may_use_the_names_that_the_runtime_replaces() {
+    let source = "int signal[2] = {2, 6};\nint main(void) { return __builtin_x86_max_qb(signal[0], signal[1]); }";
+    assert_eq!(Sandbox::with(&[("main.c", source)]).tdcc(&["run", "main.c"]).status, 6);
+}
+
+#[test]
+fn threads_forks_and_constructors_are_counted_exactly() {
+    let sandbox = sandbox();
+    for (mode, level) in
+        RUNNING_MODES.into_iter().flat_map(|mode| LEVELS.map(|level| (mode, level)))
+    {
+        assert_eq!(
+            sandbox.tdcc(&["run", mode, level, "-pthread", "threads.c"]).success(),
+            "8000\n"
+        );
+    }
+    for mode in WITH_RUNTIME {
+        let outcome = sandbox.tdcc(&["run", mode, "--profile=json", "-pthread", "threads.c"]);
+        let expected =
+            [("", 8003), (" in first", 1), (" in last", 1), (" in main", 1), (" in work", 8000)];
+        assert_eq!(
+            counts(&outcome),
+            expected.map(|(place, count)| (format!("max_qb{place}"), count)).into()
+        );
+        assert_eq!(outcome.success(), "8000\n");
+    }
+}
+
+#[test]
+fn a_profile_survives_a_crash_and_keeps_the_status() {
+    let sandbox = sandbox();
+    let outcome = sandbox.tdcc(&["run", "--profile", "handlers.c", "--", "trap"]);
+    assert_eq!(outcome.status, ILLEGAL_INSTRUCTION);
+    insta::assert_snapshot!(outcome.stderr);
+}
+
+#[test]
+fn a_built_program_adds_to_the_profile_that_the_environment_names() {
+    let sandbox = sandbox();
+    let script = "$TDCC state.c; export TDCC_PROFILE=counts; ./a.out; ./a.out; $TDCC profile --json counts >&2";
+    let outcome = sandbox.shell(script);
+    assert_eq!((counts(&outcome)["max_qb in main"], &*outcome.stdout), (2, "native\nnative\n"));
+    assert!(sandbox.tdcc(&["profile", "state.c"]).failure().contains("is no profile"));
+}
+
+#[test]
+fn other_illegal_instructions_and_handlers_behave_as_without_the_runtime() {
+    let sandbox = sandbox();
+    for mode in RUNNING_MODES {
+        sandbox.tdcc(&[mode, "handlers.c"]).success();
+        assert_eq!(sandbox.run("./a.out", &["return"]).success(), "done\n", "{mode}");
+        for ending in ["trap", "ignored-trap", "raise"] {
+            assert_eq!(
+                sandbox.run("./a.out", &[ending]).status,
+                ILLEGAL_INSTRUCTION,
+                "{mode} {ending}"
+            );
+        }
+    }
+}
+
+#[test]
+fn shared_libraries_work_in_every_mix_of_modes() {
+    let sandbox = sandbox();
+    sandbox.run("cc", &["plugins.c", "-o", "plugins"]).success();
+    for (first, second) in WITH_RUNTIME.into_iter().flat_map(|a| WITH_RUNTIME.map(|b| (a, b))) {
+        sandbox.tdcc(&[first, "-shared", "-fPIC", "library.c", "-o", "libone.so"]).success();
+        sandbox.tdcc(&[second, "-shared", "-fPIC", "library.c", "-o", "libtwo.so"]).success();
+        let outcome = sandbox.run("./plugins", &[]);
+        assert_eq!((outcome.status, &*outcome.stdout), (42, "done\n"), "{first} {second}");
+
+        let outcome = sandbox.tdcc(&["run", "--profile=json", second, "linked.c", "./libone.so"]);
+        assert_eq!((counts(&outcome)["max_qb in in_library"], counts(&outcome)["max_qb"]), (1, 4));
+        assert_eq!(outcome.success(), "2\n", "{first} {second}");
+    }
+}
+
+#[test]
+fn where_patching_is_forbidden_instructions_trap() {
+    let sandbox = sandbox();
+    sandbox.run("cc", &["forbid.c", "-o", "forbid"]).success();
+    let script = "$TDCC state.c; ./forbid ./a.out; $TDCC handlers.c; ./forbid ./a.out return
+        $TDCC threads.c; TDCC_PROFILE=counts ./forbid ./a.out; $TDCC profile --json counts >&2";
+    let outcome = sandbox.shell(script);
+    assert_eq!((counts(&outcome)["max_qb"], &*outcome.stdout), (8003, "trapping\ndone\n8000\n"));
+}
+
+#[test]
+fn inputs_that_disagree_do_not_link() {
+    let with_opcode = |record: &str| format!("let Opcode = 0x06 in {record}");
+    let sandbox = Sandbox::with(&[
+        ("one.td", ABSDIFF),
+        ("renamed_operands.td", &ABSDIFF.replace("$a", "$left")),
+        ("meaning.td", &ABSDIFF.replace("sub", "add")),
+        ("encoding.td", &with_opcode(ABSDIFF)),
+        ("name.td", &with_opcode(&ABSDIFF.replace("absdiff", "other"))),
+        ("f.c", "int f(int a) { return BUILTIN(a, 10); }"),
+        (
+            "main.c",
+            "int f(int);\nint main(int n, char **v) { return __builtin_x86_absdiff(f(n), 2); }",
+        ),
+    ]);
+    let link = |ours: &str, theirs: &str, builtin: &str, make: &str| {
+        sandbox.shell(&format!(
+            "rm -f a.out f.o libf.*; $TDCC --isa {theirs}.td -DBUILTIN=__builtin_x86_{builtin} -fPIC -c f.c; {make}
+            $TDCC --isa {ours}.td main.c -L. -lf; LD_LIBRARY_PATH=. ./a.out"
+        ))
+    };
+    for make in ["ar rc libf.a f.o", "$TDCC -shared f.o -o libf.so"] {
+        assert_eq!(link("one", "renamed_operands", "absdiff", make).status, 7);
+        for theirs in ["meaning", "encoding"] {
+            let message = link("one", theirs, "absdiff", make).failure();
+            assert!(message.contains("disagree about the instruction `absdiff`"), "{message}");
+        }
+        assert!(
+            link("encoding", "name", "other", make).failure().contains("what one encoding means")
+        );
+        assert!(!sandbox.path("a.out").exists());
+    }
+}

@@ -1,0 +1,92 @@
+//! Custom instructions with clang in front, under qemu and gdb, and in programs that nobody changed.
+
+use crate::csmith::for_each_program;
+use crate::support::corpus::{self, Effort};
+use crate::support::{LEVELS, Sandbox, TDCC, repo};
+
+fn with_examples() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell(r#"cp "$REPO"/examples/*.c "$REPO"/examples/isa/* ."#).success();
+    sandbox
+}
+
+#[test]
+fn clang_passes_builtins_on_and_autoselect_reads_its_ir() {
+    let sandbox = with_examples();
+    for (name, instruction, uses) in
+        [("absdiff", "absdiff", 100), ("crc", "crc_byte", 9), ("sad", "sad4", 26912)]
+    {
+        // The header's own C must be free of undefined behaviour.
+        let script = format!(
+            "$TDCC isa header {name}.td > defined.h; $TDCC isa header --declare {name}.td > declared.h
+            clang-19 -Wall -Werror -Wno-unused-parameter -fsanitize=undefined -fsanitize-trap=all -include defined.h {name}.c; ./a.out"
+        );
+        let expected = sandbox.shell(&script).success();
+        for level in ["-O0", "-O1"] {
+            let clang =
+                format!("clang-19 {level} -fno-inline -include declared.h -emit-llvm -c {name}.c");
+            let outcome =
+                sandbox.shell(&format!("{clang}; $TDCC run --profile --isa {name}.td {name}.bc"));
+            let total: Vec<&str> =
+                outcome.stderr.lines().nth(1).unwrap().split_whitespace().collect();
+            assert_eq!(total, [instruction, &uses.to_string(), "(all)"], "{name} {level}");
+            assert_eq!(outcome.success(), expected);
+        }
+    }
+}
+
+#[test]
+fn qemu_runs_patched_and_trapping_programs() {
+    let sandbox = with_examples();
+    let expected = sandbox.tdcc(&["run", "--custom=expand", "lighten.c"]).success();
+    for mode in ["patch", "trap"] {
+        assert_eq!(
+            sandbox
+                .shell(&format!("$TDCC --custom={mode} lighten.c; qemu-x86_64 ./a.out"))
+                .success(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn gdb_unwinds_from_every_instruction_of_a_stub() {
+    let source = "__attribute__((noinline)) int inner(int a, int b) { return __builtin_x86_quotient(a, b) + a * b; }
+        int main(int n, char **unused) { return inner(n + 6, n) + 1; }";
+    let sandbox = Sandbox::with(&[("main.c", source)]);
+    let isa = repo("tests/custom/programs/registers.td");
+    for level in LEVELS {
+        sandbox.tdcc(&[level, "--isa", isa.to_str().unwrap(), "main.c"]).success();
+        let steps = "-ex stepi -ex backtrace ".repeat(16);
+        let log = sandbox
+            .shell(&format!("gdb -nx -batch -ex 'break *inner' -ex run {steps} ./a.out"))
+            .success();
+        let frames: Vec<&str> = log.lines().filter(|line| line.starts_with("#1 ")).collect();
+        assert!(frames.len() == 16 && frames.iter().all(|it| it.contains("in main")), "{log}");
+    }
+}
+
+#[test]
+fn autoselect_keeps_csmiths_checksums() {
+    let isa = repo("benches/workloads/common_dags.td");
+    for_each_program(|seed, sandbox, expected| {
+        for level in LEVELS {
+            let actual =
+                sandbox.tdcc(&["run", level, "--isa", isa.to_str().unwrap(), "random.i"]).success();
+            assert_eq!(actual, expected, "seed {seed} {level}");
+        }
+    });
+}
+
+#[test]
+fn autoselect_keeps_real_programs_right() {
+    let isa = repo("benches/workloads/common_dags.td");
+    for project in corpus::projects() {
+        let sandbox = Sandbox::new();
+        let folder = sandbox.path("");
+        let expected = project.exercise(&project.build(&["gcc", "-O0"], &folder), Effort::Check);
+        let program = project.build(&[TDCC, "-O2", "--isa", isa.to_str().unwrap()], &folder);
+        assert_eq!(project.exercise(&program, Effort::Check), expected, "{}", project.name);
+        assert!(sandbox.tdcc(&["dis", project.name]).success().contains(" shift_and $"));
+    }
+}
