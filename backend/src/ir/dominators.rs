@@ -10,8 +10,11 @@ pub struct Cfg {
     pub order: Vec<Block>,
     positions: Vec<u32>,
     starts: Vec<u32>,
-    incoming: Vec<(Block, u32)>,
+    incoming: Vec<Incoming>,
 }
+
+/// An edge, as its source and its index there.
+type Incoming = (Block, u32);
 
 const NONE: u32 = u32::MAX;
 
@@ -46,8 +49,14 @@ impl Cfg {
     /// The edges to `block` from reachable blocks, each as its source and its index there. They
     /// are sorted by the source's place in [`order`](Self::order).
     #[inline]
-    pub fn incoming(&self, block: Block) -> &[(Block, u32)] {
+    pub fn incoming(&self, block: Block) -> &[Incoming] {
         &self.incoming[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+
+    /// The same, as those from earlier blocks and those that go back.
+    pub fn incoming_by_direction(&self, block: Block) -> (&[Incoming], &[Incoming]) {
+        let all = self.incoming(block);
+        all.split_at(all.partition_point(|&(from, _)| self.position(from) < self.position(block)))
     }
 
     /// The place of a block in [`order`](Self::order), or `u32::MAX` if it is not reachable.

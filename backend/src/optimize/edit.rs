@@ -67,12 +67,11 @@ pub fn add_block_before(function: &mut Function, target: Block) -> Block {
 }
 
 /// Puts a new, empty block on edge `index` of `from`.
-pub fn split_edge(function: &mut Function, from: Block, index: usize) -> Block {
+pub fn split_edge(function: &mut Function, from: Block, index: usize) {
     let block = function.add_block();
     let edge = &mut function.blocks[from].end.edges[index];
     let onward = std::mem::replace(edge, Edge { cold: edge.cold, ..block.into() });
     function.blocks[block].end = jump(Edge { cold: false, ..onward });
-    block
 }
 
 pub fn jump(edge: Edge) -> Terminator {

@@ -1,14 +1,16 @@
-//! Moves computations that are the same in every round out of their loops.
+//! Moves computations that are the same in every round out of their loops. A load of something that
+//! the loop also stores to becomes a value that is carried from round to round; the stores stay.
 //!
-//! Each hoisted value holds a register through the whole loop. So this leaves alone what the code
-//! generator folds into its users, what runs only in some rounds of a large loop, and, where
-//! calls leave few registers, whatever is cheap.
+//! Each hoisted value holds a register through the whole loop. So this leaves alone what runs only
+//! in some rounds of a large loop and, where calls leave few registers, whatever is cheap.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 
 use super::analysis::{Aliases, Loop, Loops, Write, cold_blocks, homes};
-use super::edit::{add_block_before, split_edge};
-use crate::ir::{Block, Cfg, Dominators, Effect, Function, Module, Op, Value};
+use super::edit::{Values, add_block_before, split_edge, with_builder};
+use super::promote;
+use crate::ir::{Block, Builder, Cfg, Dominators, Effect, Function, Module, Op, Type, Value};
 
 /// With more writes than this, a loop counts as changing all memory.
 const MAX_WRITES: usize = 24;
@@ -21,7 +23,7 @@ const MAX_LEVELS: usize = 4;
 
 #[derive(Clone, Default)]
 struct Summary {
-    writes: Vec<Write>,
+    writes: Vec<(Value, Write)>,
     has_call: bool,
     size: usize,
     hoisted: usize,
@@ -31,12 +33,20 @@ struct Summary {
     preheader: Option<Block>,
 }
 
+/// A load whose bytes change in its loop, but only by `stores` of exactly those bytes.
+struct Carried {
+    load: Value,
+    preheader: Block,
+    stores: Values,
+}
+
 struct Hoister<'a> {
     dominators: &'a Dominators,
     loops: &'a Loops,
     aliases: Aliases<'a>,
     summaries: SecondaryMap<Loop, Summary>,
     homes: SecondaryMap<Value, Block>,
+    carried: Vec<Carried>,
 }
 
 pub fn run(module: &Module, function: &mut Function) {
@@ -53,13 +63,17 @@ pub fn run(module: &Module, function: &mut Function) {
         aliases: Aliases::new(module, function, &cfg.order),
         summaries: SecondaryMap::new(),
         homes: homes(function, &cfg.order),
+        carried: Vec::new(),
     };
-    hoister.summarise(function, &cfg, |block| cold.contains(block));
+    hoister.summarise(function, &cfg, &cold);
     for &block in cfg.order.iter().filter(|&&b| loops.of(b).is_some() && !cold.contains(b)) {
         let mut body = std::mem::take(&mut function.blocks[block].body);
         body.retain(|&value| {
-            let homes = std::iter::successors(Some(block), |&at| hoister.lift(function, value, at));
-            let home = homes.take(MAX_LEVELS + 1).last().unwrap_or(block);
+            let mut home = block;
+            for _ in 0..MAX_LEVELS {
+                let Some(outside) = hoister.lift(function, value, home) else { break };
+                home = outside;
+            }
             if home != block {
                 hoister.homes[value] = home;
                 function.blocks[home].body.push(value);
@@ -68,6 +82,10 @@ pub fn run(module: &Module, function: &mut Function) {
         });
         function.blocks[block].body = body;
     }
+    if !hoister.carried.is_empty() {
+        with_builder(function, |builder| mirror_in_slots(builder, &hoister.carried));
+        promote::run(function);
+    }
 }
 
 /// Gives each loop one way in, from a block that leads nowhere else. Says whether there is a loop.
@@ -75,28 +93,48 @@ fn add_preheaders(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let mut has_loop = false;
     for &header in &cfg.order {
-        let incoming = cfg.incoming(header);
-        let count = incoming.partition_point(|edge| cfg.position(edge.0) < cfg.position(header));
-        if count == incoming.len() {
-            continue;
-        }
-        has_loop = true;
-        if let [(from, index)] = incoming[..count] {
-            if function.blocks[from].end.edges.len() > 1 {
-                split_edge(function, from, index as usize);
-            }
-        } else {
-            let preheader = add_block_before(function, header);
-            for &(from, index) in &incoming[..count] {
-                function.blocks[from].end.edges[index as usize].block = preheader;
+        let (forward, backward) = cfg.incoming_by_direction(header);
+        has_loop |= !backward.is_empty();
+        match *forward {
+            _ if backward.is_empty() => {}
+            [(from, _)] if function.blocks[from].end.edges.len() == 1 => {}
+            [(from, index)] => split_edge(function, from, index as usize),
+            _ => {
+                let preheader = add_block_before(function, header);
+                for &(from, index) in forward {
+                    function.blocks[from].end.edges[index as usize].block = preheader;
+                }
             }
         }
     }
     has_loop
 }
 
+/// Makes each load read a new slot, which is filled before the loop and by each of the stores.
+fn mirror_in_slots(builder: &mut Builder, carried: &[Carried]) {
+    let mut mirrors = FxHashMap::<Value, Values>::default();
+    for &Carried { load, preheader, ref stores } in carried {
+        let ty = builder.ty(load);
+        let mirror = builder.temporary(ty.bytes(), ty.bytes());
+        let address = std::mem::replace(&mut builder.function.args_mut(load)[0], mirror);
+        (builder.block, builder.line) = (preheader, builder.function.nodes[load].line);
+        let first = builder.load(ty, address);
+        builder.store(first, mirror);
+        stores.iter().for_each(|&store| mirrors.entry(store).or_default().push(mirror));
+    }
+    for block in builder.function.blocks.keys() {
+        builder.block = block;
+        for value in std::mem::take(&mut builder.function.blocks[block].body) {
+            builder.function.blocks[block].body.push(value);
+            for &mirror in mirrors.get(&value).into_iter().flatten() {
+                builder.store(builder.function.args(value)[0], mirror);
+            }
+        }
+    }
+}
+
 impl Hoister<'_> {
-    fn summarise(&mut self, function: &Function, cfg: &Cfg, is_cold: impl Fn(Block) -> bool) {
+    fn summarise(&mut self, function: &Function, cfg: &Cfg, cold: &EntitySet<Block>) {
         let loops = self.loops;
         for &block in &cfg.order {
             let Some(own) = loops.of(block) else { continue };
@@ -104,30 +142,28 @@ impl Hoister<'_> {
             summary.size += data.body.len();
             let mut may_stop = false;
             for &value in &data.body {
-                let write = self.aliases.written(function, value);
-                may_stop |= matches!(write, Some(Write::Shared));
-                summary.has_call |= matches!(function.op(value), Op::Call(_)) && !is_cold(block);
-                summary.writes.extend(write.filter(|_| summary.writes.len() <= MAX_WRITES));
+                let Some(write) = self.aliases.written(function, value) else { continue };
+                may_stop |= matches!(write, Write::Shared);
+                summary.has_call |= matches!(function.op(value), Op::Call(_)) && !cold.contains(block);
+                summary.writes.push((value, write));
             }
             if block == loops.all[own].header && !may_stop {
                 summary.sure_to_run = Some(block);
             }
         }
         for (each, data) in &loops.all {
-            let incoming = cfg.incoming(data.header);
+            let (forward, backward) = cfg.incoming_by_direction(data.header);
             let summary = &mut self.summaries[each];
-            summary.last_latch = incoming.last().map(|edge| edge.0);
-            let entries = incoming.iter().filter(|edge| !loops.contains(each, edge.0)).count();
-            let entry = incoming[0].0;
-            summary.preheader =
-                (entries == 1 && function.blocks[entry].end.edges.len() == 1).then_some(entry);
+            summary.writes.truncate(MAX_WRITES + 1);
+            summary.last_latch = backward.last().map(|edge| edge.0);
+            let is_natural = backward.iter().all(|edge| loops.contains(each, edge.0));
+            summary.preheader = is_natural.then_some(forward[0].0);
             if let Some(parent) = data.parent {
                 let inner = summary.clone();
                 let outer = &mut self.summaries[parent];
                 outer.size += inner.size;
                 outer.has_call |= inner.has_call;
                 outer.writes.extend(inner.writes);
-                outer.writes.truncate(MAX_WRITES + 1);
             }
         }
     }
@@ -136,32 +172,46 @@ impl Hoister<'_> {
     fn lift(&mut self, function: &Function, value: Value, block: Block) -> Option<Block> {
         let own = self.loops.of(block)?;
         let (op, args) = (function.op(value), function.args(value));
-        if args.iter().any(|&arg| self.loops.contains(own, self.homes[arg])) {
+        if function.nodes[value].effect() != Effect::Pure && op != Op::Load
+            || args.iter().any(|&arg| self.loops.contains(own, self.homes[arg]))
+        {
             return None;
         }
         let summary = &self.summaries[own];
-        let is_safe = match function.nodes[value].effect() {
-            Effect::Pure => true,
-            Effect::Reads if op == Op::Load => {
-                let access = self.aliases.loaded(function, value);
-                (summary.sure_to_run == Some(block)
-                    || self.aliases.is_always_readable(function, access))
-                    && summary.writes.len() <= MAX_WRITES
-                    && !summary.writes.iter().any(|&write| self.aliases.may_change(write, access))
-            }
-            _ => false,
-        };
-        // The code generator folds these into their users, so they hold no register of their own.
-        let is_free = matches!(op, Op::Compare(_) | Op::Trunc)
-            || op == Op::Add && function.as_const(args[1]).is_some();
         let is_costly = matches!(op, Op::FDiv | Op::FSqrt | Op::ThreadLocal(_));
         let has_room = !summary.has_call && summary.hoisted < MAX_HOISTED;
         let is_worthwhile = match self.dominators.dominates(block, summary.last_latch?) {
             true => is_costly || has_room,
             false => has_room && summary.size <= SMALL_LOOP && !is_costly,
         };
-        let preheader = summary.preheader.filter(|_| is_safe && is_worthwhile)?;
+        let preheader = summary.preheader.filter(|_| is_worthwhile)?;
+        let stores = match op {
+            Op::Load => self.stores_to(function, value, block, summary)?,
+            _ => Values::new(),
+        };
+        // The code generator folds these into their users, so they hold no register of their own.
+        let is_free = matches!(op, Op::Compare(_) | Op::Trunc)
+            || op == Op::Add && function.ty(value) == Type::I64 && function.as_const(args[1]).is_some();
         self.summaries[own].hoisted += usize::from(!is_free);
-        Some(preheader)
+        if stores.is_empty() {
+            return Some(preheader);
+        }
+        self.carried.push(Carried { load: value, preheader, stores });
+        None
+    }
+
+    /// The loop's stores to `load`'s address, if nothing else changes it and it can be read early.
+    fn stores_to(&self, function: &Function, load: Value, block: Block, summary: &Summary) -> Option<Values> {
+        let access = self.aliases.loaded(function, load);
+        let is_safe = summary.sure_to_run == Some(block) || self.aliases.is_always_readable(function, access);
+        if !is_safe || summary.writes.len() > MAX_WRITES {
+            return None;
+        }
+        let is_exact = |store: Value| match (function.op(store), function.args(store)) {
+            (Op::Store, &[stored, to]) => to == function.args(load)[0] && function.ty(stored) == function.ty(load),
+            _ => false,
+        };
+        let changes = summary.writes.iter().filter(|write| self.aliases.may_change(write.1, access));
+        changes.map(|&(store, _)| is_exact(store).then_some(store)).collect()
     }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::analysis::{Loops, cold_blocks, direct_callee, size_of};
 use super::splice::inline_calls;
+use super::tail_calls::{is_recursion, recursion_to_loop};
 use super::unused_symbols::Mentions;
 use super::{Context, tidy};
 use crate::ir::{Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
@@ -20,6 +21,7 @@ const ALLOWANCE_IF_HINTED: usize = 70;
 const ALLOWANCE_PER_CONSTANT: usize = 6;
 /// For a function whose only use is one call, and which therefore disappears.
 const ALLOWANCE_IF_ONLY_CALL: usize = 600;
+const MAX_SIZE_TO_INLINE_ITSELF: usize = 24;
 /// A caller may always grow to this size, and a larger one may double.
 const ROOM: usize = 3000;
 /// Even `always_inline` stops here: nesting it doubles the code at each level.
@@ -57,6 +59,7 @@ pub fn run(context: Context, functions: Vec<Function>, mentions: &Mentions) -> V
                 if time("inline", || inliner.inline_into(&mut function)) {
                     tidy(context, &mut function);
                 }
+                inliner.unwind_recursion(&mut function);
                 (index, inliner.as_callee(&function), function)
             })
             .collect();
@@ -120,6 +123,23 @@ impl Inliner<'_> {
             || operations(function).any(needs_own_frame);
         let frame = function.slots.values().map(|slot| u64::from(slot.size)).sum();
         (!is_barred).then(|| Callee { size: size(function), frame })
+    }
+
+    /// Spares a function some of its calls of itself: by a loop, and if it is small by inlining.
+    fn unwind_recursion(&self, function: &mut Function) {
+        if !operations(function).any(|value| is_recursion(function, value))
+            || !self.context.is_final(function.symbol)
+            || function.calls_returns_twice()
+        {
+            return;
+        }
+        self.context.pass("tail calls", function, recursion_to_loop);
+        let is_small = |callee: Callee| callee.size <= MAX_SIZE_TO_INLINE_ITSELF && callee.frame == 0;
+        if self.as_callee(function).is_some_and(is_small) && !self.context.settings.for_size {
+            let body = function.clone();
+            inline_calls(function, |caller, _, call| is_recursion(caller, call).then_some(&body));
+        }
+        tidy(self.context, function);
     }
 
     /// The body that `call` would run, if it can take the call's place.

@@ -14,14 +14,19 @@ mod hoist;
 mod if_convert;
 mod inline;
 mod layout;
+mod merge_ranges;
 mod promote;
+mod rebuild_offsets;
 mod rotate_loops;
 mod simplify;
 mod sink;
 mod splice;
+mod split_branches;
 mod split_slots;
+mod tail_calls;
 mod thread_jumps;
 mod unused_symbols;
+mod widen_loads;
 
 use rayon::prelude::*;
 
@@ -144,7 +149,9 @@ fn tidy(context: Context, function: &mut Function) {
     if slots_to_values(context, function) {
         simplify(context, function, Stage::Early);
     }
-    if context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes)) {
+    // Threading would pull apart the arms of a minimum, and the two halves of a range.
+    let has_extremes = context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes));
+    if context.pass("merge ranges", function, merge_ranges::run) || has_extremes {
         simplify(context, function, Stage::Early);
     }
     for _ in 0..MAX_THREADING_ROUNDS {
@@ -169,14 +176,18 @@ fn finish(context: Context, function: &mut Function) {
     }
     form_selects(context, function);
     step(function);
+    context.pass("split branches", function, split_branches::run);
     if !context.settings.for_size {
         context.pass("rotate loops", function, rotate_loops::run);
     }
     context.pass("dead stores", function, |f| dead_stores::run(context.module, f));
     simplify(context, function, Stage::Late);
     context.pass("hoist", function, |f| hoist::run(context.module, f));
+    context.pass("widen loads", function, widen_loads::run);
+    context.pass("rebuild offsets", function, rebuild_offsets::run);
     context.pass("sink", function, sink::run);
     context.pass("control flow", function, |f| control_flow::run(f, &Cfg::new(f)));
+    context.pass("tail calls", function, tail_calls::copy_returns);
     context.pass("compact", function, copy::compact);
 }
 

@@ -35,11 +35,9 @@ pub fn run(function: &mut Function) -> bool {
     with_copies(function, &headers, |function| {
         for &header in &headers {
             let copy = copy_block(function, header);
-            for &(from, index) in cfg.incoming(header) {
-                if cfg.position(from) < cfg.position(header) {
-                    function.blocks[from].end.edges[index as usize].block = copy;
-                }
-            }
+            for &(from, index) in cfg.incoming_by_direction(header).0 {
+ function.blocks[from].end.edges[index as usize].block = copy;
+}
         }
     });
     true

@@ -1,5 +1,5 @@
 //! Moves computations down towards their uses: off the paths that do not need them, and past the
-//! last use of their argument, so that both can share a register.
+//! last use of their argument, so that both can share a register. What has no use is dropped.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -33,6 +33,9 @@ pub fn run(function: &mut Function) {
         body.reverse();
         body.retain(|&value| {
             memory_changes |= function.nodes[value].effect() == Effect::Writes;
+            if sinker.needed_in[value].is_none() && function.nodes[value].effect() != Effect::Writes {
+                return false;
+            }
             let home = sinker.best_home(function, value, block, memory_changes).unwrap_or(block);
             function.args(value).iter().for_each(|&arg| sinker.need(function, arg, home));
             if home != block {
@@ -76,6 +79,10 @@ impl Sinker {
         let effect = function.nodes[value].effect();
         let mut home = self.needed_in[value].expand()?;
         if home == block || effect == Effect::Writes || !self.dominators.dominates(block, home) {
+            return None;
+        }
+        let is_extension = matches!(function.op(value), Op::Zext | Op::Sext);
+        if is_extension && function.op(function.args(value)[0]) == Op::Load {
             return None;
         }
         let is_next = |home| matches!(self.cfg.incoming(home), [(from, _)] if *from == block);

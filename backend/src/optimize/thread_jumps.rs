@@ -1,6 +1,7 @@
 //! Jump threading: where the way into a small block decides the way out, that edge gets a copy of
 //! the block without the test. It dissolves the 0 and 1 of `&&`, `||` and inlined predicates.
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,15 +52,15 @@ pub fn run(function: &mut Function) -> bool {
 fn find_threads(function: &Function) -> Vec<Thread> {
     let cfg = Cfg::new(function);
     let is_candidate = |block: Block| {
-        let (data, incoming) = (&function.blocks[block], cfg.incoming(block));
+        let data = &function.blocks[block];
         // Threading into a loop would give it a second entry.
-        matches!(incoming, [_, .., (last, _)] if cfg.position(*last) < cfg.position(block))
+        matches!(cfg.incoming_by_direction(block), ([_, _, ..], []))
             && matches!(data.end.exit, Exit::Branch | Exit::Switch(_))
             && data.params.len() <= MAX_PARAMS
             && data.end.edges.len() <= MAX_PARAMS
             && is_small(function, block, MAX_COPIED_SIZE)
     };
-    let mut candidates = cranelift_entity::EntitySet::new();
+    let mut candidates = EntitySet::new();
     candidates.extend(cfg.order.iter().copied().filter(|&block| is_candidate(block)));
     let mut threads = Vec::new();
     if candidates.is_empty() {

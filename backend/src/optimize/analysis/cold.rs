@@ -22,11 +22,7 @@ pub fn cold_blocks(module: &Module, function: &Function, cfg: &Cfg) -> EntitySet
         }
     }
     for &block in &cfg.order[1..] {
-        let mut forward = cfg
-            .incoming(block)
-            .iter()
-            .take_while(|&&(from, _)| cfg.position(from) < cfg.position(block));
-        if forward.all(|&(from, index)| {
+        if cfg.incoming_by_direction(block).0.iter().all(|&(from, index)| {
             cold.contains(from) || function.blocks[from].end.edges[index as usize].cold
         }) {
             cold.insert(block);

@@ -118,6 +118,47 @@ impl Span {
     }
 }
 
+/// The claim that an integer lies in a span.
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub value: Value,
+    span: Span,
+}
+
+impl Range {
+    /// What holds when `end` takes its edge `index`, if that is a claim of this kind.
+    pub fn on_edge(function: &Function, end: &Terminator, index: usize) -> Option<Range> {
+        let Test { cond, left, right: Operand::Const(bound) } = Test::on_edge(function, end, index)?
+        else {
+            return None;
+        };
+        let span = (!cond.is_float()).then(|| Span::of(cond, bound, function.ty(left)))?;
+        Some(match (function.op(left), function.args(left)) {
+            (Op::Add, &[value, step]) if let Some(step) = function.as_const(step) => {
+                Range { value, span: Span { start: span.start.wrapping_sub(step), ..span } }
+            }
+            _ => Range { value: left, span },
+        })
+    }
+
+    /// The claim that either holds, if that is one span which is neither empty nor everything.
+    pub fn union(self, other: Range, function: &Function) -> Option<Range> {
+        let ty = function.ty(self.value);
+        let extend = |low: Span, high: Span| {
+            let skipped = u128::from(ty.unsigned(high.start.wrapping_sub(low.start)));
+            (skipped <= low.count).then(|| Span { count: low.count.max(skipped + high.count), ..low })
+        };
+        let span = extend(self.span, other.span).or_else(|| extend(other.span, self.span))?;
+        let is_proper = self.value == other.value && (1..1 << ty.bits()).contains(&span.count);
+        is_proper.then_some(Range { span, ..self })
+    }
+
+    /// The first number in the span, and how many it has. Only the bits of the value's type count.
+    pub fn bounds(self) -> (i64, i64) {
+        (self.span.start, self.span.count as i64)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Fact {
     test: Test,

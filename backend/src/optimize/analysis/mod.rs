@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 
 pub use self::alias::{Access, Aliases, Write};
 pub use self::cold::cold_blocks;
-pub use self::conditions::{Conditions, Operand, Test};
+pub use self::conditions::{Conditions, Operand, Range, Test};
 pub use self::loops::{Loop, Loops};
 use crate::ir::{Block, Function, Op, Symbol, Value};
 

@@ -135,6 +135,10 @@ impl Simplifier<'_> {
                     _ => Some(yes),
                 }
             }
+            (Op::SRem, &[x, divisor]) => {
+                let size = self.as_const(divisor)?.unsigned_abs();
+                size.is_power_of_two().then(|| self.binary_const(Op::And, x, (size - 1) as i64))
+            }
             (Op::And, _) if self.has_one_use(value) => self.narrow_mask(value).or_else(|| {
                 let (shifted, mask) = self.as_binary_const(Op::And, value)?;
                 let (x, count) = self.as_binary_const(Op::Srl, shifted)?;
@@ -168,6 +172,13 @@ impl Simplifier<'_> {
         }
         if let Some(extreme) = self.extreme(ty, test, yes, no) {
             return Some(extreme);
+        }
+        if ty == Type::I8 && self.ty(test) == ty && [test, yes, no].iter().all(|&v| self.is_boolean(v)) {
+            match (self.as_const(yes), self.as_const(no)) {
+                (None, Some(0)) => return Some(self.binary(Op::And, test, yes)),
+                (Some(1), None) => return Some(self.binary(Op::Or, test, no)),
+                _ => {}
+            }
         }
         // Arms that differ by one need no conditional move.
         let step = match (self.as_const(yes), self.as_const(no)) {

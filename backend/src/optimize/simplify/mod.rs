@@ -120,9 +120,7 @@ pub fn run(context: Context, function: &mut Function, stage: Stage) -> Cfg {
 impl Simplifier<'_> {
     /// Learns what the edges to `block` bring. Returns whether any of them can be taken.
     fn enter(&mut self, cfg: &Cfg, block: Block) -> bool {
-        let incoming = cfg.incoming(block);
-        let count = incoming.partition_point(|edge| cfg.position(edge.0) < cfg.position(block));
-        let (forward, backward) = incoming.split_at(count);
+        let (forward, backward) = cfg.incoming_by_direction(block);
         let is_taken = |&&(from, index): &&(Block, u32)| {
             let visit = self.visits[from.index()];
             visit.memory.is_some() && visit.only_edge.is_none_or(|only| only == index)
