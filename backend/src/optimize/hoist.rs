@@ -144,7 +144,8 @@ impl Hoister<'_> {
             for &value in &data.body {
                 let Some(write) = self.aliases.written(function, value) else { continue };
                 may_stop |= matches!(write, Write::Shared);
-                summary.has_call |= matches!(function.op(value), Op::Call(_)) && !cold.contains(block);
+                summary.has_call |=
+                    matches!(function.op(value), Op::Call(_)) && !cold.contains(block);
                 summary.writes.push((value, write));
             }
             if block == loops.all[own].header && !may_stop {
@@ -191,7 +192,9 @@ impl Hoister<'_> {
         };
         // The code generator folds these into their users, so they hold no register of their own.
         let is_free = matches!(op, Op::Compare(_) | Op::Trunc)
-            || op == Op::Add && function.ty(value) == Type::I64 && function.as_const(args[1]).is_some();
+            || op == Op::Add
+                && function.ty(value) == Type::I64
+                && function.as_const(args[1]).is_some();
         self.summaries[own].hoisted += usize::from(!is_free);
         if stores.is_empty() {
             return Some(preheader);
@@ -201,17 +204,27 @@ impl Hoister<'_> {
     }
 
     /// The loop's stores to `load`'s address, if nothing else changes it and it can be read early.
-    fn stores_to(&self, function: &Function, load: Value, block: Block, summary: &Summary) -> Option<Values> {
+    fn stores_to(
+        &self,
+        function: &Function,
+        load: Value,
+        block: Block,
+        summary: &Summary,
+    ) -> Option<Values> {
         let access = self.aliases.loaded(function, load);
-        let is_safe = summary.sure_to_run == Some(block) || self.aliases.is_always_readable(function, access);
+        let is_safe =
+            summary.sure_to_run == Some(block) || self.aliases.is_always_readable(function, access);
         if !is_safe || summary.writes.len() > MAX_WRITES {
             return None;
         }
         let is_exact = |store: Value| match (function.op(store), function.args(store)) {
-            (Op::Store, &[stored, to]) => to == function.args(load)[0] && function.ty(stored) == function.ty(load),
+            (Op::Store, &[stored, to]) => {
+                to == function.args(load)[0] && function.ty(stored) == function.ty(load)
+            }
             _ => false,
         };
-        let changes = summary.writes.iter().filter(|write| self.aliases.may_change(write.1, access));
+        let changes =
+            summary.writes.iter().filter(|write| self.aliases.may_change(write.1, access));
         changes.map(|&(store, _)| is_exact(store).then_some(store)).collect()
     }
 }

@@ -134,7 +134,8 @@ impl Inliner<'_> {
             return;
         }
         self.context.pass("tail calls", function, recursion_to_loop);
-        let is_small = |callee: Callee| callee.size <= MAX_SIZE_TO_INLINE_ITSELF && callee.frame == 0;
+        let is_small =
+            |callee: Callee| callee.size <= MAX_SIZE_TO_INLINE_ITSELF && callee.frame == 0;
         if self.as_callee(function).is_some_and(is_small) && !self.context.settings.for_size {
             let body = function.clone();
             inline_calls(function, |caller, _, call| is_recursion(caller, call).then_some(&body));

@@ -21,13 +21,22 @@ pub fn run(function: &mut Function) -> bool {
 }
 
 /// The edge of `second` that `first` has too, and the values that take one of the two.
-fn joint_range(function: &Function, first: Block, onward: usize, second: Block) -> Option<(Range, usize)> {
+fn joint_range(
+    function: &Function,
+    first: Block,
+    onward: usize,
+    second: Block,
+) -> Option<(Range, usize)> {
     let (above, below) = (&function.blocks[first].end, &function.blocks[second]);
     let only_tests = below.body.len() <= 2
         && below.body.iter().all(|&value| matches!(function.op(value), Op::Add | Op::Compare(_)));
     let are_branches = above.exit == Exit::Branch && below.end.exit == Exit::Branch;
     // An earlier merge may have given `first` other edges.
-    if !are_branches || above.edges[onward].block != second || !only_tests || !below.params.is_empty() {
+    if !are_branches
+        || above.edges[onward].block != second
+        || !only_tests
+        || !below.params.is_empty()
+    {
         return None;
     }
     let shared = below.end.edges.iter().position(|edge| *edge == above.edges[1 - onward])?;
@@ -46,6 +55,7 @@ fn merge(builder: &mut Builder, first: Block, second: Block, range: Range, share
         false => (1 - shared, start.wrapping_add(count), count.wrapping_neg()),
     };
     let distance = builder.binary_const(Op::Add, range.value, start.wrapping_neg());
-    let test = builder.compare_const(if inside == 0 { Cond::ULt } else { Cond::UGe }, distance, count);
+    let test =
+        builder.compare_const(if inside == 0 { Cond::ULt } else { Cond::UGe }, distance, count);
     builder.end(Exit::Branch, &[test], below.end.edges);
 }

@@ -150,7 +150,8 @@ fn tidy(context: Context, function: &mut Function) {
         simplify(context, function, Stage::Early);
     }
     // Threading would pull apart the arms of a minimum, and the two halves of a range.
-    let has_extremes = context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes));
+    let has_extremes =
+        context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes));
     if context.pass("merge ranges", function, merge_ranges::run) || has_extremes {
         simplify(context, function, Stage::Early);
     }

@@ -30,12 +30,18 @@ pub fn run(function: &mut Function) {
             for index in 0..function.args(user).len() {
                 let sum = function.args(user)[index];
                 if homes[sum].is_some_and(|home| home != block) && is_cheap_for(function.op(user)) {
-                    function.args_mut(user)[index] = *copies.entry((sum, block)).or_insert_with(|| {
-                        let args = [0, 1].map(|index| function.args(sum)[index]);
-                        let copy = function.add_node(Op::Add, Type::I64, &args, function.nodes[user].line);
-                        function.blocks[block].body.push(copy);
-                        copy
-                    });
+                    function.args_mut(user)[index] =
+                        *copies.entry((sum, block)).or_insert_with(|| {
+                            let args = [0, 1].map(|index| function.args(sum)[index]);
+                            let copy = function.add_node(
+                                Op::Add,
+                                Type::I64,
+                                &args,
+                                function.nodes[user].line,
+                            );
+                            function.blocks[block].body.push(copy);
+                            copy
+                        });
                 }
             }
             function.blocks[block].body.push(user);
@@ -46,5 +52,8 @@ pub fn run(function: &mut Function) {
 /// Whether `user` folds the sum, or needs a copy of it in any case.
 fn is_cheap_for(user: Op) -> bool {
     use Op::*;
-    matches!(user, Load | Store | VolatileLoad | VolatileStore | Add | Call(_) | MemCopy | MemSet | MemMove)
+    matches!(
+        user,
+        Load | Store | VolatileLoad | VolatileStore | Add | Call(_) | MemCopy | MemSet | MemMove
+    )
 }

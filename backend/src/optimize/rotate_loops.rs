@@ -36,8 +36,8 @@ pub fn run(function: &mut Function) -> bool {
         for &header in &headers {
             let copy = copy_block(function, header);
             for &(from, index) in cfg.incoming_by_direction(header).0 {
- function.blocks[from].end.edges[index as usize].block = copy;
-}
+                function.blocks[from].end.edges[index as usize].block = copy;
+            }
         }
     });
     true

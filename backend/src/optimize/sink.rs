@@ -33,7 +33,8 @@ pub fn run(function: &mut Function) {
         body.reverse();
         body.retain(|&value| {
             memory_changes |= function.nodes[value].effect() == Effect::Writes;
-            if sinker.needed_in[value].is_none() && function.nodes[value].effect() != Effect::Writes {
+            if sinker.needed_in[value].is_none() && function.nodes[value].effect() != Effect::Writes
+            {
                 return false;
             }
             let home = sinker.best_home(function, value, block, memory_changes).unwrap_or(block);

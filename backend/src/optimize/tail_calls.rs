@@ -8,8 +8,13 @@ use crate::ir::{Block, BlockData, Builder, Edge, Exit, Function, Op, Passing, Te
 fn has_frame(function: &Function) -> bool {
     let mut operations = function.blocks.values().flat_map(|data| &data.body);
     !function.slots.is_empty()
-        || function.signature.params.iter().any(|param| matches!(param.passing, Passing::Copy { .. }))
-        || operations.any(|&value| matches!(function.op(value), Op::Alloca | Op::FrameAddress | Op::VaStart))
+        || function
+            .signature
+            .params
+            .iter()
+            .any(|param| matches!(param.passing, Passing::Copy { .. }))
+        || operations
+            .any(|&value| matches!(function.op(value), Op::Alloca | Op::FrameAddress | Op::VaStart))
 }
 
 /// What `data` returns, if it does or if it jumps to a block that does nothing else.
@@ -38,7 +43,8 @@ pub fn copy_returns(function: &mut Function) {
             && args.iter().all(|&value| value == call)
         {
             let line = data.end.line;
-            function.blocks[block].end = Terminator { exit: Exit::Return, args, edges: Vec::new(), line };
+            function.blocks[block].end =
+                Terminator { exit: Exit::Return, args, edges: Vec::new(), line };
         }
     }
 }
@@ -96,7 +102,8 @@ pub fn recursion_to_loop(function: &mut Function) -> bool {
 /// The addends are summed on the way down, and each remaining return adds that total.
 fn close_loop(builder: &mut Builder, start: Block, recursions: &[Recursion]) {
     let function = &mut builder.function;
-    let total_type = recursions.iter().find_map(|each| each.addend).map(|addend| function.ty(addend));
+    let total_type =
+        recursions.iter().find_map(|each| each.addend).map(|addend| function.ty(addend));
     let total = total_type.map(|ty| function.add_param(start, ty));
     let mut first = Edge::new(start, &function.blocks[Block::ENTRY].params);
     first.args.extend(total_type.map(|ty| function.constant(ty, 0)));
@@ -106,7 +113,11 @@ fn close_loop(builder: &mut Builder, start: Block, recursions: &[Recursion]) {
         let body = &mut builder.function.blocks[block].body;
         body.truncate(body.len() - 1 - usize::from(addend.is_some()));
         (builder.block, builder.line) = (block, builder.function.nodes[call].line);
-        again.args.extend(total.map(|total| addend.map_or(total, |addend| builder.binary(Op::Add, total, addend))));
+        again
+            .args
+            .extend(total.map(|total| {
+                addend.map_or(total, |addend| builder.binary(Op::Add, total, addend))
+            }));
         builder.jump(again);
     }
     let Some(total) = total else { return };

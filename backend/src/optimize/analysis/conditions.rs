@@ -128,7 +128,8 @@ pub struct Range {
 impl Range {
     /// What holds when `end` takes its edge `index`, if that is a claim of this kind.
     pub fn on_edge(function: &Function, end: &Terminator, index: usize) -> Option<Range> {
-        let Test { cond, left, right: Operand::Const(bound) } = Test::on_edge(function, end, index)?
+        let Test { cond, left, right: Operand::Const(bound) } =
+            Test::on_edge(function, end, index)?
         else {
             return None;
         };
@@ -146,7 +147,8 @@ impl Range {
         let ty = function.ty(self.value);
         let extend = |low: Span, high: Span| {
             let skipped = u128::from(ty.unsigned(high.start.wrapping_sub(low.start)));
-            (skipped <= low.count).then(|| Span { count: low.count.max(skipped + high.count), ..low })
+            (skipped <= low.count)
+                .then(|| Span { count: low.count.max(skipped + high.count), ..low })
         };
         let span = extend(self.span, other.span).or_else(|| extend(other.span, self.span))?;
         let is_proper = self.value == other.value && (1..1 << ty.bits()).contains(&span.count);

@@ -173,7 +173,10 @@ impl Simplifier<'_> {
         if let Some(extreme) = self.extreme(ty, test, yes, no) {
             return Some(extreme);
         }
-        if ty == Type::I8 && self.ty(test) == ty && [test, yes, no].iter().all(|&v| self.is_boolean(v)) {
+        if ty == Type::I8
+            && self.ty(test) == ty
+            && [test, yes, no].iter().all(|&v| self.is_boolean(v))
+        {
             match (self.as_const(yes), self.as_const(no)) {
                 (None, Some(0)) => return Some(self.binary(Op::And, test, yes)),
                 (Some(1), None) => return Some(self.binary(Op::Or, test, no)),
