@@ -18,7 +18,8 @@ fn main() {
             .args(cfg)
             // Link-time optimisation moves the few parts of `core` in use into the one object.
             .args(["--crate-type=staticlib", "--emit=obj", "-Clto", "-Ccodegen-units=1"])
-            .args(["-Copt-level=s", "-Cpanic=abort", "--target=x86_64-unknown-linux-gnu", "-o"])
+            // At level "s" it would call `memset`, which may be the program's and not work yet.
+            .args(["-Copt-level=2", "-Cpanic=abort", "--target=x86_64-unknown-linux-gnu", "-o"])
             .arg(&object)
             .status()
             .expect("rustc starts");

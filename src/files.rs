@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
@@ -17,6 +18,9 @@ pub const STANDARD_STREAM: &str = "-";
 
 /// Every [`Scratch`] that exists.
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Set while tdcc waits for the user's program, which then decides what Ctrl-C does.
+pub static PROGRAM_RUNS: AtomicBool = AtomicBool::new(false);
 
 fn live() -> MutexGuard<'static, Vec<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -69,7 +73,9 @@ fn watch_signals() {
     };
     std::thread::spawn(move || {
         // SIGXFSZ is caught only so that the write fails, and is reported like a full disk.
-        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+        let is_for_program =
+            |signal| matches!(signal, SIGINT | SIGQUIT) && PROGRAM_RUNS.load(Ordering::Relaxed);
+        if let Some(signal) = signals.forever().find(|&it| it != SIGXFSZ && !is_for_program(it)) {
             let live = live();
             for folder in live.iter() {
                 // A worker or a child may add a file at just this moment.

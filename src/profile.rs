@@ -8,6 +8,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::atomic::Ordering;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
@@ -113,6 +114,7 @@ pub fn run(program: &mut Command, format: Format) -> Result {
     // A file without a name leaves nothing behind, however this process ends.
     let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
     let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
+    files::PROGRAM_RUNS.store(true, Ordering::Relaxed);
     let status = program.env(PROFILE_VARIABLE, path).status().context("cannot run the program")?;
     let mut profile = Vec::new();
     file.read_to_end(&mut profile).context("cannot read the profile")?;

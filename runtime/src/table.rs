@@ -12,7 +12,7 @@ pub const VERSION: u16 = 1;
 /// Records start at multiples of this. Zeros may pad between them.
 pub const ALIGN: usize = 8;
 
-/// The bytes that patching a site overwrites.
+/// The size of the jump that patching writes.
 pub const PATCH_SIZE: usize = 5;
 
 /// The record of an instruction. The constants are its kind and its fields' offsets.
@@ -60,10 +60,12 @@ impl<'a> Site<'a> {
     pub const STUB: usize = 12;
     /// How often it ran, as a `u64`, in a profile's copy of the table.
     pub const COUNT: usize = 16;
-    /// The number of bytes that the stub stands for, then those bytes, in 16 bytes.
+    /// The instruction's length, then its bytes, in 16 bytes.
     pub const EXPECTED: usize = 24;
+    /// Likewise, native code of the same length that can take their place, if there is any.
+    pub const REPLACEMENT: usize = 40;
     /// Text that tools read and the runtime does not.
-    pub const TEXT: usize = 40;
+    pub const TEXT: usize = 56;
 
     /// Where the instruction is.
     pub fn code(self) -> Option<usize> {
@@ -87,8 +89,12 @@ impl<'a> Site<'a> {
 
     /// The instruction's bytes, as the compiler wrote them.
     pub fn expected(self) -> &'a [u8] {
-        let [length] = self.0.field(Self::EXPECTED);
-        self.0.bytes.get(Self::EXPECTED + 1..=Self::EXPECTED + usize::from(length)).unwrap_or(&[])
+        self.0.counted(Self::EXPECTED)
+    }
+
+    /// Native code that fits in their place, or nothing.
+    pub fn replacement(self) -> &'a [u8] {
+        self.0.counted(Self::REPLACEMENT)
     }
 
     /// Its description.
@@ -142,6 +148,11 @@ impl<'a> Record<'a> {
 
     fn field<const N: usize>(self, at: usize) -> [u8; N] {
         self.bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([0; N])
+    }
+
+    fn counted(self, at: usize) -> &'a [u8] {
+        let [length] = self.field(at);
+        self.bytes.get(at + 1..at + 1 + usize::from(length)).unwrap_or(&[])
     }
 
     /// Meaningful only where the table lies in the loaded program.

@@ -104,6 +104,7 @@ fn only_the_result_and_free_registers_change() {
         ("shifts", 4, false),
         ("high", 4, true),
         ("first", 3, false),
+        ("sum", 4, false),
         ("crowded", 4, false),
     ];
     let mut cases = Vec::new();

@@ -1,6 +1,6 @@
 //! The runtime in real processes: modes, signals, threads, libraries, links and profiles.
 
-use crate::support::{LEVELS, Sandbox, repo};
+use crate::support::{LEVELS, Sandbox, TDCC, repo};
 use crate::{ABSDIFF, ILLEGAL_INSTRUCTION, RUNNING_MODES, counts, holds, sandbox};
 
 const WITH_RUNTIME: [&str; 2] = ["--custom=patch", "--custom=trap"];
@@ -169,5 +169,39 @@ fn inputs_that_disagree_do_not_link() {
             link("encoding", "name", "other", make).failure().contains("what one encoding means")
         );
         assert!(!sandbox.path("a.out").exists());
+    }
+}
+
+#[test]
+fn short_code_replaces_its_site_unless_it_is_counted() {
+    let isa = "def plus : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b), (add $a, $b)>;";
+    let source = "__attribute__((noinline)) int f(int a, int b) { return __builtin_x86_plus(a, b); }
+        int main(int n, char **unused) { return f(n, 4) + 10 * (*(volatile unsigned char *)f == 0xe9); }";
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", source)]);
+    assert_eq!(sandbox.tdcc(&["run", "-O2", "--isa", "my.td", "main.c"]).status, 5);
+    let outcome = sandbox.tdcc(&["run", "-O2", "--profile=json", "--isa", "my.td", "main.c"]);
+    assert_eq!((outcome.status, counts(&outcome)["plus"]), (15, 1));
+}
+
+#[test]
+fn a_profiled_program_decides_what_an_interrupt_does() {
+    let source = "#include \"check.h\"
+        int main(void) { kill(getppid(), SIGINT); usleep(200000); USE(); raise(SIGINT); }";
+    let sandbox = sandbox();
+    sandbox.write("main.c", source);
+    let outcome =
+        sandbox.run("env", &["--default-signal=INT", TDCC, "run", "--profile=json", "main.c"]);
+    assert_eq!((outcome.status, counts(&outcome)["max_qb"]), (128 + 2, 1));
+}
+
+#[test]
+fn the_runtime_starts_without_calling_the_programs_own_functions() {
+    let source = "#define USE(x) __builtin_x86_max_qb(x, 0)
+        void *memset(void *to, int byte, unsigned long n) { while (n--) ((char *)to)[n] = USE(byte); return to; }
+        void *memcpy(void *to, const void *from, unsigned long n) { while (n--) ((char *)to)[n] = USE(((char *)from)[n]); return to; }
+        int main(int n, char **unused) { return USE(n + 4); }";
+    let sandbox = Sandbox::with(&[("main.c", source)]);
+    for mode in WITH_RUNTIME {
+        assert_eq!(sandbox.tdcc(&["run", mode, "main.c"]).status, 5, "{mode}");
     }
 }

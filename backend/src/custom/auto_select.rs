@@ -3,7 +3,10 @@
 //! The optimiser brings the meaning and the program into the same form. What is left to do here is
 //! to compare two DAGs, trying each way in which the optimiser may have written a node.
 
+use std::cmp::Reverse;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Extension;
@@ -15,9 +18,53 @@ use crate::optimize::{self, Settings};
 /// otherwise make the search exponential.
 const STEPS_PER_NODE: usize = 64;
 
+/// Everything that AutoSelect looks for.
+pub struct Shapes<'m> {
+    by_root: FxHashMap<(Op, Type), Vec<Shape<'m>>>,
+    /// Some meaning has a choice, which C writes as a branch.
+    pub has_select: bool,
+}
+
+/// A value that an instruction computes, with that instruction's inputs.
+pub type Match<'m> = (Value, &'m Extension, Vec<Operand>);
+
+impl<'m> Shapes<'m> {
+    pub fn new(extensions: &'m [Extension], module: &Module) -> Self {
+        let wanted = extensions.iter().filter(|it| it.custom.auto_select);
+        let mut shapes: Vec<_> = wanted.flat_map(|it| Shape::all(it, module)).collect();
+        // A meaning that is just an input or a constant would match everything, or save nothing.
+        shapes.retain(|shape| shape.size() > 0);
+        shapes.sort_by_key(|shape| Reverse(shape.size()));
+        let has_select = shapes.iter().any(Shape::has_select);
+        let mut by_root = FxHashMap::<_, Vec<_>>::default();
+        for shape in shapes {
+            let root = shape.function.nodes[shape.root];
+            by_root.entry((root.op, root.ty)).or_default().push(shape);
+        }
+        Shapes { by_root, has_select }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_root.is_empty()
+    }
+
+    /// The largest match at each value that has one.
+    pub fn matches(&self, program: &Function) -> Vec<Match<'m>> {
+        let largest = |&value: &Value| {
+            let found = views(program, Operand::Value(value)).filter_map(|(op, _)| {
+                let shapes = self.by_root.get(&(op, program.ty(value)))?;
+                shapes.iter().find_map(|shape| Some((shape, shape.find(program, value)?)))
+            });
+            let (shape, inputs) = found.min_by_key(|(shape, _)| Reverse(shape.size()))?;
+            Some((value, shape.extension, inputs))
+        };
+        program.blocks.values().flat_map(|block| &block.body).filter_map(largest).collect()
+    }
+}
+
 /// A meaning in the optimiser's form.
-pub struct Shape<'m> {
-    pub extension: &'m Extension,
+struct Shape<'m> {
+    extension: &'m Extension,
     function: Function,
     root: Value,
     /// For a node that depends on the immediate alone, its value for each of the 256.
@@ -37,7 +84,7 @@ type View = (Op, SmallVec<[Operand; 3]>);
 
 impl<'m> Shape<'m> {
     /// The shapes to look for: the meaning's own, and those that C without builtins gives it.
-    pub fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
+    fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
         let wordings = [Wording::Own, Wording::PlainC(Cond::UGt), Wording::PlainC(Cond::UGe)];
         let mut functions = Vec::from(
             wordings.map(|it| meaning::function(extension.custom, Purpose::Matching(it))),
@@ -71,25 +118,16 @@ impl<'m> Shape<'m> {
     }
 
     /// How many operations it replaces.
-    pub fn size(&self) -> usize {
+    fn size(&self) -> usize {
         self.function.blocks[Block::ENTRY].body.len()
     }
 
-    /// Whether it has a choice, which C writes as a branch.
-    pub fn has_select(&self) -> bool {
+    fn has_select(&self) -> bool {
         self.function.blocks[Block::ENTRY].body.iter().any(|&it| self.function.op(it) == Op::Select)
     }
 
     /// The instruction's inputs, if it computes `value`.
-    pub fn find(&self, program: &Function, value: Value) -> Option<Vec<Operand>> {
-        let is_operation = self.function.op(self.root) != Op::Param && self.size() > 0;
-        if !is_operation
-            || program.ty(value) != self.function.ty(self.root)
-            || !views(program, Operand::Value(value))
-                .any(|(op, _)| op == self.function.op(self.root))
-        {
-            return None;
-        }
+    fn find(&self, program: &Function, value: Value) -> Option<Vec<Operand>> {
         let start = Attempt {
             goals: vec![(self.root, Operand::Value(value))],
             bound: vec![None; self.function.nodes.len()],

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use iced_x86::{Code, Instruction, Register};
+use iced_x86::{Code, Encoder, Instruction, Register};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdcc_runtime::table::{self, PATCH_SIZE, Record};
@@ -20,7 +20,7 @@ use super::{Mode, Origin};
 use crate::Machine;
 use crate::ir::{Definition, Module, Symbol, SymbolKind, Visibility};
 use crate::listing::{Aside, FrameNote, Item, Listing, Raw, Referent, Site, SiteOperand};
-use crate::output::Syntax;
+use crate::output::{self, Syntax};
 
 /// Finishes the listings of one unit. They may come from several threads.
 pub struct Emitter<'m> {
@@ -140,6 +140,7 @@ impl<'m> Emitter<'m> {
         let start = listing.add_label();
         listing.items.extend([Item::Label(start), instruction]);
         let mut addresses = vec![(table::Site::CODE, Referent::Label(start))];
+        let mut replacement = Vec::new();
         if self.mode == Mode::Patch {
             let [stub, back] = [(); 2].map(|()| listing.add_label());
             let padding =
@@ -152,7 +153,9 @@ impl<'m> Emitter<'m> {
             stubs
                 .extend([Item::Label(stub), Item::Frame(FrameNote::Cfa(frame.cfa.0, frame.cfa.1))]);
             stubs.extend(frame.saved.iter().copied().map(Item::Frame));
-            stubs.extend(self.native(index, immediate).at_site(site, frame.cfa, listing));
+            let native = self.native(index, immediate).at_site(site, frame.cfa, listing);
+            replacement = fitted(&native, bytes.len()).unwrap_or_default();
+            stubs.extend(native);
             stubs.push(Item::Jump(Code::Jmp_rel32_64, back));
         }
         let origin = Origin {
@@ -160,8 +163,10 @@ impl<'m> Emitter<'m> {
             function: module.symbols[listing.symbol].name.clone(),
             file: module.files.first().cloned().unwrap_or_default(),
         };
-        let expected = [&[bytes.len() as u8], &bytes[..]].concat();
-        let fields = (table::Site::EXPECTED, &expected[..]);
+        let [expected, replacement] =
+            [bytes, replacement].map(|it| [vec![it.len() as u8], it].concat());
+        let fields =
+            &[(table::Site::EXPECTED, &expected[..]), (table::Site::REPLACEMENT, &replacement)];
         stubs.push(record(table::Site::KIND, addresses, fields, table::Site::TEXT, &origin));
     }
 
@@ -209,7 +214,7 @@ impl<'m> Emitter<'m> {
             }
             let encoding: Vec<u8> = extension.encoding.to_bytes().collect();
             let (fields, text) =
-                ((table::Instruction::ENCODING, &encoding[..]), table::Instruction::TEXT);
+                (&[(table::Instruction::ENCODING, &encoding[..])], table::Instruction::TEXT);
             listing.items.push(record(
                 table::Instruction::KIND,
                 addresses,
@@ -220,13 +225,7 @@ impl<'m> Emitter<'m> {
         }
         for &index in self.state().real_aliases.keys() {
             let alias = &isa.real_aliases[index].1;
-            listing.items.push(record(
-                table::ALIAS_KIND,
-                Vec::new(),
-                (0, &[]),
-                Record::HEADER,
-                alias,
-            ));
+            listing.items.push(record(table::ALIAS_KIND, Vec::new(), &[], Record::HEADER, alias));
         }
         (!listing.items.is_empty()).then_some(listing)
     }
@@ -245,16 +244,32 @@ impl<'m> Emitter<'m> {
     }
 }
 
-/// A record of the table, with `fields` at their offset and `text` as JSON at `text_at`.
+/// The bytes of `code` padded to `length`, if they fit and name no address. Two jumps would cost
+/// more than such code does.
+fn fitted(code: &[Item], length: usize) -> Option<Vec<u8>> {
+    let mut encoder = Encoder::new(64);
+    for item in code {
+        match item {
+            Item::Real(instruction, None) => _ = encoder.encode(instruction, 0).ok()?,
+            Item::Label(_) => {}
+            _ => return None,
+        }
+    }
+    let mut bytes = encoder.take_buffer();
+    output::pad(&mut bytes, length);
+    (bytes.len() == length).then_some(bytes)
+}
+
+/// A record of the table, with `fields` at their offsets and `text` as JSON at `text_at`.
 fn record(
     kind: u16,
     addresses: Vec<(usize, Referent)>,
-    (fields_at, fields): (usize, &[u8]),
+    fields: &[(usize, &[u8])],
     text_at: usize,
     text: &impl Serialize,
 ) -> Item {
     let mut bytes = vec![0; text_at];
-    bytes[fields_at..][..fields.len()].copy_from_slice(fields);
+    fields.iter().for_each(|&(at, field)| bytes[at..][..field.len()].copy_from_slice(field));
     serde_json::to_writer(&mut bytes, text).expect("descriptions have a JSON form");
     bytes.resize((bytes.len() + 1).next_multiple_of(table::ALIGN), 0);
     let header = Record::header(kind, bytes.len()).to_le_bytes();

@@ -58,12 +58,6 @@ impl Macros {
                     _ = writeln!(lines, "\ttdcc_immediate {position}, \\op{position}");
                 }
             }
-            if listed {
-                lines += &site_record(&description.name);
-            }
-            if encoding.prefix != 0 {
-                _ = writeln!(lines, "\t.byte {:#04x}", encoding.prefix);
-            }
             let tied = extension.instruction.tied.map(usize::from);
             let fields =
                 || encoding.fields.iter().enumerate().filter(|(index, _)| Some(*index) != tied);
@@ -71,14 +65,20 @@ impl Macros {
             for (index, field) in fields().filter(|(_, field)| field.rex != 0) {
                 _ = write!(lines, " + ({} / 8) * {}", value(index), field.rex);
             }
-            lines += "\n\t.if .Lrex\n\t.byte 0x40 + .Lrex\n\t.endif\n\t.byte ";
+            let mut code = match encoding.prefix {
+                0 => String::new(),
+                prefix => format!("\t.byte {prefix:#04x}\n"),
+            };
+            code += "\t.if .Lrex\n\t.byte 0x40 + .Lrex\n\t.endif\n\t.byte ";
             let bytes = encoding.body().iter().enumerate().map(|(at, byte)| {
                 let here = fields().filter(|(_, it)| it.mask != 0 && usize::from(it.byte) == at);
                 here.fold(format!("{byte:#04x}"), |sum, (index, field)| {
                     format!("{sum} + ({} & {}) * {}", value(index), field.mask, 1 << field.shift)
                 })
             });
-            lines += &(bytes.collect::<Vec<_>>().join(", ") + "\n");
+            code += &(bytes.collect::<Vec<_>>().join(", ") + "\n");
+            lines += "\n";
+            lines += &if listed { with_record(&code, &description.name) } else { code };
             self.add_case(notation, &description.sizes, lines);
         }
     }
@@ -175,17 +175,23 @@ fn resolve(notation: &Notation, shown: &[u8], index: u8) -> Result<usize, i64> {
     shown.iter().position(|&it| it == index).ok_or_else(fixed)
 }
 
-/// A record without a stub. If the compiler's own record does not fit, this one makes the site trap.
-fn site_record(instruction: &str) -> String {
+/// `code`, and its record without a stub. That makes the site trap unless the compiler's own fits.
+fn with_record(code: &str, instruction: &str) -> String {
     let origin = Origin { instruction: instruction.into(), ..Origin::default() };
     let text = serde_json::to_vec(&origin).expect("strings have a JSON form");
     let size = (Site::TEXT + text.len() + 1).next_multiple_of(table::ALIGN);
-    format!(
-        ".Lsite\\@:\n\t.pushsection {SECTION}, \"a\", @progbits\n\t.balign {align}\n\t.quad {:#x}\n\
-         \t.long .Lsite\\@ - .\n\t.zero {}\n\t.asciz {}\n\t.balign {align}\n\t.popsection\n",
-        Record::header(Site::KIND, size),
-        Site::TEXT - Site::STUB,
-        quoted(&text),
-        align = table::ALIGN,
-    )
+    let lines = [
+        format!(".Lsite\\@:\n{code}.Lend\\@:"),
+        format!(".pushsection {SECTION}, \"a\", @progbits"),
+        format!(".balign {}\n.Lrecord\\@:", table::ALIGN),
+        format!(".quad {:#x}", Record::header(Site::KIND, size)),
+        ".long .Lsite\\@ - .".into(),
+        format!(".org .Lrecord\\@ + {}", Site::EXPECTED),
+        format!(".byte .Lend\\@ - .Lsite\\@\n{}", code.trim_end()),
+        format!(".org .Lrecord\\@ + {}", Site::TEXT),
+        format!(".ascii {}", quoted(&text)),
+        format!(".org .Lrecord\\@ + {size}"),
+        ".popsection\n".into(),
+    ];
+    lines.join("\n\t")
 }

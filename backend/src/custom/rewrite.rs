@@ -1,11 +1,9 @@
 //! What happens to custom instructions in the IR: AutoSelect, constant folding and expansion.
 
-use std::cmp::Reverse;
-
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 
-use super::auto_select::{Operand, Shape};
+use super::auto_select::{Operand, Shapes};
 use super::meaning::{self, Purpose};
 use super::{Extension, Mode};
 use crate::Machine;
@@ -17,17 +15,13 @@ use crate::timing::time;
 pub struct Rewriter<'m> {
     machine: &'m Machine,
     mode: Mode,
-    /// What AutoSelect looks for, largest first.
-    shapes: Vec<Shape<'m>>,
+    shapes: Shapes<'m>,
 }
 
 impl<'m> Rewriter<'m> {
     /// Prepares the meanings that AutoSelect looks for.
     pub fn new(machine: &'m Machine, module: &Module, mode: Mode) -> Self {
-        let wanted = machine.isa().extensions().iter().filter(|it| it.custom.auto_select);
-        let mut shapes: Vec<_> = wanted.flat_map(|it| Shape::all(it, module)).collect();
-        shapes.sort_by_key(|shape| Reverse(shape.size()));
-        Rewriter { machine, mode, shapes }
+        Rewriter { machine, mode, shapes: Shapes::new(machine.isa().extensions(), module) }
     }
 
     /// The optimiser's [`step`](Settings::step). Returns whether the function changed.
@@ -109,26 +103,17 @@ impl<'m> Rewriter<'m> {
         has_changed
     }
 
-    /// Every value that an instruction computes, with that instruction and its inputs.
-    fn matches(&self, function: &Function) -> Vec<(Value, &'m Extension, Vec<Operand>)> {
-        let values = function.blocks.values().flat_map(|block| &block.body);
-        let first_match = |&value: &Value| {
-            self.shapes.iter().find_map(|it| Some((value, it.extension, it.find(function, value)?)))
-        };
-        values.filter_map(first_match).collect()
-    }
-
     fn auto_select(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
         if self.shapes.is_empty() {
             return false;
         }
-        let mut matches = self.matches(function);
+        let mut matches = self.shapes.matches(function);
         // The optimiser leaves a branch where both sides would cost too much, but one instruction
         // does not. So look again without branches, and keep that form if it pays.
-        if self.shapes.iter().any(Shape::has_select) && function.blocks.len() > 1 {
+        if self.shapes.has_select && function.blocks.len() > 1 {
             let mut flat = function.clone();
             optimize::remove_branches(module, settings, &mut flat);
-            let more = self.matches(&flat);
+            let more = self.shapes.matches(&flat);
             if more.len() > matches.len() {
                 (*function, matches) = (flat, more);
             }

@@ -21,6 +21,13 @@ const NOPS: [&[u8]; 9] = [
     &[0x66, 0x0F, 0x1F, 0x84, 0x00, 0x00, 0x00, 0x00, 0x00],
 ];
 
+/// Appends no-ops until `code` is this long.
+pub(crate) fn pad(code: &mut Vec<u8>, length: usize) {
+    while code.len() < length {
+        code.extend(NOPS[(length - code.len()).min(NOPS.len()) - 1]);
+    }
+}
+
 /// A function's machine code, ready for [`object`](super::object()).
 pub struct Encoded {
     pub(super) symbol: Symbol,
@@ -160,9 +167,7 @@ impl Draft {
                 }
                 Filler::Align(align) => {
                     let end = code.len().next_multiple_of(align as usize);
-                    while code.len() < end {
-                        code.extend(NOPS[(end - code.len()).min(NOPS.len()) - 1]);
-                    }
+                    pad(&mut code, end);
                 }
             }
         }

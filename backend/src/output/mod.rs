@@ -14,6 +14,7 @@ mod syntax;
 
 pub use assembly::{Printed, Printer};
 pub use elf::object;
+pub(crate) use encode::pad;
 pub use encode::{Encoded, encode};
 pub(crate) use names::string as quoted;
 pub use syntax::Syntax;

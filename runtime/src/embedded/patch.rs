@@ -1,40 +1,60 @@
-//! Points each site at its stub. This runs before any of the module's code does.
+//! Points each site at its stub, or puts the native code in its place where that fits.
+//! This runs before any of the module's code does.
 
 use super::sys::{self, Call, EXECUTE, PAGE, READ, WRITE};
 use super::{code_at, profile, sites};
 use crate::table::{PATCH_SIZE, Site};
 
 const JUMP: u8 = 0xe9;
+const BREAKPOINT: u8 = 0xcc;
 
 /// Patches what can be patched, and tells whether that was every site.
 pub fn patch_sites() -> bool {
-    let addresses = sites().filter_map(patchable).map(|(code, _)| code);
-    if let (Some(first), Some(last)) = (addresses.clone().min(), addresses.max()) {
-        let start = first / PAGE * PAGE;
+    let places = sites().filter_map(|site| Some((patchable(site)?.0, site.expected().len())));
+    if let (Some((first, _)), Some((last, length))) = (places.clone().min(), places.max()) {
+        let (start, end) = (first / PAGE * PAGE, last + length.max(PATCH_SIZE));
         // SAFETY: the pages stay readable and executable, as they must: this code may be on them.
         let protect = |extra: usize| unsafe {
-            sys::call(Call::Protect, [start, last + PATCH_SIZE - start, READ | EXECUTE | extra])
+            sys::call(Call::Protect, [start, end - start, READ | EXECUTE | extra])
         };
         if protect(WRITE).is_ok() {
-            for site in sites() {
-                if let Some((code, stub)) = patchable(site)
-                    && let Some(target) = profile::entry(site, stub)
-                {
-                    // SAFETY: the site is writable now, long enough, and no thread runs it yet.
-                    unsafe { write_jump(code, target) };
-                }
-            }
+            // SAFETY: the sites are writable now, and no thread runs them yet.
+            sites().for_each(|site| unsafe { patch(site) });
             _ = protect(0);
         }
     }
-    sites().filter_map(Site::code).all(|code| code_at(code).first() == Some(&JUMP))
+    // A debugger will put back the byte that its breakpoint hides.
+    let has_breakpoint =
+        |site: Site| site.code().is_some_and(|it| code_at(it).first() == Some(&BREAKPOINT));
+    !sites().any(|site| is_intact(site) || has_breakpoint(site))
 }
 
-/// The addresses of a site and its stub, unless the bytes are no longer those that the stub is
-/// for. Someone may have edited the assembly, or set a breakpoint there.
+/// Whether a site holds the bytes that its record is about. Edited assembly may not.
+fn is_intact(site: Site) -> bool {
+    let expected = site.expected();
+    site.code().is_some_and(|code| code_at(code).iter().take(expected.len()).eq(expected))
+}
+
+/// The addresses of a site and its stub.
 fn patchable(site: Site) -> Option<(usize, usize)> {
-    let (code, stub, expected) = (site.code()?, site.stub()?, site.expected());
-    code_at(code).iter().take(expected.len()).eq(expected).then_some((code, stub))
+    site.code().zip(site.stub()).filter(|_| is_intact(site))
+}
+
+/// # Safety
+/// If the site is [`patchable`], it must be writable, and not running.
+unsafe fn patch(site: Site) {
+    let Some((code, stub)) = patchable(site) else { return };
+    let Some(target) = profile::entry(site, stub) else { return };
+    // SAFETY: the caller's promise. The compiler made the site long enough for either.
+    unsafe {
+        if target != stub || site.replacement().is_empty() {
+            return write_jump(code, target);
+        }
+        for (offset, &byte) in site.replacement().iter().enumerate() {
+            // Volatile, or this would call a `memcpy`, which may be the program's and unpatched.
+            ((code + offset) as *mut u8).write_volatile(byte);
+        }
+    }
 }
 
 /// # Safety

@@ -20,6 +20,7 @@ static u64 max_qb(u64 a, u64 b, u64 c, int n) {
 }
 static u64 quotient(u64 a, u64 b, u64 c, int n) { return (u32)b ? (u32)a / (u32)b : ~0u; }
 static u64 first(u64 a, u64 b, u64 c, int n) { return (u32)a; }
+static u64 sum(u64 a, u64 b, u64 c, int n) { return a + b - c; }
 static u64 shifts(u64 a, u64 b, u64 c, int n) { return (u32)a << b % 32 ^ (u32)b >> c % 32; }
 static u64 high(u64 a, u64 b, u64 c, int n) {
     return (u64)((unsigned __int128)a * b >> 64) + (c << n % 64 | c >> (64 - n % 64) % 64);

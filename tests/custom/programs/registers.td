@@ -10,3 +10,5 @@ def high : CustomInstr<(outs GR64:$dst), (ins GR64:$a, GR64:$b, GR64:$c, i8imm:$
 def crowded : CustomInstr<(outs GR64:$dst), (ins GR64:$a, GR64:$b, GR64:$c),
     (bitconvert (add (mul (mul (v8i8 (bitconvert $a)), (bitconvert $b)), (ctpop (v8i8 (bitconvert $c)))),
                      (mul (v8i8 (bitconvert $a)), (bitconvert $c))))>;
+// Its code fits in its own place.
+def sum : CustomInstr<(outs GR64:$dst), (ins GR64:$a, GR64:$b, GR64:$c), (sub (add $a, $b), $c)>;
