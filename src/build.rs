@@ -18,7 +18,9 @@ use crate::runtime;
 /// Does what `tdcc` without a subcommand is asked to.
 pub fn build(flags: &Flags) -> Result {
     if flags.verbose {
-        tell(format_args!("tdcc version {}\nTarget: {TARGET}", env!("CARGO_PKG_VERSION")));
+        // Scripts such as zlib's pass -fPIC only to a compiler whose answer has the word gcc.
+        let version = env!("CARGO_PKG_VERSION");
+        tell(format_args!("tdcc version {version}, with the flags of gcc\nTarget: {TARGET}"));
     }
     if flags.print_target {
         return files::print(format!("{TARGET}\n").as_bytes());

@@ -74,6 +74,7 @@ pub struct Unit {
 impl<'f> Compiler<'f> {
     pub fn new(flags: &'f Flags) -> Result<Self> {
         let machine = time("load target", || load_machine(&flags.own.isa))?;
+        time("load target", output::warm_up);
         let order = flags.own.alloc_order.as_deref().unwrap_or("default");
         let order = Order::parse(machine, order)
             .context(format_args!("cannot allocate in the order `{order}`"))?;
@@ -104,7 +105,7 @@ impl<'f> Compiler<'f> {
             }
             Stage::Assembly => {
                 let printer =
-                    Printer::new(&unit.module, self.flags.syntax, unit.debug_directory.is_some());
+                    Printer::new(&unit.module, self.flags.syntax, unit.debug_directory.as_deref());
                 let mut printed = unit.select_each(functions, |selected| {
                     let listing = unit.listing(&selected, order)?;
                     Ok(time("print", || printer.function(&listing)))

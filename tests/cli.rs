@@ -149,12 +149,14 @@ fn flags_that_change_meaning_are_honoured_or_refused() {
     let sandbox = Sandbox::with(&[
         ("sign.c", "int main(void) { return (char)-1 > 0; }"),
         ("a.c", "int shared; int main(void) { return shared; }"),
-        ("b.c", "int shared;"),
+        ("b.c", "int shared; int abs(int x) { return 9; }"),
+        ("abs.c", "int abs(int); int main(void) { return abs(-1); }"),
     ]);
     let harmless = "-O2 -g -pipe -Wall -Wextra -pedantic -fno-strict-aliasing -fstack-protector-strong -fwrapv \
         -march=native -ffunction-sections -D_FORTIFY_SOURCE=2 -fPIE --param ssp-buffer-size=4 --target x86_64-pc-linux-gnu";
     sandbox.shell(&format!("$TDCC run {harmless} sign.c")).success();
     assert_eq!(sandbox.tdcc(&["run", "-funsigned-char", "sign.c"]).status, 1);
+    assert_eq!(sandbox.tdcc(&["run", "-fno-builtin", "abs.c", "b.c"]).status, 9);
     sandbox.tdcc(&["run", "-fcommon", "a.c", "b.c"]).success();
     assert!(sandbox.tdcc(&["a.c", "b.c"]).failure().contains("multiple definition"));
     for flag in [
@@ -201,6 +203,7 @@ fn wrong_command_lines_name_the_cause() {
         ("hello.cpp", "is not C"),
         ("-std=c++17 hello.c", "-std=c++17"),
         ("run -c hello.c", "writes no file"),
+        ("-O2 run hello.c", "comes first"),
     ] {
         assert_refused(&format!("$TDCC {arguments}"), cause);
     }

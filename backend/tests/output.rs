@@ -29,7 +29,7 @@ fn function(module: &mut Module, name: &str, items: Vec<Item>) -> Listing {
 }
 
 fn assemble(module: &Module, listings: &[Listing], syntax: Syntax) -> Vec<u8> {
-    let printer = Printer::new(module, syntax, false);
+    let printer = Printer::new(module, syntax, None);
     let functions: Vec<_> = listings.iter().map(|listing| printer.function(listing)).collect();
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("a.s"), printer.file(&functions)).unwrap();

@@ -32,9 +32,11 @@ class GeneralClass<ValueType vt, dag scratch, dag extendedScratch, dag saved, da
     !foldl((add), !range(!size(all)), rest, i, !con((add !getdagarg<Register>(all, i)), rest)),
     (add saved, extendedSaved, scratch, extendedScratch),
     (add extendedScratch, extendedSaved, scratch, saved),
-    (add scratch, saved, extendedScratch, extendedSaved),
+    (add scratch, (trunc saved, 1), extendedScratch, saved, extendedSaved),
   ];
-  let AltOrderNames = ["reversed", "callee-saved-first", "rex-first", "rex-last"];
+  let AltOrderNames = ["reversed", "callee-saved-first", "rex-first", "smallest"];
+  // One early register without a REX prefix saves a few bytes, but costs leaf functions a push.
+  let AltOrderSelect = [OrderIf<ForSize, 4>];
   let DiagnosticString = "operand must be a " # vt.Size # "-bit integer in a general register";
 }
 

@@ -10,7 +10,7 @@ use crate::error::{Result, fail};
 /// With or without `no-`, these tune, diagnose or harden, or ask for what tdcc does anyway. No
 /// correct program can tell that they were ignored.
 const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-store-data-races analyzer \
-    associative-math asynchronous-unwind-tables branch-* builtin* caller-saves caret-diagnostics cf-protection* \
+    associative-math asynchronous-unwind-tables branch-* caller-saves caret-diagnostics cf-protection* \
     check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* data-sections dce \
     debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dollars-in-identifiers \
     dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* exceptions excess-precision=* expensive-optimizations \
@@ -53,6 +53,12 @@ impl Flags {
                 self.c.visibility = Visibility::Hidden
             }
             "-fvisibility=protected" => self.c.visibility = Visibility::Protected,
+            "-fbuiltin" | "-fhosted" => self.c.builtins = true,
+            "-ffreestanding" => {
+                self.c.builtins = false;
+                self.preprocessor.push(text.into());
+            }
+            _ if text.starts_with("-fno-builtin") => self.c.builtins = false,
             "-masm=att" => self.syntax = Syntax::Att,
             "-masm=intel" => self.syntax = Syntax::Intel,
             "-m32" | "-m16" | "-mx32" => {

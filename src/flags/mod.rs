@@ -25,10 +25,10 @@ pub const TARGET: &str = "x86_64-linux-gnu";
 // attached to it or is the next argument.
 const PREPROCESSOR_VALUED: &str = "-I -D -U -include -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefixbefore -iwithprefix";
 const PREPROCESSOR: &str = "-Wp,* -nostdinc -undef -trigraphs -H -w -Werror -Wundef -Wno-cpp -Wno-error \
-    -finput-charset=* -fexec-charset=* -ffreestanding -fhosted -fmax-include-depth=*";
+    -finput-charset=* -fexec-charset=* -fmax-include-depth=*";
 const ONLY_WITH_E: &str = "-P -C -CC -dM -dD -dN -dI -dU";
 const LINKER_VALUED: &str = "-l -L -T -z -u";
-const LINKER: &str = "-Wl,* -static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \
+const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \
     -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
 const QUERIES: &str = "-print-* --print-* -dumpversion -dumpfullversion";
 const HARMLESS: &str = "-W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
@@ -193,6 +193,9 @@ impl Flags {
                 u32::from(dash)
             );
         }
+        if matches_any("run orders isa dis", &name) && !path.exists() {
+            fail!("the command comes first: tdcc {name} [FLAGS] FILE…");
+        }
         let language = match self.language {
             Some(language) => Some(language),
             None => Language::of_file(&path)?,
@@ -234,16 +237,14 @@ impl Flags {
             "-Xpreprocessor" => self.preprocessor.extend([words.whole(), words.value(text)?]),
             "-Xassembler" => self.assembler.extend([words.whole(), words.value(text)?]),
             "--param" => _ = words.value(text)?,
-            "--sysroot" => self.toolchain.extend([words.whole(), words.value(text)?]),
+            "--sysroot" | "-B" => self.toolchain.extend([words.whole(), words.value(text)?]),
             "-target" => check_target(&words.value(text)?.to_string_lossy())?,
             _ if self.read_llc_flag(text, words)? => {}
             _ if matches_any(PREPROCESSOR, text) => self.preprocessor.push(words.whole()),
             _ if matches_any(ONLY_WITH_E, text) => self.only_with_e.push(words.whole()),
             _ if matches_any(LINKER, text) => self.items.push(Item::Flag(words.whole())),
             _ if matches_any(QUERIES, text) => self.queries.push(words.whole()),
-            _ if matches_any("--sysroot=* -B*", text) && text != "-B" => {
-                self.toolchain.push(words.whole())
-            }
+            _ if matches_any("--sysroot=* -B*", text) => self.toolchain.push(words.whole()),
             _ if text.starts_with("-Wa,") => self.assembler.push(words.whole()),
             _ if matches_any(HARMLESS, text) => {}
             _ if matches_any("-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only", text) => {
@@ -322,7 +323,7 @@ impl Flags {
         self.own = own;
         for item in &mut self.items {
             if let Item::File(path) = item
-                && (*path == *STANDARD_STREAM || self.stage == Stage::Preprocess)
+                && *path == *STANDARD_STREAM
             {
                 let language = if self.like_llc { Language::Llvm } else { Language::C };
                 *item = Item::Source(Source { path: path.clone(), language });

@@ -121,9 +121,10 @@ fn bars(area: &Area, title: &str, unit: &str, bars: &[Bar]) -> Drawn {
             .filter(|_| (y - y.round()).abs() < 0.01);
         bar.map_or(String::new(), |bar| bar.row.name.chars().take(18).collect())
     };
+    let number = |x: &f64| ((x * 1e3).round() / 1e3 + 0.0).to_string();
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).disable_y_mesh().label_style(LABEL).x_labels(7).x_desc(unit);
-    mesh.y_labels(bars.len() + 2).y_label_formatter(&name).draw()?;
+    mesh.x_label_formatter(&number).y_labels(bars.len() + 2).y_label_formatter(&name).draw()?;
     for (y, bar) in bars.iter().rev().enumerate().map(|(y, bar)| (y as f64, bar)) {
         chart.draw_series([Rectangle::new(
             [(0.0, y - 0.35), (bar.value, y + 0.35)],

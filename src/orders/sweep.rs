@@ -127,7 +127,7 @@ impl Sweep {
     /// A function's labels and instructions under an order.
     pub fn assembly(&self, function: &Function, order: &Order) -> Result<Vec<String>> {
         let unit = self.unit(function);
-        let printed = Printer::new(&unit.module, self.syntax, false)
+        let printed = Printer::new(&unit.module, self.syntax, None)
             .function(&unit.listing(&function.selected, order)?);
         let code = printed.text.lines().take_while(|line| !line.contains(".cfi_endproc"));
         Ok(code

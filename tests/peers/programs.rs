@@ -65,7 +65,9 @@ fn zlib_configures_and_passes_its_own_tests() {
 
 #[test]
 fn zlib_builds_with_cmake() {
-    let script = "cmake -B out -DCMAKE_C_COMPILER=$TDCC -DCMAKE_BUILD_TYPE=RelWithDebInfo
+    // Debian leaves out the Windows files, one of which the build names.
+    let script = "mkdir -p win32; touch win32/zlib1.rc
+        cmake -B out -DCMAKE_C_COMPILER=$TDCC -DCMAKE_BUILD_TYPE=RelWithDebInfo
         cmake --build out -j4; cd out; ctest";
     assert!(in_copy_of("zlib", script).contains("100% tests passed"));
 }

@@ -26,7 +26,7 @@ macro_rules! line {
 pub struct Printer<'m> {
     module: &'m Module,
     syntax: Syntax,
-    debug: bool,
+    debug_directory: Option<&'m str>,
     sections: Sections<'m>,
     operands: PrimaryMap<Symbol, Operand>,
     /// The symbols that stand for each function's goto labels, with their indices.
@@ -47,8 +47,9 @@ pub struct Printed {
 }
 
 impl<'m> Printer<'m> {
-    /// With `debug`, the assembly names the source line of each instruction.
-    pub fn new(module: &'m Module, syntax: Syntax, debug: bool) -> Self {
+    /// With `debug_directory`, the folder that source paths are relative to, the assembly names
+    /// the source line of each instruction.
+    pub fn new(module: &'m Module, syntax: Syntax, debug_directory: Option<&'m str>) -> Self {
         let mut operands = PrimaryMap::new();
         let mut goto_symbols = FxHashMap::<_, Vec<_>>::default();
         for (symbol, about) in &module.symbols {
@@ -58,7 +59,14 @@ impl<'m> Printer<'m> {
                 goto_symbols.entry(function).or_default().push((symbol, index));
             }
         }
-        Printer { module, syntax, debug, sections: Sections::new(module), operands, goto_symbols }
+        Printer {
+            module,
+            syntax,
+            debug_directory,
+            sections: Sections::new(module),
+            operands,
+            goto_symbols,
+        }
     }
 
     fn operand(&self, symbol: Symbol) -> &str {
@@ -188,7 +196,7 @@ impl<'m> Printer<'m> {
                 Item::Label(label) if used[label.index()] => {
                     line!(text, "{}:", label_name(listing.symbol, label))
                 }
-                Item::Line(line) if self.debug && line.number != 0 => {
+                Item::Line(line) if self.debug_directory.is_some() && line.number != 0 => {
                     line!(text, "\t.loc {} {}", usize::from(line.file) + 1, line.number)
                 }
                 Item::Label(_) | Item::Line(_) => {}
@@ -321,12 +329,13 @@ impl<'m> Printer<'m> {
     pub fn file(&self, functions: &[Printed]) -> String {
         let data = self.data(&functions.iter().map(|function| function.symbol).collect());
         let mut text = String::new();
-        for (index, file) in self.module.files.iter().enumerate() {
-            if index == 0 {
-                line!(text, "\t.file {}", names::string(file.as_bytes()));
-            }
-            if self.debug {
-                line!(text, "\t.file {} {}", index + 1, names::string(file.as_bytes()));
+        let mut files =
+            self.module.files.iter().map(|file| names::string(file.as_bytes())).peekable();
+        if let Some(unit) = files.peek() {
+            line!(text, "\t.file {unit}");
+            if let Some(directory) = self.debug_directory {
+                line!(text, "\t.file 0 {} {unit}", names::string(directory.as_bytes()));
+                (1..).zip(files).for_each(|(number, file)| line!(text, "\t.file {number} {file}"));
             }
         }
         for (symbol, operand) in

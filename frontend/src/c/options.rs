@@ -39,6 +39,8 @@ pub struct Options {
     pub common: bool,
     /// `-funsigned-char`.
     pub unsigned_char: bool,
+    /// Unless `-fno-builtin`: a function named as one of the C library is that function.
+    pub builtins: bool,
     /// `-fgnu89-inline`, which C89 implies.
     pub gnu_inline: bool,
     /// `-fvisibility=`: that of definitions which state none.
@@ -54,6 +56,7 @@ impl Default for Options {
             optimize: false,
             common: false,
             unsigned_char: false,
+            builtins: true,
             gnu_inline: false,
             visibility: Visibility::Default,
             warning_flags: Vec::new(),

@@ -140,6 +140,9 @@ impl Sema<'_> {
             return Ok(None);
         }
         let name = global.link_name();
+        if !self.options.builtins && self.library.get(name) != Some(&id) {
+            return Ok(None);
+        }
         let op = match name {
             "memcpy" => Op::MemCopy,
             "memmove" => Op::MemMove,
