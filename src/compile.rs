@@ -1,5 +1,6 @@
 //! One source through the pipeline: text, IR, optimised IR, listings, output.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
@@ -218,7 +219,10 @@ pub fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
     if extensions.is_empty() {
         return Ok(Machine::builtin());
     }
-    let machine = Machine::with_extensions(extensions).map_err(|error| {
+    // A makefile may give one file in both CFLAGS and LDFLAGS.
+    let (mut extensions, mut seen) = (extensions.to_vec(), HashSet::new());
+    extensions.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    let machine = Machine::with_extensions(&extensions).map_err(|error| {
         error.emit();
         Error::Reported
     })?;

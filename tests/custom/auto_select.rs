@@ -132,3 +132,20 @@ fn a_pattern_selects_a_custom_instruction_in_every_mode() {
         1
     );
 }
+
+#[test]
+fn a_pattern_may_replace_the_very_operation_that_its_meaning_uses() {
+    let isa = "def flip : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b), (xor $a, $b)>;
+        def : Pat<(xor GR32:$a, GR32:$b), (flip $a, $b)> { let AddedComplexity = 20; }";
+    let sandbox = Sandbox::with(&[
+        ("my.td", isa),
+        ("main.c", "int main(int n, char **v) { return n ^ (n + 6); }"),
+    ]);
+    for mode in RUNNING_MODES {
+        assert_eq!(
+            sandbox.tdcc(&["run", mode, "--isa", "my.td", "--isa", "./my.td", "main.c"]).status,
+            6,
+            "{mode}"
+        );
+    }
+}

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdcc_runtime::table::{self, PATCH_SIZE, Record};
 use tdcc_runtime::{ANCHOR, Operands, SECTION};
+use tdgen::target::Custom;
 
 use super::description::real_operands;
 use super::macros::Macros;
@@ -114,7 +115,8 @@ impl<'m> Emitter<'m> {
         listing: &mut Listing,
         stubs: &mut Vec<Item>,
     ) {
-        let index = self.machine.isa().index_of(site.instruction as u32).expect("a site is custom");
+        let index = Custom::find(&self.machine.target.customs, site.instruction as u32)
+            .expect("a site is custom");
         let extension = &self.machine.isa().extensions()[index];
         let (mut operands, mut immediate): (Operands, Option<u8>) = Default::default();
         for (number, operand) in operands.iter_mut().zip(&site.operands) {

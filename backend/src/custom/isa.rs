@@ -88,7 +88,6 @@ impl Extension {
 /// All that a target adds to x86-64.
 pub struct Isa {
     extensions: Vec<Extension>,
-    by_instruction: FxHashMap<InstructionId, usize>,
     by_intrinsic: FxHashMap<u32, usize>,
     pub(super) real_aliases: Vec<(Code, RealAlias)>,
 }
@@ -98,14 +97,12 @@ impl Isa {
         let target = &machine.target;
         let mut isa = Isa {
             extensions: Vec::new(),
-            by_instruction: FxHashMap::default(),
             by_intrinsic: FxHashMap::default(),
             real_aliases: Vec::new(),
         };
         for (index, custom) in target.customs.0.iter().enumerate() {
             let instruction = machine.instruction(custom.instruction);
             let size = |&ty: &Type| if ty == Type::I8 { IMMEDIATE } else { ty.bytes() as u8 };
-            isa.by_instruction.insert(custom.instruction, index);
             isa.by_intrinsic.extend(custom.intrinsic.map(|(id, _)| (id, index)));
             isa.extensions.push(Extension {
                 custom,
@@ -123,7 +120,7 @@ impl Isa {
             });
         }
         for alias in target.aliases.iter() {
-            if let Some(&index) = isa.by_instruction.get(&alias.instruction) {
+            if let Some(index) = Custom::find(&target.customs, alias.instruction) {
                 let notations = &mut isa.extensions[index].description.notations;
                 let notation = Notation::new(&alias.syntax, &alias.implied, |index| index);
                 notations.insert(notations.len() - 1, notation);
@@ -142,11 +139,6 @@ impl Isa {
     /// The custom instructions, in the order of their records.
     pub fn extensions(&self) -> &[Extension] {
         &self.extensions
-    }
-
-    /// An instruction's place among the extensions, if it is one.
-    pub(crate) fn index_of(&self, instruction: InstructionId) -> Option<usize> {
-        self.by_instruction.get(&instruction).copied()
     }
 
     pub(super) fn for_intrinsic(&self, id: IntrinsicId) -> Option<&Extension> {

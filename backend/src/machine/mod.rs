@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
 use tdgen::Loader;
-use tdgen::target::{Check, InstructionId, Pattern, Target};
+use tdgen::target::{Check, Custom, InstructionId, Pattern, Target};
 
 use crate::custom::Isa;
 use crate::ir::{Intrinsic, IntrinsicParam, Op, Type};
@@ -88,7 +88,7 @@ impl Machine {
 
     /// Whether an instruction has a meaning, and so is none that processors have.
     pub fn is_custom(&self, id: InstructionId) -> bool {
-        self.target.customs.binary_search_by_key(&id, |custom| custom.instruction).is_ok()
+        Custom::find(&self.target.customs, id).is_some()
     }
 
     /// What front ends may call, for [`Module::new`](crate::ir::Module::new).

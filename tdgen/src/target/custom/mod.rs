@@ -8,8 +8,6 @@ mod typing;
 
 pub use tables::*;
 
-use rustc_hash::FxHashMap;
-
 use super::{Check, Form, Input, Instruction, OperandKind, Pattern, Tables, Type};
 use crate::{Error, Record, Value};
 
@@ -94,20 +92,18 @@ impl<'r> Tables<'r> {
     /// The types of a custom instruction's operands.
     pub(super) fn types_of_custom(&self, record: Record<'r>) -> Option<&'static [Type]> {
         let id = self.row(super::Table::Instruction, record)? as u32;
-        let index = self.customs.binary_search_by_key(&id, |custom| custom.instruction).ok()?;
-        Some(self.customs[index].types.0)
+        Some(self.customs[Custom::find(&self.customs, id)?].types.0)
     }
 
     /// Finds for each instruction an intrinsic whose pattern selects just it, on the same operands.
     pub(super) fn link_customs(&mut self, patterns: &[Pattern]) -> Result<(), Error> {
-        let rows: FxHashMap<u32, usize> =
-            self.customs.iter().map(|it| it.instruction).zip(0..).collect();
         for pattern in patterns {
             let (Check::IsIntrinsic(id), [step]) = (pattern.tests[0].check, &pattern.steps[..])
             else {
                 continue;
             };
-            let Some(custom) = rows.get(&step.instruction).map(|&row| &mut self.customs[row])
+            let Some(custom) =
+                Custom::find(&self.customs, step.instruction).map(|row| &mut self.customs[row])
             else {
                 continue;
             };

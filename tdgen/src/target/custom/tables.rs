@@ -21,6 +21,13 @@ pub struct Custom {
     pub auto_select: bool,
 }
 
+impl Custom {
+    /// The row of an instruction, if it is custom.
+    pub fn find(customs: &[Custom], instruction: InstructionId) -> Option<usize> {
+        customs.binary_search_by_key(&instruction, |custom| custom.instruction).ok()
+    }
+}
+
 /// One value in a meaning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term {

@@ -86,7 +86,7 @@ pub(super) fn read_all(tables: &Tables<'_>) -> Result<List<Pattern>, Error> {
         }
     }
     ranked.sort_by_key(|entry| Reverse(entry.complexity));
-    Ok(overlap::without_dead(ranked)?.into_iter().collect())
+    Ok(overlap::without_dead(ranked, &tables.customs)?.into_iter().collect())
 }
 
 fn pattern_rule(record: Record<'_>) -> Result<Rule<'_>, Fault> {

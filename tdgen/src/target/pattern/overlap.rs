@@ -4,11 +4,19 @@ use rustc_hash::FxHashMap;
 
 use super::Ranked;
 use crate::Error;
-use crate::target::{Check, Pattern, Test, end_of_subtree};
+use crate::target::{Check, Custom, Pattern, Test, end_of_subtree};
 
 /// Drops the forms that cannot match. It is an error if a dag is left with none, unless a later
 /// pattern replaced it on purpose, with `AddedComplexity` or by covering more.
-pub(super) fn without_dead(ranked: Vec<Ranked<'_>>) -> Result<Vec<Pattern>, Error> {
+///
+/// A pattern that selects a custom instruction hides no ordinary one: meanings need those.
+pub(super) fn without_dead(
+    ranked: Vec<Ranked<'_>>,
+    customs: &[Custom],
+) -> Result<Vec<Pattern>, Error> {
+    let is_custom = |pattern: &Pattern| {
+        pattern.steps.iter().any(|it| Custom::find(customs, it.instruction).is_some())
+    };
     let mut rivals: FxHashMap<_, Vec<&Ranked<'_>>> = FxHashMap::default();
     // For each dag, None once it has a reason to stay, and otherwise itself and what hides it.
     let mut hidden = FxHashMap::default();
@@ -19,7 +27,9 @@ pub(super) fn without_dead(ranked: Vec<Ranked<'_>>) -> Result<Vec<Pattern>, Erro
             if let Check::IsIntrinsic(id) = pattern.tests[0].check { Some(id) } else { None };
         let rivals =
             rivals.entry((pattern.roots.0, intrinsic, pattern.condition.is_some())).or_default();
-        match rivals.iter().find(|rival| covers(&rival.pattern.tests, &pattern.tests)) {
+        let mut covering =
+            rivals.iter().filter(|rival| covers(&rival.pattern.tests, &pattern.tests));
+        match covering.find(|rival| !is_custom(&rival.pattern) || is_custom(pattern)) {
             Some(rival) if rival.serial < entry.serial => {
                 _ = hidden.entry(entry.serial).or_insert(Some((entry.record, rival.record)))
             }
