@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use tdcc_backend::timing;
+use tdcc_backend::{output, timing};
 
 use crate::cc;
 use crate::compile::{Compiler, Text};
@@ -130,7 +130,8 @@ pub fn for_each_source<'f, T: Send>(
     sources: &[&Source],
     work: impl Fn(&Compiler<'f>, usize, Text) -> Result<T> + Sync,
 ) -> Result<(Compiler<'f>, Vec<T>)> {
-    // The preprocessor is another process, so loading the target meanwhile costs no time.
+    // Reading the first source leaves cores idle, so what must be set up costs no time now.
+    rayon::spawn(output::warm_up);
     let (first, compiler) = rayon::join(
         || sources.first().map(|source| Text::load(flags, source)),
         || Compiler::new(flags),

@@ -75,7 +75,7 @@ pub struct Unit {
 impl<'f> Compiler<'f> {
     pub fn new(flags: &'f Flags) -> Result<Self> {
         let machine = time("load target", || load_machine(&flags.own.isa))?;
-        time("load target", output::warm_up);
+
         let order = flags.own.alloc_order.as_deref().unwrap_or("default");
         let order = Order::parse(machine, order)
             .context(format_args!("cannot allocate in the order `{order}`"))?;

@@ -1,15 +1,15 @@
 //! Writes outputs whole or not at all, and leaves no temporary file behind, even after Ctrl-C.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
+use std::fmt::Display;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
-use tempfile::TempDir;
 
 use crate::error::{Context, Error, Result, fail};
 
@@ -26,38 +26,51 @@ fn live() -> MutexGuard<'static, Vec<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A temporary folder that goes away when dropped, or when a signal ends the process.
-pub struct Scratch(TempDir);
+/// A temporary folder or file that goes away when dropped, or when a signal ends the process.
+pub struct Scratch(PathBuf);
 
 impl Scratch {
-    /// In the system's place for temporary files.
+    /// A folder in the system's place for temporary files.
     pub fn new() -> Result<Scratch> {
         let parent = std::env::temp_dir();
-        Scratch::inside(&parent)
-            .context(format_args!("cannot make a temporary folder in {}", parent.display()))
+        let failure = format!("cannot make a temporary folder in {}", parent.display());
+        Scratch::inside(&parent, |path| DirBuilder::new().mode(0o700).create(path))
+            .context(failure)
+            .map(|made| made.0)
     }
 
-    fn inside(parent: &Path) -> std::io::Result<Scratch> {
+    /// Has `create` make something under a new name in `parent`.
+    fn inside<T>(
+        parent: &Path,
+        create: impl FnMut(&Path) -> io::Result<T>,
+    ) -> io::Result<(Scratch, T)> {
         static WATCHER: Once = Once::new();
         WATCHER.call_once(watch_signals);
         let mut live = live();
-        // The kind alone, since the library's message names the folder that it tried to make.
-        let folder = TempDir::with_prefix_in(".tdcc-", parent).map_err(|error| error.kind())?;
-        live.push(folder.path().to_owned());
-        Ok(Scratch(folder))
+        let (made, path) =
+            tempfile::Builder::new().prefix(".tdcc-").make_in(parent, create)?.keep()?;
+        live.push(path.clone());
+        Ok((Scratch(path), made))
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        &self.0
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
         let mut live = live();
-        let _ = fs::remove_dir_all(self.path());
+        remove(self.path());
         live.retain(|path| path != self.path());
     }
+}
+
+fn remove(path: &Path) {
+    // A worker or a child may add a file to a folder at just this moment.
+    let _ = (0..10).find(|_| {
+        fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).is_ok() || !path.exists()
+    });
 }
 
 fn watch_signals() {
@@ -77,56 +90,65 @@ fn watch_signals() {
             |signal| matches!(signal, SIGINT | SIGQUIT) && PROGRAM_RUNS.load(Ordering::Relaxed);
         if let Some(signal) = signals.forever().find(|&it| it != SIGXFSZ && !is_for_program(it)) {
             let live = live();
-            for folder in live.iter() {
-                // A worker or a child may add a file at just this moment.
-                let _ = (0..10).find(|_| fs::remove_dir_all(folder).is_ok());
-            }
+            live.iter().for_each(|path| remove(path));
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });
 }
 
-/// Writes to standard output.
-pub fn print(bytes: &[u8]) -> Result {
-    let mut output = std::io::stdout().lock();
-    match output.write_all(bytes).and_then(|()| output.flush()) {
+/// The outcome of writing to the thing of this name.
+fn written<T>(result: io::Result<T>, name: impl Display) -> Result<T> {
+    match result {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Error::ClosedPipe),
-        result => result.context("cannot write to standard output"),
+        result => result.context(format_args!("cannot write {name}")),
     }
 }
 
-/// Writes a file, or standard output for `-`.
+/// Writes to standard output.
+pub fn print(bytes: &[u8]) -> Result {
+    let mut output = io::stdout().lock();
+    written(output.write_all(bytes).and_then(|()| output.flush()), "to standard output")
+}
+
+/// Writes a file, which takes the name `path` only once it is complete, or standard output for `-`.
 pub fn write(path: &Path, bytes: &[u8]) -> Result {
     if path == STANDARD_STREAM {
         return print(bytes);
     }
-    produce(path, |draft| match fs::write(draft, bytes) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(Error::ClosedPipe),
-        result => result.context(format_args!("cannot write {}", path.display())),
-    })
+    let replace = |target: PathBuf| {
+        let (draft, mut file) = Scratch::inside(folder_of(&target), |path| File::create_new(path))?;
+        file.write_all(bytes)?;
+        fs::rename(draft.path(), target)
+    };
+    written(replaceable(path)?.map_or_else(|| fs::write(path, bytes), replace), path.display())
 }
 
-/// Has `make` create a file, which takes the name `path` only once it is complete.
+/// Has another program make a file, which takes the name `path` only once it is complete.
 pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Result) -> Result {
-    let failure = format!("cannot write {}", path.display());
-    match fs::metadata(path) {
-        Ok(found) if found.is_dir() => fail!("{failure}: it is a folder"),
-        // A device or a pipe must not be replaced, nor the file behind /dev/stdout.
-        Ok(found) if !found.is_file() || is_descriptor(path) => return make(path),
-        _ => {}
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).context(&failure)?;
-    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
-        fail!("{failure}: it names no file")
-    };
-    let scratch = Scratch::inside(folder).context(&failure)?;
-    let draft = scratch.path().join(name);
+    let Some(target) = replaceable(path)? else { return make(path) };
+    // In a folder, since a program that outlives us cannot make its file once that is gone.
+    let (scratch, ()) =
+        written(Scratch::inside(folder_of(&target), |path| fs::create_dir(path)), path.display())?;
+    let draft = scratch.path().join(target.file_name().unwrap_or("output".as_ref()));
     make(&draft)?;
-    match fs::rename(draft, &path) {
-        // A linker that was only asked for its version makes no file.
-        Err(error) if error.kind() == ErrorKind::NotFound && scratch.path().exists() => Ok(()),
-        result => result.context(&failure),
-    }
+    // A linker that was only asked for its version makes no file.
+    if draft.exists() { written(fs::rename(draft, target), path.display()) } else { Ok(()) }
+}
+
+/// The full name that a finished output is renamed to. A device or a pipe has none, nor has the
+/// file behind /dev/stdout: they are written in place.
+fn replaceable(path: &Path) -> Result<Option<PathBuf>> {
+    let target = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => fail!("cannot write {}: it is a folder", path.display()),
+        Ok(found) if !found.is_file() || is_descriptor(path) => return Ok(None),
+        Ok(_) => fs::canonicalize(path),
+        Err(_) => std::path::absolute(path),
+    };
+    written(target.map(Some), path.display())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }
 
 fn is_descriptor(path: &Path) -> bool {

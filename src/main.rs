@@ -27,7 +27,7 @@ use crate::flags::Flags;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// The readers recurse as deep as their nesting limits allow. Pages are touched only when used.
-const WORKER_STACK_BYTES: usize = 256 << 20;
+const WORKER_STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
     match cli::parse().and_then(|(command, flags)| dispatch(command, &flags)) {

@@ -9,8 +9,7 @@ use rayon::prelude::*;
 use support::{LEVELS, Sandbox, files_in, repo};
 
 fn examples() -> Vec<PathBuf> {
-    let folders =
-        ["examples", "examples/isa"].map(repo).into_iter().filter(|folder| folder.is_dir());
+    let folders = ["examples", "examples/isa"].map(repo).into_iter();
     folders.flat_map(|folder| [files_in(&folder, "c"), files_in(&folder, "tir")].concat()).collect()
 }
 
@@ -47,15 +46,16 @@ fn snapshots() {
     for path in examples() {
         let example = Example::new(&path);
         let (name, stem) = (&*example.name, path.file_stem().unwrap().to_str().unwrap());
+        // The optimiser would fold this one's instruction away.
+        let level = if stem == "max_qb" { "-O0" } else { "-O2" };
+        let ir = example.tdcc(&[level, "--emit=ir", name]);
+        let without_system_headers: Vec<_> =
+            ir.lines().filter(|line| !line.starts_with("file \"/")).collect();
         insta::assert_snapshot!(format!("{stem}-output"), example.tdcc(&["run", name]), name);
-        insta::assert_snapshot!(
-            format!("{stem}-ir"),
-            example.tdcc(&["-O2", "--emit=ir", name]),
-            name
-        );
+        insta::assert_snapshot!(format!("{stem}-ir"), without_system_headers.join("\n"), name);
         insta::assert_snapshot!(
             format!("{stem}-assembly"),
-            example.tdcc(&["-O2", "-S", "-o-", name]),
+            example.tdcc(&[level, "-S", "-o-", name]),
             name
         );
     }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! cargo bench                      every race
-//! cargo bench -- c/O2 tblgen/X86   those whose name holds one of these
+//! cargo bench -- c/O2 tblgen/X86   those with a part of their name that starts so
 //! cargo bench -- --list            the names
 //! cargo bench -- --reuse c/O2      keep the peers' builds and their times from the last run
 //! ```
@@ -24,7 +24,7 @@ use clap::Parser;
 /// What the command line asks for.
 #[derive(Parser)]
 struct Plan {
-    /// Run only the races whose name holds one of these
+    /// Run only the races with a part of their name that starts with one of these
     filters: Vec<String>,
     /// Print the names of the races
     #[arg(long)]
@@ -40,8 +40,8 @@ struct Plan {
 impl Plan {
     /// Whether to run the race of this name.
     fn wants(&self, name: &str) -> bool {
-        let wanted =
-            self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter));
+        let wanted = self.filters.is_empty()
+            || self.filters.iter().any(|filter| format!("/{name}").contains(&format!("/{filter}")));
         if wanted && self.list {
             println!("{name}");
         } else if wanted {
