@@ -166,6 +166,7 @@ impl<'f> Compiler<'f> {
             let step = |module: &Module, function: &mut Function| {
                 rewriter.step(module, &settings, function)
             };
+            module.is_optimized &= !rewriter.selects_automatically();
             optimize::optimize(&mut module, &optimize::Settings { step: Some(&step), ..settings });
         }
         self.verify(&module, "the optimiser")?;

@@ -3,7 +3,7 @@
 use tdcc_backend::ir::{Module, parse, print};
 use tdcc_backend::optimize::{Settings, block_order, optimize};
 
-fn optimized(text: &str, settings: &Settings) -> String {
+fn after_passes(text: &str, settings: &Settings) -> String {
     let mut module = parse(text, Module::default()).unwrap();
     optimize(&mut module, settings);
     print(&module)
@@ -14,14 +14,14 @@ macro_rules! snapshots {
         #[test]
         fn $name() {
             let text = include_str!(concat!("tir/passes/", stringify!($name), ".tir"));
-            insta::assert_snapshot!(optimized(text, &Settings::default()));
+            insta::assert_snapshot!(after_passes(text, &Settings::default()));
         }
     )*};
 }
 
 snapshots! {
     promote split_slots simplify memory dead_code thread_jumps if_convert inline loops sink division
-    setjmp
+    setjmp merge_ranges tail_calls bytes carried_load optimized
 }
 
 #[test]
@@ -35,9 +35,9 @@ fn a_library_calls_the_functions_that_a_program_can_replace() {
             return v
         }";
     let library = Settings { pic: true, ..Settings::default() };
-    assert!(!optimized(text, &Settings::default()).contains("call"));
-    assert!(optimized(text, &library).contains("call"));
-    assert!(!optimized(&text.replacen("i32 {", "i32 hidden {", 1), &library).contains("call"));
+    assert!(!after_passes(text, &Settings::default()).contains("call"));
+    assert!(after_passes(text, &library).contains("call"));
+    assert!(!after_passes(&text.replacen("i32 {", "i32 hidden {", 1), &library).contains("call"));
 }
 
 #[test]

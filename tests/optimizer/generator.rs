@@ -138,7 +138,15 @@ impl Generator {
 
     fn condition(&mut self, depth: u32) -> String {
         let width = self.pick(&WIDTHS);
-        if self.rng.u32(..4) == 0 { self.expression(width, depth) } else { self.comparison(depth) }
+        match self.rng.u32(..8) {
+            0..2 => self.expression(width, depth),
+            2 => {
+                let (a, b, op) = (self.comparison(0), self.condition(0), self.pick(&["and", "or"]));
+                let b = self.int(8, format!("setne {b}, 0"));
+                self.int(8, format!("{op} {a}, {b}"))
+            }
+            _ => self.comparison(depth),
+        }
     }
 
     fn expression(&mut self, width: u32, depth: u32) -> String {
@@ -169,6 +177,7 @@ impl Generator {
                 format!("{op} {}, {}", self.expression(width, depth), divisor.unwrap_or(7))
             }
             12..14 => self.idiom(width, depth),
+            14 if width > 8 => return self.joined_bytes(width),
             _ => {
                 let (a, b) = (self.expression(width, depth), self.operand(width, depth));
                 let (a, b) = if self.rng.u32(..6) == 0 { (b, a) } else { (a, b) };
@@ -176,6 +185,26 @@ impl Generator {
             }
         };
         self.int(width, operation)
+    }
+
+    /// Bytes from neighbouring addresses, shifted into one number. Now and then a store comes between.
+    fn joined_bytes(&mut self, width: u32) -> String {
+        let (start, count) = (self.address(8, false), self.rng.u32(2..=width / 8));
+        let (is_big_endian, op) = (self.rng.bool(), self.pick(&["or", "or", "add"]));
+        let mut whole = self.int(width, "add 0, 0".into());
+        for index in 0..count {
+            let offset = if is_big_endian { count - 1 - index } else { index };
+            let address = self.define("i64", format!("add {start}, {offset}"));
+            let byte = self.int(8, format!("load {address}"));
+            if self.rng.u32(..12) == 0 {
+                self.line(format!("store i8 77, {address}"));
+            }
+            let extension = self.pick(&["zext", "zext", "zext", "zext", "sext"]);
+            let wide = self.int(width, format!("{extension} {byte}"));
+            let shifted = self.int(width, format!("shl {wide}, {}", index * 8));
+            whole = self.int(width, format!("{op} {whole}, {shifted}"));
+        }
+        whole
     }
 
     /// Something that a rule recognises, or nearly so.
@@ -291,8 +320,26 @@ impl Generator {
         (0..self.pick(&[0, 0, 1, 1, 2, 5])).for_each(|_| self.statement());
         let [x, y, z] = [(); 3].map(|()| self.rng.u32(block + 1..=count.min(block + 3)));
         let depth = self.pick(&[0, 0, 1, 2]);
-        let line = match self.rng.u32(..8) {
+        let line = match self.rng.u32(..9) {
             0..2 => format!("jump b{x}"),
+            8 => {
+                let width = self.pick(&WIDTHS);
+                let value = self.leaf(width);
+                let [first, second] = [format!("half{block}"), format!("b{y}")].map(|onward| {
+                    let (op, bound) = (self.pick(&COMPARISONS), self.number(width));
+                    self.names += 1;
+                    let edges = if self.rng.bool() {
+                        format!("b{x}, {onward}")
+                    } else {
+                        format!("{onward}, b{x}")
+                    };
+                    format!(
+                        "t{0} = {op} {value}, i{width} {bound}\nbranch t{0}, {edges}",
+                        self.names
+                    )
+                });
+                format!("{first}\nhalf{block}:\n{second}")
+            }
             2 => {
                 let value = self.expression(32, depth);
                 format!("switch {value}, b{x} [0: b{y}, 1: b{z}, 2: b{y}, -1: b{x}]")

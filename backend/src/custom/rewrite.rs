@@ -24,6 +24,11 @@ impl<'m> Rewriter<'m> {
         Rewriter { machine, mode, shapes: Shapes::new(machine.isa().extensions(), module) }
     }
 
+    /// Whether AutoSelect looks for anything. It needs code in the form that all of the optimiser gives.
+    pub fn selects_automatically(&self) -> bool {
+        !self.shapes.is_empty()
+    }
+
     /// The optimiser's [`step`](Settings::step). Returns whether the function changed.
     pub fn step(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
         let folded = self.fold(function);

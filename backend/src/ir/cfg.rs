@@ -1,6 +1,6 @@
 //! Walks over a function's control flow.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::EntityRef;
 
 use super::{Block, Function};
 
@@ -8,12 +8,13 @@ impl Function {
     /// The reachable blocks, each after those that dominate it, with first edges first.
     pub fn reverse_postorder(&self) -> Vec<Block> {
         let mut order = Vec::with_capacity(self.blocks.len());
-        let mut seen = EntitySet::with_capacity(self.blocks.len());
-        let mut path = vec![(Block::ENTRY, self.blocks[Block::ENTRY].end.edges.iter())];
-        seen.insert(Block::ENTRY);
+        let mut seen = vec![false; self.blocks.len()];
+        let mut path = Vec::with_capacity(self.blocks.len());
+        path.push((Block::ENTRY, self.blocks[Block::ENTRY].end.edges.iter()));
+        seen[Block::ENTRY.index()] = true;
         while let Some((block, edges)) = path.last_mut() {
             match edges.next_back() {
-                Some(edge) if seen.insert(edge.block) => {
+                Some(edge) if !std::mem::replace(&mut seen[edge.block.index()], true) => {
                     path.push((edge.block, self.blocks[edge.block].end.edges.iter()));
                 }
                 Some(_) => {}

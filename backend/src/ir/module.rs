@@ -181,6 +181,8 @@ pub struct Module {
     pub files: Vec<String>,
     /// What the target offers, sorted by name.
     pub intrinsics: PrimaryMap<IntrinsicId, Intrinsic>,
+    /// Another optimiser has been over it, so ours only fits it to the code generator.
+    pub is_optimized: bool,
     by_name: FxHashMap<String, Symbol>,
 }
 

@@ -33,6 +33,7 @@ pub(super) fn print_marked(module: &Module, function: &Function, mark: Option<Pl
 
 fn write_module(out: &mut String, module: &Module) -> fmt::Result {
     writeln!(out, "tir {}\n", keywords::VERSION)?;
+    out.push_str(if module.is_optimized { "optimized\n" } else { "" });
     for file in &module.files {
         writeln!(out, "file {}", Quoted(file.as_bytes()))?;
     }

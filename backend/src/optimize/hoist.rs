@@ -8,14 +8,14 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use super::analysis::{Aliases, Loop, Loops, Write, cold_blocks, homes};
-use super::edit::{Values, add_block_before, split_edge, with_builder};
+use super::edit::{Replacements, Values, add_block_before, split_edge, with_builder};
 use super::promote;
 use crate::ir::{Block, Builder, Cfg, Dominators, Effect, Function, Module, Op, Type, Value};
 
 /// With more writes than this, a loop counts as changing all memory.
 const MAX_WRITES: usize = 24;
 /// The most values that leave one loop.
-const MAX_HOISTED: usize = 12;
+const MAX_HOISTED: usize = 10;
 /// Up to this many operations, a loop has registers for what it needs only now and then.
 const SMALL_LOOP: usize = 60;
 /// How many loops one value leaves at most.
@@ -46,6 +46,7 @@ struct Hoister<'a> {
     aliases: Aliases<'a>,
     summaries: SecondaryMap<Loop, Summary>,
     homes: SecondaryMap<Value, Block>,
+    moved: EntitySet<Value>,
     carried: Vec<Carried>,
 }
 
@@ -63,25 +64,43 @@ pub fn run(module: &Module, function: &mut Function) {
         aliases: Aliases::new(module, function, &cfg.order),
         summaries: SecondaryMap::new(),
         homes: homes(function, &cfg.order),
+        moved: EntitySet::new(),
         carried: Vec::new(),
     };
     hoister.summarise(function, &cfg, &cold);
+    let (mut hoisted, mut replacements) = (FxHashMap::default(), Replacements::default());
     for &block in cfg.order.iter().filter(|&&b| loops.of(b).is_some() && !cold.contains(b)) {
         let mut body = std::mem::take(&mut function.blocks[block].body);
         body.retain(|&value| {
+            function.args_mut(value).iter_mut().for_each(|arg| *arg = replacements.get(*arg));
             let mut home = block;
             for _ in 0..MAX_LEVELS {
                 let Some(outside) = hoister.lift(function, value, home) else { break };
                 home = outside;
             }
-            if home != block {
-                hoister.homes[value] = home;
-                function.blocks[home].body.push(value);
+            if home == block {
+                return true;
             }
-            home == block
+            // Two arms of a branch often compute the same thing.
+            let key = (
+                home,
+                function.op(value),
+                function.ty(value),
+                Values::from_slice(function.args(value)),
+            );
+            let first = *hoisted.entry(key).or_insert(value);
+            if first == value {
+                hoister.homes[value] = home;
+                hoister.moved.insert(value);
+                function.blocks[home].body.push(value);
+            } else {
+                replacements.insert(value, first);
+            }
+            false
         });
         function.blocks[block].body = body;
     }
+    replacements.apply(function);
     if !hoister.carried.is_empty() {
         with_builder(function, |builder| mirror_in_slots(builder, &hoister.carried));
         promote::run(function);
@@ -195,7 +214,9 @@ impl Hoister<'_> {
             || op == Op::Add
                 && function.ty(value) == Type::I64
                 && function.as_const(args[1]).is_some();
-        self.summaries[own].hoisted += usize::from(!is_free);
+        // The next step of a hoisted computation usually takes over its register.
+        let goes_on = op != Op::Load && args.iter().any(|&arg| self.moved.contains(arg));
+        self.summaries[own].hoisted += usize::from(!is_free && !goes_on);
         if stores.is_empty() {
             return Some(preheader);
         }

@@ -22,8 +22,7 @@ pub enum Reach {
 }
 
 /// Returns whether anything changed.
-pub fn run(function: &mut Function, reach: Reach) -> bool {
-    let cfg = Cfg::new(function);
+pub fn run(function: &mut Function, cfg: &Cfg, reach: Reach) -> bool {
     let mut incoming = SecondaryMap::new();
     cfg.order.iter().for_each(|&block| incoming[block] = cfg.incoming(block).len());
     let mut has_changed = false;

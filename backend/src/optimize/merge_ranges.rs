@@ -6,8 +6,7 @@ use super::edit::with_builder;
 use crate::ir::{Block, Builder, Cfg, Cond, Exit, Function, Op};
 
 /// Returns whether anything changed.
-pub fn run(function: &mut Function) -> bool {
-    let cfg = Cfg::new(function);
+pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
     let mut has_changed = false;
     for &second in cfg.order.iter().rev() {
         if let [(first, onward)] = *cfg.incoming(second)

@@ -38,7 +38,7 @@ use crate::ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 use crate::timing::time;
 
 /// One threaded jump often uncovers the next.
-const MAX_THREADING_ROUNDS: usize = 3;
+const MAX_BRANCH_ROUNDS: usize = 3;
 
 /// A pass from outside the optimiser. It returns whether it changed the function.
 pub type Step<'a> = &'a (dyn Fn(&Module, &mut Function) -> bool + Sync);
@@ -72,6 +72,12 @@ impl Context<'_> {
         }
     }
 
+    fn step(self, function: &mut Function) {
+        if let Some(step) = self.settings.step {
+            self.pass("custom instructions", function, |f| step(self.module, f));
+        }
+    }
+
     /// Runs one pass, and in a debug build checks what it leaves.
     fn pass<T>(
         self,
@@ -98,6 +104,9 @@ pub fn optimize(module: &mut Module, settings: &Settings) {
         functions.par_iter_mut().for_each(|f| passes(Context { module, settings }, f));
         module.functions = functions;
     };
+    if module.is_optimized {
+        return for_each_function(module, finish_optimized);
+    }
     for_each_function(module, prepare);
     let mentions = remove_unused(module);
     let functions = std::mem::take(&mut module.functions);
@@ -122,7 +131,9 @@ pub(crate) fn remove_branches(module: &Module, settings: &Settings, function: &m
     const MAX_ROUNDS: usize = 8;
     let context = Context { module, settings };
     for _ in 0..MAX_ROUNDS {
-        if must_stay_as_written(function) || !if_convert::run(function, Reach::Eager) {
+        if must_stay_as_written(function)
+            || !if_convert::run(function, &Cfg::new(function), Reach::Eager)
+        {
             break;
         }
         simplify(context, function, Stage::Early);
@@ -149,14 +160,8 @@ fn tidy(context: Context, function: &mut Function) {
     if slots_to_values(context, function) {
         simplify(context, function, Stage::Early);
     }
-    // Threading would pull apart the arms of a minimum, and the two halves of a range.
-    let has_extremes =
-        context.pass("if-convert", function, |f| if_convert::run(f, Reach::Extremes));
-    if context.pass("merge ranges", function, merge_ranges::run) || has_extremes {
-        simplify(context, function, Stage::Early);
-    }
-    for _ in 0..MAX_THREADING_ROUNDS {
-        if !context.pass("thread jumps", function, thread_jumps::run) {
+    for _ in 0..MAX_BRANCH_ROUNDS {
+        if !remove_tests(context, function) {
             break;
         }
         simplify(context, function, Stage::Early);
@@ -164,19 +169,28 @@ fn tidy(context: Context, function: &mut Function) {
     context.pass("compact", function, copy::compact);
 }
 
+/// Threading comes last: it would pull apart the arms of a minimum, and the two halves of a range.
+fn remove_tests(context: Context, function: &mut Function) -> bool {
+    let mut cfg = Cfg::new(function);
+    let mut has_changed = false;
+    let mut run = |name, pass: fn(&mut Function, &Cfg) -> bool| {
+        if context.pass(name, function, |f| pass(f, &cfg)) {
+            (cfg, has_changed) = (Cfg::new(function), true);
+        }
+    };
+    run("if-convert", |function, cfg| if_convert::run(function, cfg, Reach::Extremes));
+    run("merge ranges", merge_ranges::run);
+    run("thread jumps", thread_jumps::run);
+    has_changed
+}
+
 /// After inlining: the changes that would hide a function's meaning from the passes before.
 fn finish(context: Context, function: &mut Function) {
-    let step = |function: &mut Function| {
-        context.settings.step.is_some_and(|step| {
-            context.pass("custom instructions", function, |f| step(context.module, f))
-        })
-    };
     if must_stay_as_written(function) {
-        step(function);
-        return;
+        return context.step(function);
     }
     form_selects(context, function);
-    step(function);
+    context.step(function);
     context.pass("split branches", function, split_branches::run);
     if !context.settings.for_size {
         context.pass("rotate loops", function, rotate_loops::run);
@@ -184,18 +198,36 @@ fn finish(context: Context, function: &mut Function) {
     context.pass("dead stores", function, |f| dead_stores::run(context.module, f));
     simplify(context, function, Stage::Late);
     context.pass("hoist", function, |f| hoist::run(context.module, f));
-    context.pass("widen loads", function, widen_loads::run);
-    context.pass("rebuild offsets", function, rebuild_offsets::run);
-    context.pass("sink", function, sink::run);
+    fit_to_selection(context, function);
     context.pass("control flow", function, |f| control_flow::run(f, &Cfg::new(f)));
-    context.pass("tail calls", function, tail_calls::copy_returns);
     context.pass("compact", function, copy::compact);
+}
+
+/// All that is left to do where another optimiser has been before.
+fn finish_optimized(context: Context, function: &mut Function) {
+    context.step(function);
+    if !must_stay_as_written(function) {
+        let cfg = context.pass("simplify", function, |f| simplify::run(context, f, Stage::Late));
+        context.pass("dead code", function, |f| dead_code::run(f, &cfg));
+        context.pass("split branches", function, split_branches::run);
+        fit_to_selection(context, function);
+    }
+}
+
+/// Shapes the code for the selector, which sees one block at a time, and for the allocator.
+fn fit_to_selection(context: Context, function: &mut Function) {
+    let cfg = Cfg::new(function);
+    context.pass("widen loads", function, |f| widen_loads::run(f, &cfg.order));
+    context.pass("rebuild offsets", function, |f| rebuild_offsets::run(f, &cfg.order));
+    context.pass("sink", function, |f| sink::run(f, &cfg));
+    context.pass("tail calls", function, tail_calls::copy_returns);
 }
 
 fn form_selects(context: Context, function: &mut Function) {
     // A second round takes the branches around those of the first.
     for _ in 0..2 {
-        if !context.pass("if-convert", function, |f| if_convert::run(f, Reach::Cheap)) {
+        if !context.pass("if-convert", function, |f| if_convert::run(f, &Cfg::new(f), Reach::Cheap))
+        {
             break;
         }
         simplify(context, function, Stage::Early);

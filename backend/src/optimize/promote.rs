@@ -10,6 +10,12 @@ use smallvec::SmallVec;
 use super::edit::Replacements;
 use crate::ir::{Block, Cfg, Dominators, Function, Op, Slot, Type, Value};
 
+/// A slot that is live along more edges than this is taken to be live everywhere. Dead code removal
+/// then takes the parameters that it did not need.
+const MAX_LIVE_EDGES: usize = 1024;
+/// Frontiers grow with the square of the loop depth. Past this average size the slots stay in memory.
+const MAX_FRONTIER: usize = 256;
+
 type Blocks = SmallVec<[Block; 4]>;
 
 #[derive(Clone, Default)]
@@ -34,7 +40,8 @@ pub fn run(function: &mut Function) -> bool {
         return false;
     }
     let dominators = Dominators::new(function, &cfg);
-    let params = place_params(function, &cfg, &dominators, &variables);
+    let Some(frontiers) = frontiers(&cfg, &dominators) else { return false };
+    let params = place_params(function, &cfg, &dominators, &frontiers, &variables);
     rename(function, &dominators, &variables, &params);
     true
 }
@@ -71,17 +78,19 @@ fn find_variables(function: &Function, cfg: &Cfg) -> Variables {
     variables
 }
 
-fn frontiers(cfg: &Cfg, dominators: &Dominators) -> SecondaryMap<Block, Blocks> {
+fn frontiers(cfg: &Cfg, dominators: &Dominators) -> Option<SecondaryMap<Block, Blocks>> {
+    let mut room = MAX_FRONTIER * cfg.order.len();
     let mut frontiers = SecondaryMap::<Block, Blocks>::with_capacity(cfg.order.len());
     for &join in &cfg.order {
         for &(mut block, _) in cfg.incoming(join) {
             while block != dominators.parent(join) && frontiers[block].last() != Some(&join) {
+                room = room.checked_sub(1)?;
                 frontiers[block].push(join);
                 block = dominators.parent(block);
             }
         }
     }
-    frontiers
+    Some(frontiers)
 }
 
 /// The last slot for which each fact held about a block, which spares clearing sets.
@@ -102,9 +111,9 @@ fn place_params(
     function: &mut Function,
     cfg: &Cfg,
     dominators: &Dominators,
+    frontiers: &SecondaryMap<Block, Blocks>,
     variables: &Variables,
 ) -> SecondaryMap<Block, SmallVec<[Slot; 4]>> {
-    let frontiers = frontiers(cfg, dominators);
     let mut params = SecondaryMap::<Block, SmallVec<[Slot; 4]>>::new();
     let mut marks = vec![Marks::default(); function.blocks.len()];
     let mut pending = Vec::new();
@@ -117,17 +126,21 @@ fn place_params(
         }
         variable.writers.iter().for_each(|writer| marks[writer.index()].writes = slot.into());
         pending.extend_from_slice(&variable.readers);
-        while let Some(block) = pending.pop() {
+        let mut edges = 0;
+        while let Some(block) = pending.pop().filter(|_| edges <= MAX_LIVE_EDGES) {
             if mark(&mut marks[block.index()].is_live, slot) {
                 let sources = cfg.incoming(block).iter().map(|&(from, _)| from);
+                edges += sources.len();
                 pending.extend(sources.filter(|from| marks[from.index()].writes != slot.into()));
             }
         }
+        pending.clear();
         pending.extend_from_slice(&variable.writers);
         while let Some(block) = pending.pop() {
             for &join in &frontiers[block] {
                 let marks = &mut marks[join.index()];
-                if marks.is_live == slot.into() && mark(&mut marks.is_in_frontier, slot) {
+                let is_live = edges > MAX_LIVE_EDGES || marks.is_live == slot.into();
+                if is_live && mark(&mut marks.is_in_frontier, slot) {
                     function.add_param(join, ty);
                     params[join].push(slot);
                     pending.push(join);

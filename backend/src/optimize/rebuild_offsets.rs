@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Block, Function, Op, Type, Value};
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, blocks: &[Block]) {
     let mut homes = SecondaryMap::<Value, Option<Block>>::new();
-    for (block, data) in &function.blocks {
-        for &value in &data.body {
+    homes.resize(function.nodes.len());
+    for &block in blocks {
+        for &value in &function.blocks[block].body {
             if let (Op::Add, &[_, offset]) = (function.op(value), function.args(value))
                 && function.ty(value) == Type::I64
                 && function.as_const(offset).is_some_and(|bytes| i32::try_from(bytes).is_ok())
@@ -21,12 +22,14 @@ pub fn run(function: &mut Function) {
         }
     }
     // A sum that goes on as a block's argument is a step, and takes over its pointer's register.
-    for edge in function.blocks.values().flat_map(|data| &data.end.edges) {
+    for edge in blocks.iter().flat_map(|&block| &function.blocks[block].end.edges) {
         edge.args.iter().for_each(|&arg| homes[arg] = None);
     }
     let mut copies = FxHashMap::default();
-    for block in function.blocks.keys() {
-        for user in std::mem::take(&mut function.blocks[block].body) {
+    let mut old_body = Vec::new();
+    for &block in blocks {
+        old_body.append(&mut function.blocks[block].body);
+        for user in old_body.drain(..) {
             for index in 0..function.args(user).len() {
                 let sum = function.args(user)[index];
                 if homes[sum].is_some_and(|home| home != block) && is_cheap_for(function.op(user)) {

@@ -10,23 +10,22 @@ use crate::ir::{Block, Cfg, Dominators, Effect, Function, Op, Value};
 /// How far up the dominator tree a search goes before the value just stays where it is.
 const MAX_STEPS: usize = 32;
 
-struct Sinker {
-    cfg: Cfg,
+struct Sinker<'a> {
+    cfg: &'a Cfg,
     dominators: Dominators,
     loops: Loops,
     /// For each value, a block that dominates all of its uses seen so far.
     needed_in: SecondaryMap<Value, PackedOption<Block>>,
 }
 
-pub fn run(function: &mut Function) {
-    let cfg = Cfg::new(function);
-    let dominators = Dominators::new(function, &cfg);
-    let loops = Loops::new(function, &cfg, &dominators);
-    let order = cfg.order.clone();
+pub fn run(function: &mut Function, cfg: &Cfg) {
+    let dominators = Dominators::new(function, cfg);
+    let loops = Loops::new(function, cfg, &dominators);
     let mut sinker = Sinker { cfg, dominators, loops, needed_in: SecondaryMap::new() };
+    sinker.needed_in.resize(function.nodes.len());
     // The values that each block receives, last first.
     let mut received = SecondaryMap::<Block, Vec<Value>>::new();
-    for &block in order.iter().rev() {
+    for &block in cfg.order.iter().rev() {
         function.blocks[block].end.uses().for_each(|used| sinker.need(function, used, block));
         let mut body = std::mem::take(&mut function.blocks[block].body);
         let mut memory_changes = false;
@@ -47,10 +46,13 @@ pub fn run(function: &mut Function) {
         function.blocks[block].body = body;
     }
     let mut waiting = EntitySet::with_capacity(function.nodes.len());
-    for block in order {
-        let mut reversed = std::mem::take(&mut function.blocks[block].body);
-        reversed.extend_from_slice(&received[block]);
-        function.blocks[block].body = schedule(function, &reversed, &mut waiting);
+    let mut reversed = Vec::new();
+    for &block in &cfg.order {
+        let mut body = std::mem::take(&mut function.blocks[block].body);
+        reversed.clear();
+        reversed.extend(body.drain(..).chain(received[block].iter().copied()));
+        schedule(function, &reversed, &mut waiting, &mut body);
+        function.blocks[block].body = body;
     }
 }
 
@@ -59,7 +61,7 @@ fn has_one_input(function: &Function, value: Value) -> bool {
     function.args(value).iter().filter(|&&arg| !function.op(arg).is_constant()).count() <= 1
 }
 
-impl Sinker {
+impl Sinker<'_> {
     fn need(&mut self, function: &Function, value: Value, block: Block) {
         if function.op(value).is_constant() {
             return;
@@ -106,8 +108,12 @@ impl Sinker {
 }
 
 /// Turns a `reversed` block round, and holds each step back until something needs it.
-fn schedule(function: &Function, reversed: &[Value], waiting: &mut EntitySet<Value>) -> Vec<Value> {
-    let mut body = Vec::with_capacity(reversed.len());
+fn schedule(
+    function: &Function,
+    reversed: &[Value],
+    waiting: &mut EntitySet<Value>,
+    body: &mut Vec<Value>,
+) {
     for &value in reversed.iter().rev() {
         for &arg in function.args(value) {
             if waiting.remove(arg) {
@@ -121,5 +127,4 @@ fn schedule(function: &Function, reversed: &[Value], waiting: &mut EntitySet<Val
         }
     }
     body.extend(reversed.iter().rev().filter(|&&value| waiting.remove(value)));
-    body
 }

@@ -23,8 +23,8 @@ struct Thread {
 }
 
 /// Returns whether anything changed.
-pub fn run(function: &mut Function) -> bool {
-    let threads = find_threads(function);
+pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
+    let threads = find_threads(function, cfg);
     if threads.is_empty() {
         return false;
     }
@@ -49,8 +49,7 @@ pub fn run(function: &mut Function) -> bool {
     true
 }
 
-fn find_threads(function: &Function) -> Vec<Thread> {
-    let cfg = Cfg::new(function);
+fn find_threads(function: &Function, cfg: &Cfg) -> Vec<Thread> {
     let is_candidate = |block: Block| {
         let data = &function.blocks[block];
         // Threading into a loop would give it a second entry.
@@ -66,7 +65,7 @@ fn find_threads(function: &Function) -> Vec<Thread> {
     if candidates.is_empty() {
         return threads;
     }
-    let dominators = Dominators::new(function, &cfg);
+    let dominators = Dominators::new(function, cfg);
     let mut conditions = Conditions::default();
     for &from in &dominators.preorder {
         let learnt = match *cfg.incoming(from) {

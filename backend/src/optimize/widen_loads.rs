@@ -6,13 +6,13 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::Replacements;
-use crate::ir::{Function, Op, Type, Value};
+use crate::ir::{Block, Function, Op, Type, Value};
 
-pub fn run(function: &mut Function) {
+pub fn run(function: &mut Function, blocks: &[Block]) {
     // A load that is extended both ways gets the extension that comes first.
     let mut extensions = SecondaryMap::<Value, Option<Op>>::new();
     let mut users = Vec::new();
-    for &value in function.blocks.values().flat_map(|data| &data.body) {
+    for &value in blocks.iter().flat_map(|&block| &function.blocks[block].body) {
         if let (op @ (Op::Zext | Op::Sext), &[load]) = (function.op(value), function.args(value))
             && function.op(load) == Op::Load
             && *extensions[load].get_or_insert(op) == op
@@ -27,7 +27,11 @@ pub fn run(function: &mut Function) {
     users.iter().for_each(|&(user, load)| widths[load] = function.ty(user).max(widths[load]));
 
     let mut wide = SecondaryMap::<Value, Option<Value>>::new();
-    for block in function.blocks.keys() {
+    for &block in blocks {
+        let body = &function.blocks[block].body;
+        if body.iter().all(|&value| extensions[value].is_none()) {
+            continue;
+        }
         for value in std::mem::take(&mut function.blocks[block].body) {
             if let Some(extension) = extensions[value] {
                 let (node, address) = (function.nodes[value], function.args(value)[0]);

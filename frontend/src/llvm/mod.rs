@@ -60,6 +60,8 @@ fn read_into(text: &[u8], module: &mut Module) -> Result<()> {
             Contents::Variable(variable) => define_variable(module, variable),
         }
     }
+    // No front end writes this attribute; LLVM's optimiser infers it for nearly every file.
+    module.is_optimized = memchr::memmem::find(text, b" local_unnamed_addr").is_some();
     unit.resolve_aliases(module)
 }
 

@@ -93,7 +93,9 @@ impl Parser<'_> {
     }
 
     fn item(&mut self) -> Result<()> {
-        if self.tokens.eat("file") {
+        if self.tokens.eat("optimized") {
+            self.module.is_optimized = true;
+        } else if self.tokens.eat("file") {
             let name = self.quoted_name()?;
             self.module.files.push(name);
         } else if self.tokens.eat("constructor") {

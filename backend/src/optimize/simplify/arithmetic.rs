@@ -2,7 +2,7 @@
 //!
 //! A constant term moves to the outside of a 64-bit sum, where an address mode can take it.
 
-use super::Simplifier;
+use super::{Simplifier, Stage};
 use crate::ir::{Op, Type, Value};
 
 impl Simplifier<'_> {
@@ -10,7 +10,10 @@ impl Simplifier<'_> {
         use Op::*;
         match (op, self.as_const(b)) {
             (Add, Some(constant)) => self.add_constant(a, constant),
-            (Add, None) => self.add(ty, a, b).or_else(|| self.add(ty, b, a)),
+            (Add, None) => self
+                .add(ty, a, b)
+                .or_else(|| self.add(ty, b, a))
+                .or_else(|| self.joined_loads(ty, a, b)),
             (Sub, Some(constant)) => Some(self.binary_const(Add, a, constant.wrapping_neg())),
             (Sub, None) => self.subtract(ty, a, b),
             (Mul, Some(constant)) => self.multiply(ty, a, constant),
@@ -104,16 +107,23 @@ impl Simplifier<'_> {
     }
 
     fn multiply(&mut self, ty: Type, a: Value, factor: i64) -> Option<Value> {
+        let odd = factor.unbounded_shr(factor.trailing_zeros());
         Some(match factor {
             0 => self.constant(ty, 0),
             -1 => self.negate(a),
             _ if ty.unsigned(factor).is_power_of_two() => {
                 self.binary_const(Op::Shl, a, factor.trailing_zeros().into())
             }
+            _ if let Some(sum) = self.scale_offset(a, factor) => sum,
+            // An address computation multiplies by 3, 5 or 9, and takes a shift as its scale.
+            _ if self.stage == Stage::Late && factor != odd && matches!(odd, 3 | 5 | 9) => {
+                let product = self.binary_const(Op::Mul, a, odd);
+                self.binary_const(Op::Shl, product, factor.trailing_zeros().into())
+            }
             _ if let Some((x, inner)) = self.as_binary_const(Op::Mul, a) => {
                 self.binary_const(Op::Mul, x, inner.wrapping_mul(factor))
             }
-            _ => return self.scale_offset(a, factor),
+            _ => return None,
         })
     }
 

@@ -21,6 +21,7 @@ impl Simplifier<'_> {
         }
         match op {
             Op::And => None,
+            Op::Or if let Some(load) = self.joined_loads(ty, a, b) => Some(load),
             _ => self.rotation(op, ty, a, b).or_else(|| self.rotation(op, ty, b, a)),
         }
     }

@@ -116,10 +116,30 @@ impl Simplifier<'_> {
             let byte = self.resize(from, ty, Op::Zext);
             self.binary_const(Op::Mul, byte, i64::from_le_bytes([1; 8]))
         } else {
-            let load = self.function.add_node(Op::Load, ty, &[from], self.line);
-            self.visit_load(load, from)
+            self.load(ty, from)
         };
         self.function.rewrite(value, Op::Store, &[stored, to]);
+    }
+
+    /// Adds a load here, unless its value is known.
+    pub(super) fn load(&mut self, ty: Type, address: Value) -> Value {
+        let load = self.function.add_node(Op::Load, ty, &[address], self.line);
+        self.visit_load(load, address)
+    }
+
+    /// Whether an earlier `load` would give the same value here.
+    pub(super) fn is_up_to_date(&self, load: Value) -> bool {
+        self.available.get(&self.identify(load).0).is_some_and(|&(found, _)| found == load)
+    }
+
+    /// What `load` would be numbered as here, the version that it would read, and its bytes.
+    fn identify(&self, load: Value) -> (Key, Version, Access) {
+        let (memory, access) = (&self.memory, self.aliases.loaded(self.function, load));
+        let version =
+            memory.last_change(&self.aliases, access, memory.current(), &mut { MAX_STEPS });
+        let args =
+            [self.function.args(load)[0], Value::new(version.index()), Value::reserved_value()];
+        (Key(Op::Load, self.ty(load), args), version, access)
     }
 
     fn visit_load(&mut self, load: Value, address: Value) -> Value {
@@ -127,18 +147,13 @@ impl Simplifier<'_> {
         if let Some(constant) = self.load_constant(ty, address) {
             return constant;
         }
-        let access = self.aliases.loaded(self.function, load);
-        let version = self
-            .memory
-            .last_change(&self.aliases, access, self.memory.current(), &mut { MAX_STEPS });
+        let (key, version, access) = self.identify(load);
         if let Origin::Write { write: Write::Only(written), by, .. } = self.memory.origins[version]
             && let Some(position) = written.position_of(access)
             && let Some(value) = self.part_of_written(by, position, ty)
         {
             return value;
         }
-        let key =
-            Key(Op::Load, ty, [address, Value::new(version.index()), Value::reserved_value()]);
         match self.available.get(&key) {
             Some(&(earlier, block)) if self.dominators.dominates(block, self.block) => earlier,
             _ => {

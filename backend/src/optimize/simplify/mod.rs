@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bits;
+mod bytes;
 mod compare;
 mod convert;
 mod division;
@@ -33,7 +34,7 @@ const MAX_RULE_DEPTH: u32 = 8;
 pub enum Stage {
     /// Keeps operations recognisable.
     Early,
-    /// Also trades divisions for longer and faster code.
+    /// Also trades divisions and products for longer and faster code.
     Late,
 }
 
@@ -156,14 +157,20 @@ impl Simplifier<'_> {
             let arg = |&(from, edge): &(Block, u32)| {
                 self.function.blocks[from].end.edges[edge as usize].args[index]
             };
-            if backward.iter().any(|edge| arg(edge) != param) {
-                continue;
-            }
             let first = arg(&forward[0]);
-            if forward.iter().all(|edge| arg(edge) == first) {
+            // The blocks that lead back are not visited yet, so they have their own constants.
+            let is_first = |value| {
+                value == first || self.op(value).is_constant() && self.op(value) == self.op(first)
+            };
+            if forward
+                .iter()
+                .chain(backward)
+                .map(arg)
+                .all(|value| value == param || is_first(value))
+            {
                 self.facts[param].replacement = first.into();
                 self.uses[first] += self.uses[param];
-            } else {
+            } else if backward.is_empty() {
                 self.facts[param].ones = forward.iter().fold(0, |ones, e| ones | self.ones(arg(e)));
             }
         }
