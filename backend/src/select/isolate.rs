@@ -8,8 +8,8 @@ use regalloc2::{Operand, OperandConstraint, OperandKind, VReg};
 
 use crate::selected::{Inst, Kind, Selected};
 
-/// `crosses_call` is indexed by virtual register.
-pub(super) fn fixed_operands(function: &mut Selected, crosses_call: &[bool]) {
+/// `keep_apart` is indexed by virtual register.
+pub(super) fn fixed_operands(function: &mut Selected, keep_apart: &[bool]) {
     let old = std::mem::take(&mut function.insts);
     function.insts.reserve(old.len() * 5 / 4);
     let mut after = Vec::new();
@@ -20,7 +20,7 @@ pub(super) fn fixed_operands(function: &mut Selected, crosses_call: &[bool]) {
                 let operand = function.operands[index];
                 let value = operand.vreg();
                 let is_fixed = matches!(operand.constraint(), OperandConstraint::FixedReg(_));
-                if !is_fixed || crosses_call.get(value.vreg()) != Some(&true) {
+                if !is_fixed || keep_apart.get(value.vreg()) != Some(&true) {
                     continue;
                 }
                 let stand_in = VReg::new(function.vreg_count, value.class());

@@ -110,10 +110,10 @@ pub(crate) fn select(
         selector.block(&flow, block)?;
     }
     let mut selected = selector.finish();
-    let crosses_call;
-    (selected.pressure, crosses_call) = Pressure::of(&selected);
-    if options.optimize && selected.frame.has_calls {
-        isolate::fixed_operands(&mut selected, &crosses_call);
+    let keep_apart;
+    (selected.pressure, keep_apart) = Pressure::of(&selected);
+    if options.optimize {
+        isolate::fixed_operands(&mut selected, &keep_apart);
     }
     Ok(selected)
 }

@@ -11,6 +11,9 @@ use crate::selected::{Kind, Selected};
 /// More live values than both banks have registers.
 const PLENTY: usize = 48;
 
+/// regalloc2 takes quadratic time to merge a group with many fixed operands.
+const MAX_DEMANDS: usize = 64;
+
 /// Counts by bank.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pressure {
@@ -78,7 +81,8 @@ impl Groups {
 }
 
 impl Pressure {
-    /// Also tells for each register whether it, or one of its group, is live across such a call.
+    /// Also tells for each register whether to keep it apart from fixed registers: if its group is
+    /// live across such a call, or is demanded in them very often.
     pub(super) fn of(function: &Selected) -> (Pressure, Vec<bool>) {
         let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
         Self::measure(function).unwrap_or_else(|| (plenty, vec![true; function.vreg_count]))
@@ -119,9 +123,16 @@ impl Pressure {
             live.raise(&mut pressure.most);
         }
 
-        let mut crosses = vec![false; function.vreg_count];
-        crossing.into_iter().for_each(|register| crosses[groups.leader(register)] = true);
-        let in_group = |index| crosses[groups.leader(VReg::new(index, RegClass::Int))];
+        let mut demands = vec![0; function.vreg_count];
+        for operand in
+            function.operands.iter().filter(|operand| operand.as_fixed_nonallocatable().is_none())
+        {
+            demands[groups.leader(operand.vreg())] +=
+                usize::from(matches!(operand.constraint(), OperandConstraint::FixedReg(_)));
+        }
+        crossing.into_iter().for_each(|register| demands[groups.leader(register)] = usize::MAX);
+        let in_group =
+            |index| demands[groups.leader(VReg::new(index, RegClass::Int))] > MAX_DEMANDS;
         Some((pressure, (0..function.vreg_count).map(in_group).collect()))
     }
 }

@@ -53,7 +53,8 @@ impl Usage {
                 for (index, &arg) in function.args(value).iter().enumerate() {
                     let in_address = matches!(
                         (node.op, index),
-                        (Op::Add | Op::Load | Op::Shl, _) | (Op::Store, 1)
+                        (Op::Add | Op::Shl | Op::Load | Op::VolatileLoad, _)
+                            | (Op::Store | Op::VolatileStore, 1)
                     );
                     usage.count(function, arg, in_address);
                 }
