@@ -2,7 +2,7 @@
 
 use crate::source::Location;
 use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle, Severity};
-use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
 use std::fmt;
 use std::io::IsTerminal;
@@ -116,27 +116,55 @@ impl Error {
 
     fn render(&self, out: &mut termcolor::Buffer) {
         self.0.earlier.iter().for_each(|message| message.render(out));
-        let mut files = SimpleFiles::new();
-        let mut starts = Vec::new();
+        let files = LabelledFiles(&self.0.labels);
         let mut diagnostic = Diagnostic::new(self.0.severity).with_message(&self.0.message);
         for (index, (location, text)) in self.0.labels.iter().enumerate() {
             if location.source_line().len() > MAX_SHOWN_LINE {
                 diagnostic.notes.push(format!("at {location} {text}").trim_end().to_owned());
                 continue;
             }
-            let file = starts
+            let file = self
+                .0
+                .labels
                 .iter()
-                .position(|&start| start == location.file.start)
-                .unwrap_or_else(|| {
-                    starts.push(location.file.start);
-                    files.add(location.file(), location.file.text.as_str())
-                });
+                .position(|(other, _)| other.file.start == location.file.start)
+                .unwrap_or(index);
             let style = if index == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
             diagnostic.labels.push(Label::new(style, file, location.word()).with_message(text));
         }
         diagnostic.notes.extend(self.0.notes.iter().cloned());
         term::emit_to_write_style(out, &term::Config::default(), &files, &diagnostic)
             .expect("labels lie inside their files");
+    }
+}
+
+/// A file's id is the index of its first label. The files keep their own tables of lines, so that
+/// many messages about one large file stay cheap.
+struct LabelledFiles<'a>(&'a [(Location, String)]);
+
+impl<'a> Files<'a> for LabelledFiles<'_> {
+    type FileId = usize;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: usize) -> Result<&'a str, files::Error> {
+        Ok(self.0[id].0.file())
+    }
+
+    fn source(&'a self, id: usize) -> Result<&'a str, files::Error> {
+        Ok(&self.0[id].0.file.text)
+    }
+
+    fn line_index(&'a self, id: usize, offset: usize) -> Result<usize, files::Error> {
+        Ok(self.0[id].0.file.line_index(offset))
+    }
+
+    fn line_range(
+        &'a self,
+        id: usize,
+        line: usize,
+    ) -> Result<std::ops::Range<usize>, files::Error> {
+        Ok(self.0[id].0.file.line_range(line))
     }
 }
 

@@ -118,15 +118,8 @@ impl Loader {
                 }
             }
         };
-        // Classes may recurse deeply, so the work gets a stack whose size is known.
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new()
-                .stack_size(limits::STACK_BYTES)
-                .spawn_scoped(scope, read_all);
-            let thread =
-                thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?;
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        limits::with_deep_stack(read_all)
+            .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?
     }
 
     pub(crate) fn find(&self, name: &str, includer: &Origin) -> Result<Found> {

@@ -20,6 +20,17 @@ impl SourceFile {
         self.line_starts
             .get_or_init(|| codespan_reporting::files::line_starts(&self.text).collect())
     }
+
+    /// The line that holds `offset`, from 0.
+    pub fn line_index(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    pub fn line_range(&self, index: usize) -> std::ops::Range<usize> {
+        let start =
+            |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        start(index)..start(index + 1)
+    }
 }
 
 #[derive(Default)]
@@ -65,21 +76,17 @@ impl Location {
 
     /// The line, from 1.
     pub fn line(&self) -> usize {
-        self.file.line_starts().partition_point(|&start| start <= self.offset)
+        self.file.line_index(self.offset) + 1
     }
 
     /// The column in characters, from 1.
     pub fn column(&self) -> usize {
-        self.file.text[self.line_start()..self.offset].chars().count() + 1
+        self.file.text[self.file.line_range(self.line() - 1).start..self.offset].chars().count() + 1
     }
 
     /// The text of the whole line.
     pub fn source_line(&self) -> &str {
-        self.file.text[self.line_start()..].lines().next().unwrap_or_default()
-    }
-
-    fn line_start(&self) -> usize {
-        self.file.line_starts()[self.line() - 1]
+        self.file.text[self.file.line_range(self.line() - 1)].trim_end_matches('\n')
     }
 
     /// The bytes to underline: a whole word, or else one character.

@@ -14,7 +14,7 @@ pub fn did_you_mean<'a>(
     if name.len() > LONGEST_TYPED_NAME {
         return None;
     }
-    let allowed = (name.len() / 3).min(4);
+    let allowed = if name.len() == 2 { 1 } else { (name.len() / 3).min(4) };
     let lower = name.to_lowercase();
     candidates
         .into_iter()

@@ -10,3 +10,4 @@ mod custom;
 mod debuggers;
 mod llvm_ir;
 mod programs;
+mod tblgen;

@@ -4,6 +4,7 @@
 
 pub mod corpus;
 pub mod orders;
+pub mod td;
 
 use std::ffi::OsStr;
 use std::os::unix::process::ExitStatusExt;

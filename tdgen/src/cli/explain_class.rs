@@ -40,13 +40,13 @@ struct Step {
     result: Vec<String>,
 }
 
-pub fn report(records: &Records, name: &str, as_json: bool) -> Result<String> {
+pub fn report<'a>(records: &'a Records, name: &str, as_json: bool) -> Result<String> {
     let record = find(records, name)?;
     let sets = &mut register_sets();
     let class = RegisterClass::new(record, sets)?;
     let others = records.derived_from("RegisterClass").filter(|&other| other != record);
     let others = others.map(|other| RegisterClass::new(other, sets)).collect::<Result<Vec<_>>>()?;
-    let related = |is_related: &dyn Fn(&RegisterClass) -> bool| {
+    let related = |is_related: &dyn Fn(&RegisterClass<'a>) -> bool| {
         others.iter().filter(|other| is_related(other)).map(|other| other.record.name()).collect()
     };
     let optional = |field| record.field(field).map_or(Value::Unset, |field| field.value());
@@ -88,8 +88,8 @@ pub fn report(records: &Records, name: &str, as_json: bool) -> Result<String> {
         copy_cost: optional("CopyCost").as_int().unwrap_or(1),
         allocatable: optional("isAllocatable").as_int() != Some(0),
         reg_infos: class.infos.clone(),
-        subclasses: related(&|other| other.is_subclass_of(&class)),
-        superclasses: related(&|other| class.is_subclass_of(other)),
+        subclasses: related(&|other| other.is_subclass_of(&class, &others)),
+        superclasses: related(&|other| class.is_subclass_of(other, &others)),
     };
     Ok(if as_json { super::pretty_json(&explanation) } else { explanation.to_string() })
 }

@@ -5,6 +5,7 @@ use crate::records::sets::{Member, REGISTER_CLASS, REGISTER_TUPLES, Sets};
 use crate::{Record, Value};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
+use std::cmp::Reverse;
 
 const DEFAULT_MODE: &str = "DefaultMode";
 
@@ -61,8 +62,20 @@ impl<'a> RegisterClass<'a> {
         })
     }
 
+    /// Whether LLVM lists this among the subclasses of `other`. Of two classes that fit in each other, the
+    /// later by name is the subclass; each is the other's only if no unlike class of their size comes between.
+    pub fn is_subclass_of(&self, other: &Self, all: &[Self]) -> bool {
+        let rank = |class: &Self| {
+            let RegInfo { size, spill_size, spill_alignment, .. } = class.infos[0];
+            (size, spill_size, spill_alignment, Reverse(class.members.len()), class.record.name())
+        };
+        let between = rank(self)..rank(other);
+        self.fits_in(other)
+            && all.iter().all(|class| !between.contains(&rank(class)) || class.fits_in(other))
+    }
+
     /// Whether any register of this class can stand for one of `other`, and be spilled as one.
-    pub fn is_subclass_of(&self, other: &RegisterClass<'a>) -> bool {
+    fn fits_in(&self, other: &Self) -> bool {
         let theirs = other.infos[0];
         let ours =
             self.infos.iter().find(|info| info.mode == theirs.mode).unwrap_or(&self.infos[0]);

@@ -45,9 +45,8 @@ pub struct Expansion {
     trail: Vec<(Event, Pos)>,
     /// The product of the lengths of the enclosing loops.
     iterations: usize,
-    /// How many loops enclose this point, and how many of those have a known list.
+    /// How many loops enclose this point.
     depth: usize,
-    unrolled: usize,
     kept: usize,
 }
 
@@ -59,7 +58,6 @@ impl Expansion {
             trail: site.into_iter().collect(),
             iterations: 1,
             depth: 0,
-            unrolled: 0,
             kept: 0,
         }
     }
@@ -99,7 +97,7 @@ impl Store {
                     let mut draft = prototype.clone();
                     for &(mut event, pos) in how.trail.iter().rev() {
                         if let Event::Expand { is_listed, .. } = &mut event {
-                            *is_listed &= how.unrolled == 0;
+                            *is_listed &= how.depth == 0;
                         }
                         draft.history = self.add_step(draft.history, event, pos);
                     }
@@ -124,7 +122,7 @@ impl Store {
             self.record_bytes += size_of::<Entry>() + size_of_val(&draft.values[..]);
         }
         out.push(entry);
-        self.check_memory()
+        self.check_budget()
     }
 
     fn expand_loop(
@@ -141,12 +139,14 @@ impl Store {
         match (self.values.parts_of(list, Op::List).map(<[Val]>::to_vec), &mut out) {
             (Some(items), _) => {
                 let outer = how.iterations;
-                how.unrolled += 1;
+
                 how.iterations *= items.len();
                 if how.iterations > limits::ITERATIONS {
                     bail!("these nested loops would run more than {} times", limits::ITERATIONS);
                 }
                 for item in items {
+                    self.values.work += 32;
+                    self.check_budget()?;
                     if let Some(iterator) = source.iterator {
                         how.bindings.bind_plain(iterator, item);
                         how.trail.push((Event::Iterate(iterator, item), source.pos));
@@ -158,7 +158,6 @@ impl Store {
                     }
                 }
                 how.iterations = outer;
-                how.unrolled -= 1;
             }
             (None, Some(out)) if !how.is_final => {
                 let mut body = Vec::new();

@@ -3,11 +3,20 @@
 
 use crate::Error;
 use crate::error::{Result, bail};
-use crate::store::{DefId, Op, Store, Symbol, Type, Val};
+use crate::store::{DefId, Kind, Op, Store, Symbol, Type, Val};
 use std::cmp::Ordering;
+use std::mem::discriminant;
 
 /// `None` means "not yet".
 pub(super) type Folded = Result<Option<Val>>;
+
+/// What `!eq` compares.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Identity {
+    Number(i64),
+    Text(Symbol),
+    Def(DefId),
+}
 
 /// Unwraps what an operator needs to know, or leaves the operator for later.
 macro_rules! known {
@@ -129,12 +138,18 @@ impl Store {
     }
 
     #[inline]
-    pub(super) fn are_equal(&self, a: Val, b: Val) -> Option<bool> {
-        match (a.as_def(), a.as_text()) {
-            (Some(a), _) => Some(a == b.as_def()?),
-            (_, Some(a)) => Some(a == b.as_text()?),
-            _ => Some(self.values.to_int(a)? == self.values.to_int(b)?),
+    pub(super) fn identity(&self, value: Val) -> Option<Identity> {
+        match value.kind() {
+            Kind::Def(def) => Some(Identity::Def(def)),
+            Kind::Text(text) => Some(Identity::Text(text)),
+            _ => self.values.to_int(value).map(Identity::Number),
         }
+    }
+
+    #[inline]
+    fn are_equal(&self, a: Val, b: Val) -> Option<bool> {
+        let (a, b) = (self.identity(a)?, self.identity(b)?);
+        (discriminant(&a) == discriminant(&b)).then_some(a == b)
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ use super::fold::{Folded, known};
 use super::{Operands, check_length, span};
 use crate::error::{Result, bail};
 use crate::store::{Op, Store, Type, Val};
+use rustc_hash::FxHashSet;
 
 impl Store {
     fn items(&self, list: Val) -> Option<&[Val]> {
@@ -58,9 +59,10 @@ impl Store {
             }
             Op::ListRemove => {
                 let (items, removed) = (known!(self.items(first)), known!(self.items(operands[1])));
-                let is_kept = |item: &Val| {
-                    !removed.iter().any(|&other| self.are_equal(*item, other) == Some(true))
-                };
+                let removed: FxHashSet<_> =
+                    removed.iter().filter_map(|&item| self.identity(item)).collect();
+                let is_kept =
+                    |item: &Val| self.identity(*item).is_none_or(|item| !removed.contains(&item));
                 (self.type_of(first), items.iter().copied().filter(is_kept).collect())
             }
             Op::ListFlatten => {

@@ -18,7 +18,7 @@ pub use substitute::Bindings;
 use crate::error::{Result, bail};
 use crate::limits;
 
-use crate::store::{DefId, Store, Val};
+use crate::store::{DefId, Op, Store, Val};
 
 pub type Operands = smallvec::SmallVec<[Val; 12]>;
 
@@ -37,21 +37,29 @@ impl Store {
     /// Refuses a value that has grown past the limits.
     #[inline]
     pub fn within_limits(&self, value: Val) -> Result<Val> {
-        if value.is_node() {
-            let node = self.values.node(value);
-            if usize::from(node.depth) > limits::NESTING {
-                bail!("a value is nested more than {} levels deep", limits::NESTING);
-            }
-            if node.parts > limits::VALUE_PARTS {
-                bail!("a value has more than {} parts", limits::VALUE_PARTS);
-            }
+        let node = self.values.node(value);
+        let depth = if matches!(node.op, Op::List | Op::Dag) {
+            limits::DATA_NESTING
+        } else {
+            limits::NESTING
+        };
+        if usize::from(node.depth) > depth {
+            bail!("a value is nested more than {depth} levels deep");
         }
-        Ok(value)
+        if node.parts > limits::VALUE_PARTS {
+            bail!("a value has more than {} parts", limits::VALUE_PARTS);
+        }
+        self.check_budget().map(|()| value)
     }
 
-    pub fn check_memory(&self) -> Result<()> {
+    /// Refuses to go on once too much memory or work has been spent.
+    #[inline]
+    pub fn check_budget(&self) -> Result<()> {
         if self.stored_bytes() > limits::STORED_BYTES {
             bail!("the records and values take more than {} MiB", limits::STORED_BYTES >> 20);
+        }
+        if self.values.work > limits::WORK {
+            bail!("evaluation takes too many steps; are these loops or lists meant to be so long?");
         }
         Ok(())
     }

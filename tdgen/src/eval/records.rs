@@ -233,6 +233,13 @@ impl Store {
             store.text_of(check.message).map_or_else(|| store.brief(check.message), str::to_owned)
         };
         let Some(condition) = check.condition else {
+            if check.message.as_text().is_none() {
+                let message =
+                    format!("`dump` needs a string, not {}", self.describe(check.message));
+                return Err(self
+                    .error_at(check.pos, message)
+                    .with_note("`!repr(...)` makes a string of any value"));
+            }
             self.record_bytes += 256 + self.text_of(check.message).map_or(0, str::len);
             self.dumps.push(self.error_at(check.pos, message(self)).into_note());
             return Ok(());
@@ -340,7 +347,7 @@ impl Store {
             ));
         }
         self.record_bytes += size_of::<Def>() + size_of_val(&values[..]);
-        self.check_memory().map_err(|error| blame(self, error))?;
+        self.check_budget().map_err(|error| blame(self, error))?;
         let mut name = self.final_name(written_name).map_err(|error| blame(self, error))?;
         let mut renaming = None;
         while let Some(earlier) = self.find_def(name) {
@@ -416,11 +423,25 @@ impl Store {
         self.apply(Op::Instance, self[class].ty, &operands)
     }
 
+    /// LLVM 22 gives equal `Class<…>` values the place of the first, and shows it in its JSON.
+    fn at_first_place(&mut self, ty: Type, operands: &[Val]) -> Val {
+        let key = self.values.make(Op::List, ty, &operands[1..]);
+        if self.values.node(key).memo.1 == Val::UNSET {
+            let first = self.values.make(Op::Instance, ty, operands);
+            self.values.remember(key, 0, first);
+        }
+        self.values.node(key).memo.1
+    }
+
     /// Makes the anonymous def of a `Class<…>` value, once for each list of arguments.
     #[inline(never)]
     pub(super) fn fold_instance(&mut self, ty: Type, operands: &[Val]) -> Folded {
         if operands.iter().any(|&operand| self.has_free_variable(operand, &|_| true)) {
-            return Ok(None);
+            return self
+                .is_modern()
+                .then(|| self.at_first_place(ty, operands))
+                .map(|value| self.within_limits(value))
+                .transpose();
         }
         let (pos, operands) = (Pos(operands[0].as_index() as u32), &operands[1..]);
         // No value is a list of this type, so no substitution will overwrite what the key remembers.
@@ -432,8 +453,10 @@ impl Store {
         let class = ClassId(operands[0].as_index() as u32);
         let mut draft = self.new_draft(None, pos);
         draft.history = self.add_step(draft.history, Event::Instance(class), pos);
+        let outer = self.evaluation.finishing.take();
         self.inherit(&mut draft, class, &operands[1..], None, pos)?;
         let def = self.finish(draft)?;
+        self.evaluation.finishing = outer;
         self.values.remember(key, 0, Val::def(def));
         Ok(Some(Val::def(def)))
     }

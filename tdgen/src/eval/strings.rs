@@ -15,6 +15,12 @@ fn check_size(bytes: usize) -> Result<()> {
 impl Store {
     #[inline(never)]
     pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
+        self.values.work += operands
+            .iter()
+            .filter_map(|&text| self.text_of(text))
+            .map(|text| text.len() as u64)
+            .sum::<u64>();
+        self.check_budget()?;
         let first = operands[0];
         let (text, is_code) = match op {
             Op::StrConcat => {
@@ -65,8 +71,13 @@ impl Store {
                 }
             },
         };
+        self.computed_text(&text, is_code)
+    }
+
+    fn computed_text(&mut self, text: &str, is_code: bool) -> Folded {
         check_size(text.len())?;
-        Ok(Some(Val::text(self.symbols.intern(&text), is_code)))
+        self.values.work += 8 * text.len() as u64;
+        Ok(Some(Val::text(self.symbols.intern(text), is_code)))
     }
 
     fn fold_subst(&mut self, target: Val, replacement: Val, value: Val) -> Folded {
@@ -112,7 +123,8 @@ impl Store {
             is_code |= index > 0 && item.is_code();
             check_size(text.len())?;
         }
-        Ok(Some(Val::text(self.symbols.intern(&text), is_code)))
+        self.values.work += 8 * items.len() as u64;
+        self.computed_text(&text, is_code)
     }
 
     pub(super) fn regex(&self, pattern: Symbol) -> Result<regex_lite::Regex> {

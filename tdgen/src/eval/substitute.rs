@@ -77,6 +77,7 @@ pub struct Pass {
 
 impl Store {
     fn stamp(&mut self) -> u32 {
+        self.values.work += 32;
         self.evaluation.last_stamp += 1;
         self.evaluation.last_stamp
     }
@@ -171,7 +172,11 @@ impl Store {
     #[inline]
     fn descend(&mut self) -> Result<()> {
         self.evaluation.depth += 1;
-        if self.evaluation.depth > limits::RECURSION { Err(too_deep()) } else { Ok(()) }
+        self.values.work += 32;
+        if self.evaluation.depth > limits::RECURSION {
+            return Err(too_deep());
+        }
+        if self.values.work > limits::WORK { self.check_budget() } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -283,10 +288,21 @@ impl Store {
     fn resolve_operator(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
         let node = *self.values.node(value);
         let mut operands = Operands::from_slice(self.values.operands(value));
+        self.values.work += operands.len() as u64;
         match node.op {
             Op::Foreach | Op::Filter => {
                 operands[1] = self.resolve(operands[1], pass)?;
                 operands[2] = self.resolve_body(operands[2], &operands[..1], pass)?;
+            }
+            // The order shows in the numbers of anonymous records.
+            Op::Dag => {
+                self.resolve_all(&mut operands[2..], pass)?;
+                operands[0] = self.resolve(operands[0], pass)?;
+            }
+            Op::Cond if !self.is_modern() => {
+                for index in (0..operands.len()).step_by(2).chain((1..operands.len()).step_by(2)) {
+                    operands[index] = self.resolve(operands[index], pass)?;
+                }
             }
             Op::Foldl => {
                 self.resolve_all(&mut operands[..2], pass)?;
@@ -337,7 +353,7 @@ impl Store {
 
     /// A pass for the body of `!foreach`, `!filter` or `!foldl`, whose variables are `names`.
     pub(super) fn body_pass(&mut self, names: &[Val]) -> Result<Pass> {
-        self.check_memory()?;
+        self.check_budget()?;
         let mut bindings = Bindings::default();
         names
             .iter()

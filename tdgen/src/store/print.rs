@@ -11,6 +11,7 @@ use std::io;
 type Lines = Vec<(usize, Option<Val>, String)>;
 
 const LONGEST_CACHED_LINE: usize = 1000;
+const DEPTH_FOR_ANY_STACK: u16 = 200;
 const FLUSH_BYTES: usize = 1 << 16;
 
 impl Store {
@@ -42,7 +43,7 @@ impl Store {
     pub fn describe(&self, value: Val) -> String {
         match self.type_of(value) {
             Type::UNSET => "`?`".to_owned(),
-            Type::ANY_RECORD => format!("`{}`, a record of no class", self.brief(value)),
+            Type::ANY_RECORD => format!("the plain record `{}`", self.brief(value)),
             ty => format!("`{}` of type `{}`", self.brief(value), self.type_name(ty)),
         }
     }
@@ -77,6 +78,15 @@ impl Store {
 
     /// Leaves out the values that would start after byte `limit` of `out`.
     pub fn print_up_to(&self, out: &mut String, value: Val, limit: usize) {
+        if value.is_node() && self.values.node(value).depth > DEPTH_FOR_ANY_STACK {
+            crate::limits::with_deep_stack(|| self.print_part(out, value, limit))
+                .expect("a thread was started to read the value");
+        } else {
+            self.print_part(out, value, limit);
+        }
+    }
+
+    fn print_part(&self, out: &mut String, value: Val, limit: usize) {
         match value.kind() {
             _ if out.len() > limit => {}
             Kind::Unset => out.push('?'),
@@ -91,7 +101,7 @@ impl Store {
 
     fn print_node(&self, out: &mut String, value: Val, limit: usize) {
         let (node, operands) = (self.values.node(value), self.values.operands(value));
-        let print = |out: &mut String, value: &Val| self.print_up_to(out, *value, limit);
+        let print = |out: &mut String, value: &Val| self.print_part(out, *value, limit);
         let bare = |value: Val| self.text_of(value).unwrap_or_default();
         let infix = |out: &mut String, middle: &str, end: &str| {
             print(out, &operands[0]);

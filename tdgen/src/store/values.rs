@@ -169,6 +169,8 @@ pub struct Values {
     nodes: Vec<Node>,
     operands: Vec<Val>,
     table: HashTable<(u32, Val)>,
+    /// What has been spent of `limits::WORK`.
+    pub work: u64,
 }
 
 const BIG_INT_CHUNK: usize = 22;
@@ -176,6 +178,7 @@ const BIG_INT_CHUNK: usize = 22;
 impl Values {
     /// The node with these parts, unevaluated.
     pub fn make(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
+        self.work += 4 * operands.len() as u64;
         let mut hasher = rustc_hash::FxHasher::default();
         hasher.write_u64((op as u64) << 32 | u64::from(ty.0));
         for pair in operands.chunks(2) {

@@ -41,7 +41,9 @@ impl Parser<'_> {
             }
             Open::Nothing => unreachable!("bodies belong to records"),
         };
-        result.map_err(|error| self.store.place(error, pos))
+        result
+            .and_then(|()| self.store.check_budget())
+            .map_err(|error| self.store.place(error, pos))
     }
 
     /// All that follows the name of the open class or def.
@@ -405,6 +407,14 @@ impl Parser<'_> {
             Token::List => {
                 self.advance()?;
                 let element = self.type_argument()?;
+                if std::iter::successors(Some(element), |&ty| self.store.types.element(ty)).count()
+                    > limits::DATA_NESTING
+                {
+                    return Err(self.error(
+                        self.previous_pos,
+                        format!("a type is nested more than {} levels deep", limits::DATA_NESTING),
+                    ));
+                }
                 return Ok(self.store.types.list(element));
             }
             Token::Bits => {

@@ -229,6 +229,11 @@ impl Lexer {
             let end = self.end_of_run(self.offset, |byte| !matches!(byte, b'"' | b'\\' | b'\n'));
             let plain = &self.file.text[self.offset..end];
             let escaped = match (self.byte(end), self.byte(end + 1)) {
+                _ if !plain.is_ascii()
+                    && let Some(bad) = plain.find(char::REPLACEMENT_CHARACTER) =>
+                {
+                    return Err(self.stray(self.offset + bad));
+                }
                 (b'"', _) => {
                     self.offset = end + 1;
                     let symbol = if unescaped.is_empty() {

@@ -425,7 +425,11 @@ impl Parser<'_> {
                 parser.define_iterator(name, ty);
                 parser.scopes.iterating.push(name);
             }
+            // As in LLVM, a template argument here hides a `defvar` of the record's body.
+            let level = parser.scopes.level();
+            let outer = std::mem::replace(&mut parser.scopes.record_level, level);
             let ty = parser.operand(Want::Anything, expected, out)?;
+            parser.scopes.record_level = outer;
             parser.scopes.iterating.truncate(parser.scopes.iterating.len() - variables.len());
             Ok(ty)
         })

@@ -7,6 +7,20 @@ use crate::error::Result;
 use crate::eval::{Entry, Expansion, Loop};
 use crate::source::Pos;
 use crate::store::{Check, Class, ClassId, Event, Groups, Op, Symbol, Template, Type, Val};
+use rustc_hash::FxHashMap;
+
+/// A multiclass may instantiate as much of itself as has been read.
+fn find_multiclass<'a>(
+    finished: &'a FxHashMap<Symbol, Multiclass>,
+    open: &'a Option<Multiclass>,
+    name: Symbol,
+) -> Option<&'a Multiclass> {
+    finished.get(&name).or(open.as_ref().filter(|open| open.template.name == name))
+}
+
+fn found(multiclass: Option<&Multiclass>) -> &Multiclass {
+    multiclass.expect("its name was checked")
+}
 
 impl Parser<'_> {
     pub(super) fn statement(&mut self) -> Result<()> {
@@ -246,22 +260,26 @@ impl Parser<'_> {
     ) -> Result<()> {
         let pos = self.pos;
         let name = self.name("a multiclass name")?;
-        if !self.multiclasses.contains_key(&name) {
+        if find_multiclass(&self.multiclasses, &self.multiclass, name).is_none() {
             let text = self.text(name);
             let error = self.error(pos, format!("there is no multiclass named `{text}`"));
             return Err(if self.store.class_ids.contains_key(&name) {
                 error.with_note(format!(
                     "`{text}` is a class: use `def`, or name it after the multiclasses"
                 ))
-            } else if self.multiclass.as_ref().is_some_and(|open| open.template.name == name) {
-                error.with_note("a multiclass cannot instantiate itself")
             } else {
                 error.with_suggestion(text, self.multiclasses.keys().map(|&name| self.text(name)))
             });
         }
-        let arguments =
-            self.arguments(&|parser| &parser.multiclasses[&name].template, is_defm, pos)?;
-        let Multiclass { template, entries } = &self.multiclasses[&name];
+        let arguments = self.arguments(
+            &|parser| {
+                &found(find_multiclass(&parser.multiclasses, &parser.multiclass, name)).template
+            },
+            is_defm,
+            pos,
+        )?;
+        let Multiclass { template, entries } =
+            found(find_multiclass(&self.multiclasses, &self.multiclass, name));
         let site = Some((Event::Expand { multiclass: name, is_listed: is_defm }, pos));
         self.store.expand(
             entries,
