@@ -4,8 +4,8 @@
 pub const NESTING: usize = 10_000;
 /// Nesting of lists, dags and types, which users of the library walk on their own stacks.
 pub const DATA_NESTING: usize = 1000;
-/// Evaluation steps in progress at once. A level of a recursive class takes about five.
-pub const RECURSION: u32 = 50_000;
+/// Evaluation steps in progress at once. A level of a recursive class takes about ten.
+pub const RECURSION: u32 = 80_000;
 /// Enough for `RECURSION` in an unoptimised build. Only the pages in use are ever touched.
 const STACK_BYTES: usize = 192 << 20;
 /// Files being included at once.

@@ -123,12 +123,14 @@ impl Store {
         pass: &mut super::substitute::Pass,
     ) -> Result<Val> {
         let mut parts = Operands::from_slice(self.values.operands(dag));
+        self.evaluation.depth += 1;
         for (index, part) in parts.iter_mut().step_by(2).enumerate() {
             *part = match self.values.op(*part) {
                 Some(Op::Dag) if index > 0 => self.map_dag(*part, body, pass)?,
                 _ => self.evaluate_body(body, &[*part], pass)?,
             };
         }
+        self.evaluation.depth -= 1;
         if *parts == *self.values.operands(dag) {
             return Ok(dag);
         }

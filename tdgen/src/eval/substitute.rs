@@ -10,6 +10,9 @@ use crate::store::{DefId, Groups, Node, Op, Store, Symbol, Val};
 use crate::{Error, limits};
 use smallvec::SmallVec;
 
+/// The extra depth that an operator with a large stack frame counts as.
+const LARGE_STEP: u32 = 3;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Progress {
     /// The value may mention the other variables, as a default argument does.
@@ -162,7 +165,12 @@ impl Store {
                 }
             }
             (Op::AnonymousName, _) => self.resolve_anonymous_name(value, pass),
-            _ => self.resolve_operator(value, pass)?,
+            _ => {
+                self.evaluation.depth += LARGE_STEP;
+                let result = self.resolve_operator(value, pass)?;
+                self.evaluation.depth -= LARGE_STEP;
+                result
+            }
         };
         self.evaluation.depth -= 1;
         self.values.remember(value, pass.mode.stamp, result);
