@@ -54,6 +54,9 @@ fn linkage_follows_the_flags_and_pragmas() {
         #pragma GCC visibility push(protected)
         int caller(void) { return borrowed(); }
         #pragma GCC visibility pop
+        inline __attribute__((always_inline)) int late(void) { return 3; }
+        int early(void) { return late(); }
+        extern int late(void);
         __attribute__((weak)) void replaceable(void) {}\n";
     let sandbox = Sandbox::with(&[("a.c", source)]);
     for flags in ["", "-fcommon", "-fvisibility=hidden", "-fgnu89-inline"] {

@@ -47,6 +47,9 @@ __attribute__((destructor)) static void last(void) { puts("last"); }
 typedef union { int *number; const char *text; } Either __attribute__((transparent_union));
 static int first_byte(Either either) { return either.text ? *either.text : -1; }
 
+static int as_member(Either);
+static int as_member(const char *text) { return text[1]; }
+
 static void report(const char *format, ...) {
     va_list list, again;
     va_start(list, format);
@@ -68,6 +71,7 @@ int main(void) <%
     printf("%d %d %d %d %d\n", by_label(), aliased(), !absent, !weakly, !pragma_absent);
     printf("%td %d %d %d\n", __stop_table - __start_table, first_byte("A"), first_byte(row), first_byte(NULL));
     report("%d %g %s %d %d %d %d %d %g\n", 1, 2.5f, __func__, 4, 5, 6, 7, 8, 9.0);
+    printf("%d\n", as_member("xy"));
     int shadowed = 2;
     {
         extern int shadowed;

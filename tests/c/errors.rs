@@ -165,21 +165,30 @@ fn errors_point_into_the_original_line() {
 }
 
 #[test]
+fn preprocessed_text_may_have_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = ["\u{feff}# 7 \"gone.c\"", "// comment", "int x = y;"].join(end);
+        let error = compile(text).map(drop).unwrap_err();
+        assert_eq!((&*error.path, error.line, &*error.source_line), ("gone.c", 8, "int x = y;"));
+    }
+}
+
+#[test]
 fn warnings_follow_gcc_flags() {
     let sandbox = Sandbox::with(&[("a.c", "int f(void) { return g(); }\n")]);
-    for flags in ["", "-w", "-std=gnu89", "-Werror", "-Werror=implicit", "-Werror -Wno-implicit"] {
-        let outcome = |compiler: &str| {
-            let outcome = sandbox.shell(&format!("{compiler} {flags} -c a.c"));
-            (outcome.status, outcome.stderr.contains("a.c:1:22"))
-        };
-        // From version 14 on, gcc's default is an error.
+    for (flags, status, is_shown) in [
+        ("", 0, true),
+        ("-w", 0, false),
+        ("-std=gnu89", 0, false),
+        ("-Werror", 1, true),
+        ("-std=gnu89 -Werror=implicit", 1, true),
+        ("-Werror -Wno-error=implicit-function-declaration", 0, true),
+        ("-Werror -Wno-implicit", 0, false),
+    ] {
+        let outcome = sandbox.shell(&format!("$TDCC {flags} -c a.c"));
         assert_eq!(
-            outcome("$TDCC"),
-            match flags {
-                "" => (0, true),
-                "-w" => (0, false),
-                _ => outcome("cc"),
-            },
+            (outcome.status, outcome.stderr.contains("a.c:1:22")),
+            (status, is_shown),
             "{flags}"
         );
     }

@@ -26,6 +26,7 @@ int *inside = &numbers[2] + 1, *before = numbers + 5 - 4;
 const char *names[] = {"one", "two" + 1, &"three"[2], 0};
 struct pair *literal = &(struct pair){5, 6}, copied = (struct pair){7, 8};
 int *list = (int[]){9, 10, 11};
+short from_literal[] = (short[]){12, 13};
 long address = (long)&numbers[1], distance = &numbers[7] - &numbers[2];
 int (*function)(const char *) = puts;
 const int seven = 7;
@@ -62,6 +63,7 @@ int main(void) {
 
     printf("%d %d %s %s %d %d %d\n", *inside, *before, names[1], names[2], literal->b, copied.a, list[2]);
     printf("%d %ld %d %d %d %d\n", *(int *)address, distance, derived, exists, length, tail.items[2]);
+    dump(from_literal, sizeof from_literal);
     function(ring[0].next->next == ring ? "ring" : "broken");
     struct pair p = {1, 2};
     struct nest mixed[3] = {p, 3, counter + 4, "x", 5, [2].p[1] = p, [1].z = tentative[0] + 6};

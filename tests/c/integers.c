@@ -43,6 +43,8 @@ int main(void) {
     short half = -32768;
     SHOW(byte += 10); SHOW(byte--); SHOW(byte <<= 7); SHOW(byte /= -1); SHOW(-byte); SHOW(!byte);
     SHOW(flag++); SHOW(++flag); SHOW(--flag); SHOW(--flag); SHOW(flag &= 2); SHOW(--half);
+    signed char low = -3;
+    SHOW(low < 5); SHOW(low == 253); SHOW(low < 5u); SHOW((byte = 200) > 100); SHOW(byte > -1);
     SHOW(half *= 1.5e-3);
     return 0;
 }

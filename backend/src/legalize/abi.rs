@@ -147,6 +147,7 @@ impl Legalizer<'_> {
         let signature = self.b.function.callees[sig].clone();
         let placement = place(self.machine, &signature);
         let args = self.b.function.args(call).to_vec();
+        self.align_stack_for(&signature);
         let outgoing = self.b.slot_address(self.outgoing);
         let mut kept = vec![args[0]];
         for ((&arg, param), offset) in
@@ -165,5 +166,21 @@ impl Legalizer<'_> {
         kept.extend(&args[1 + signature.params.len()..]);
         self.b.function.rewrite(call, Op::Call(sig), &kept);
         Fate::Keep
+    }
+
+    /// Rounds the stack pointer down if an argument needs more alignment than it has. Rounding again
+    /// changes nothing, so it is not put back.
+    fn align_stack_for(&mut self, signature: &Signature) {
+        let aligns = signature.params.iter().filter_map(|param| match param.passing {
+            Passing::Copy { align, .. } => Some(align),
+            _ => None,
+        });
+        if let Some(align) =
+            aligns.max().filter(|&it| it > self.machine.target.convention.stack_alignment)
+        {
+            let top = self.b.push(Op::StackSave, Type::I64, &[]);
+            let aligned = self.b.binary_const(Op::And, top, -i64::from(align));
+            self.b.effect(Op::StackRestore, &[aligned]);
+        }
     }
 }

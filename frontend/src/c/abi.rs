@@ -156,7 +156,7 @@ impl Convention {
         for ty in params {
             let mut travel = classify(types, ty);
             // On the stack a record keeps its padding and its alignment, which pieces would lose.
-            if !take_registers(&mut free, &travel) && matches!(travel, Travel::Pieces(_)) {
+            if !take_registers(&mut free, &travel) && types.record(ty).is_some() {
                 travel = Travel::Memory;
             }
             match &travel {
@@ -190,11 +190,11 @@ impl Travel {
     }
 }
 
-/// Takes an argument's integer and float registers, if all are free.
+/// Takes an argument's integer and float registers, if it can have all that it needs.
 fn take_registers(free: &mut [usize; 2], travel: &Travel) -> bool {
     let mut wanted = [0; 2];
     travel.registers().iter().for_each(|ty| wanted[usize::from(ty.is_float())] += 1);
-    let fits = wanted[0] <= free[0] && wanted[1] <= free[1];
+    let fits = *travel != Travel::X87 && wanted[0] <= free[0] && wanted[1] <= free[1];
     if fits {
         *free = [free[0] - wanted[0], free[1] - wanted[1]];
     }

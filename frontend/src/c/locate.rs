@@ -14,6 +14,7 @@ use super::{
     lex::{
         Lexer, Tok, character,
         directive::{Marker, unquote},
+        normalized,
     },
 };
 
@@ -52,13 +53,14 @@ pub fn locate(text: &[u8], path: &str, fault: Fault) -> Error {
 
 fn read(path: &Path) -> Option<Vec<u8>> {
     let metadata = path.metadata().ok()?;
-    (metadata.is_file() && metadata.len() < MAX_SOURCE_BYTES).then(|| std::fs::read(path).ok())?
+    let is_readable = metadata.is_file() && metadata.len() < MAX_SOURCE_BYTES;
+    let text = is_readable.then(|| std::fs::read(path).ok())??;
+    Some(normalized(&text).into_owned())
 }
 
-/// The line that holds a byte, without its end or a byte-order mark.
+/// The line that holds a byte, without its end.
 fn line_around(text: &[u8], at: usize) -> Range<usize> {
-    let first = if at >= 3 && text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-    let start = memchr::memrchr(b'\n', &text[..at]).map_or(first, |newline| newline + 1);
+    let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |newline| newline + 1);
     let end = memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
     start..if end > at && text[end - 1] == b'\r' { end - 1 } else { end }
 }

@@ -68,6 +68,7 @@ pub fn compile(
         let fault = Fault::new(0, "this file is larger than 1 GiB after preprocessing");
         return Err(Box::new(locate(b"", path, *fault)));
     }
+    let text = &lex::normalized(text);
     let mut parser = Parser::new(Lexer::new(text, options.standard), Sema::new(options, module));
     let outcome = parser.translation_unit();
     let Parser { lexer, mut sema, .. } = parser;

@@ -75,8 +75,14 @@ impl Sema<'_> {
         let symbol = self.symbol(id);
         let global = &mut self.globals[id];
         let is_inline_only = global.is_inline_only();
+        let is_copy = global.linkage == Linkage::External
+            && self.module.symbols[symbol].linkage == ir::Linkage::Local;
+        // After calls went to a local copy, a declaration may have made it the real definition.
+        if is_copy && !is_inline_only && self.module.lookup(global.link_name()).is_none() {
+            self.module.rename(symbol, global.link_name());
+        }
         let mut linkage = match global.linkage {
-            _ if self.module.symbols[symbol].linkage == ir::Linkage::Local => ir::Linkage::Local,
+            _ if is_copy && is_inline_only => ir::Linkage::Local,
             Linkage::External if global.properties.weak => ir::Linkage::Weak,
             Linkage::External => ir::Linkage::Global,
             _ => ir::Linkage::Local,

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tdcc_backend::ir::Visibility;
 
-use super::{BYTE_ORDER_MARK, Lexer, literal};
+use super::{Lexer, literal};
 
 /// A line such as `# 12 "main.c"`, which numbers the line after it.
 pub struct Marker<'a> {
@@ -120,7 +120,7 @@ impl Lexer<'_> {
     pub(super) fn directive(&mut self) -> bool {
         let before = &self.text[..self.at];
         let previous = before.iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-        if previous.is_some_and(|&byte| byte != b'\n') && before != BYTE_ORDER_MARK {
+        if previous.is_some_and(|&byte| byte != b'\n') {
             return false;
         }
         let end = self.line_end();

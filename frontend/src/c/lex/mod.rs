@@ -5,6 +5,8 @@ pub mod literal;
 mod names;
 mod token;
 
+use std::borrow::Cow;
+
 use memchr::{memchr, memchr_iter, memmem};
 pub use names::{Name, Names};
 use tdcc_backend::ir::Line;
@@ -12,8 +14,6 @@ pub use token::{Pos, Tok, Token};
 
 use super::Standard;
 use directive::{Files, Pragmas};
-
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The ASCII characters of identifiers.
 const IS_WORD: [bool; 256] = {
@@ -46,7 +46,7 @@ impl<'a> Lexer<'a> {
             files: Files::default(),
             pragmas: Pragmas::default(),
             start: 0,
-            at: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 },
+            at: 0,
             line: Line { file: 0, number: 1 },
         }
     }
@@ -192,6 +192,16 @@ impl<'a> Lexer<'a> {
         }
         Tok::Invalid
     }
+}
+
+/// Drops a byte-order mark and makes a lone carriage return a line break, as the preprocessor does.
+pub fn normalized(text: &[u8]) -> Cow<'_, [u8]> {
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let mut usual = Cow::Borrowed(text);
+    for at in memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n')) {
+        usual.to_mut()[at] = b'\n';
+    }
+    usual
 }
 
 /// The character that `text` starts with, in UTF-8 or as a `\u` name, and its length there.

@@ -7,6 +7,7 @@ use super::{Lowering, Val, flow::Flow, memory::Place};
 use crate::{
     c::{
         abi::{Convention, Travel},
+        globals::State,
         tree::{Base, ExprId, Form, GuardId},
         types::{Shape, Ty},
     },
@@ -106,14 +107,20 @@ impl Lowering<'_, '_> {
 
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], line: Line) -> Val {
         let (body, types) = (self.body, &self.sema.types);
-        let function = types.pointee(body[callee].ty).and_then(|ty| types.prototype(ty));
-        let prototype = function.expect("only functions are called");
+        let function = types.pointee(body[callee].ty).expect("a callee is a pointer");
+        let prototype = types.prototype(function).expect("only functions are called");
         let ty = prototype.result;
         let Convention { mut signature, result, params } =
             Convention::new(types, ty, args.iter().map(|&arg| body[arg].ty));
-        signature.variadic = prototype.variadic || prototype.unchecked;
-        signature.returns_twice = matches!(body[callee].form,
-            Form::Address(Base::Global(id), _) if self.sema.globals[id].properties.returns_twice);
+        let direct = match body[callee].form {
+            Form::Address(Base::Global(id), 0) => Some(&self.sema.globals[id]),
+            _ => None,
+        };
+        // A function without a prototype may take `...`, unless its definition has been seen.
+        let is_defined =
+            direct.is_some_and(|it| !matches!(it.state, State::Declared) && it.ty == function);
+        signature.variadic = prototype.variadic || (prototype.unchecked && !is_defined);
+        signature.returns_twice = direct.is_some_and(|it| it.properties.returns_twice);
 
         // Right to left, as gcc does, since some programs depend on it.
         let mut values: SmallVec<[Val; 8]> = smallvec![Val::Void; args.len()];

@@ -40,10 +40,12 @@ impl Parser<'_> {
             self.advance();
             let (condition, line) = self.parenthesized(Self::condition)?;
             let otherwise = self.new_label();
+            let test = self.sema.body.statements.len();
             self.branch(condition, false, otherwise, line);
             self.statement()?;
             let line = self.previous.line;
             if !self.eat(Tok::Else) {
+                self.join_test_and_jump(test, otherwise);
                 self.place(otherwise);
                 break;
             }
@@ -59,6 +61,19 @@ impl Parser<'_> {
             self.place(end);
         }
         Ok(())
+    }
+
+    /// Makes `if (…) break;` and its like, from statement `test` on, a single branch.
+    fn join_test_and_jump(&mut self, test: usize, otherwise: Label) {
+        let statements = &mut self.sema.body.statements;
+        if let [first, second] = &mut statements[test..]
+            && let (Action::Branch { when, to, .. }, &Action::Goto(label, None)) =
+                (&mut first.action, &second.action)
+            && *to == otherwise
+        {
+            (*when, *to) = (true, label);
+            statements.pop();
+        }
     }
 
     fn loop_body(&mut self, next: Label, end: Label) -> Result<()> {

@@ -188,6 +188,9 @@ impl Parser<'_> {
             Some(Tok::Register) if attributes.properties.link_name.is_some() => {
                 return Err(Fault::unsupported(at, "variables in named registers"));
             }
+            Some(Tok::Auto) if is_function && !is_file_scope => {
+                return Err(Fault::unsupported(at, "functions inside functions"));
+            }
             Some(other) => {
                 return fail(specifiers.at, format!("`{}` cannot stand here", other.text()));
             }

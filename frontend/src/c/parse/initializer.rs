@@ -115,7 +115,9 @@ impl Parser<'_> {
             self.braced(target, whole)?
         } else {
             let value = self.assignment()?;
-            if self.sema.types.is_array(ty) && !self.is_string_for(ty, value) {
+            let is_literal = matches!(self.sema.form(value), Form::Object(Base::Global(id), 0) if self.sema.globals[id].is_compound_literal);
+            let is_copy = is_literal && self.sema.types.compatible(ty, self.sema.ty(value));
+            if self.sema.types.is_array(ty) && !is_copy && !self.is_string_for(ty, value) {
                 return fail(at, "an array needs braces or a matching string as its initialiser");
             }
             self.put(target, whole, value)?
@@ -378,7 +380,7 @@ impl Parser<'_> {
                 self.sema.warn(Warning::ExcessInitializers, at, message)?;
             }
             self.put_copy(target, part, expr)?;
-            return Ok(full / unit);
+            return Ok(full / unit.max(1));
         }
         let value = self.sema.assigned(expr, part.ty)?;
         let bits = match self.sema.form(value) {

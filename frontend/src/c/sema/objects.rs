@@ -183,13 +183,18 @@ impl Sema<'_> {
         if self.as_int(size) != Some(1) {
             bytes = self.arithmetic(Op::Mul, bytes, size, Ty::LONG, at);
         }
-        let start = match self.form(pointer) {
-            Form::Address(Base::Value(_), _) if self.as_int(bytes).is_some() => {
-                // An element of an array in a value is an object like any other.
-                self.add(Form::Address(Base::Pointer(pointer), 0), ty, at)
+        let start = match (self.form(pointer), self.as_int(bytes)) {
+            // The constant part stays outermost, where it becomes a displacement.
+            (Form::Address(Base::Pointer(start), offset), None) if offset != 0 => {
+                let moved = self.arithmetic(op, start, bytes, ty, at);
+                return Ok(self.add(Form::Address(Base::Pointer(moved), offset), ty, at));
             }
-            Form::Address(..) | Form::Int(_) => pointer,
-            _ if self.as_int(bytes).is_none() => pointer,
+            (
+                Form::Address(Base::Local(_) | Base::Global(_) | Base::Pointer(_), _)
+                | Form::Int(_),
+                _,
+            )
+            | (_, None) => pointer,
             _ => self.add(Form::Address(Base::Pointer(pointer), 0), ty, at),
         };
         Ok(self.arithmetic(op, start, bytes, ty, at))

@@ -87,7 +87,11 @@ impl Sema<'_> {
         let (op, ty) = match (signed, self.types.kind(left_ty), self.types.kind(right_ty)) {
             (_, Kind::Int { .. }, Kind::Int { .. }) => {
                 let is_shift = matches!(signed, Op::Shl | Op::Sra);
-                let ty = self.types.common(left_ty, if is_shift { left_ty } else { right_ty });
+                let ty = match is_shift {
+                    true => self.types.promoted(left_ty),
+                    false if is_comparison && self.fits_byte(right, left_ty) => left_ty,
+                    false => self.types.common(left_ty, right_ty),
+                };
                 (if self.types.is_signed(ty) { signed } else { unsigned }, ty)
             }
             (_, Kind::Int { .. } | Kind::Float(_), Kind::Int { .. } | Kind::Float(_))
@@ -118,6 +122,14 @@ impl Sema<'_> {
         };
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         Ok(self.arithmetic(op, left, right, if is_comparison { Ty::INT } else { ty }, at))
+    }
+
+    /// Whether a value is an `int` constant that a character type holds, so that the two can be
+    /// compared as bytes.
+    fn fits_byte(&self, value: ExprId, ty: Ty) -> bool {
+        matches!(ty, Ty::CHAR | Ty::SCHAR | Ty::UCHAR)
+            && self.ty(value) == Ty::INT
+            && self.as_int(value).is_some_and(|value| self.wrap(value, ty) == value)
     }
 
     fn logical(

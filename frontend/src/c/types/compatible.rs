@@ -48,7 +48,9 @@ impl Types {
     fn same_parameter(&self, left: Ty, right: Ty) -> bool {
         let holds = |union: Ty, member: Ty| {
             let record = self.record(union).filter(|record| record.is_transparent);
-            record.is_some_and(|it| it.fields.iter().any(|it| self.compatible(it.ty, member)))
+            record.is_some_and(|it| {
+                it.fields.iter().any(|it| self.compatible_unqualified(it.ty, member))
+            })
         };
         self.compatible(left, right) || holds(left, right) || holds(right, left)
     }
