@@ -64,7 +64,9 @@ impl<'a> Codegen<'a> {
 
     /// Chooses instructions. The result can be allocated any number of times.
     pub fn select(&self, module: &Module, function: Function) -> Result<Selected, Error> {
-        let legal = time("legalize", || legalize::legalize(self.machine, self.libc, function));
+        let legal = time("legalize", || {
+            legalize::legalize(self.machine, self.libc, function, self.options.optimize)
+        });
         let layout = self
             .options
             .optimize

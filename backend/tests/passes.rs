@@ -21,7 +21,7 @@ macro_rules! snapshots {
 
 snapshots! {
     promote split_slots simplify memory dead_code thread_jumps if_convert inline loops sink division
-    setjmp merge_ranges tail_calls bytes carried_load optimized
+    setjmp merge_ranges tail_calls bytes carried_load optimized long_double
 }
 
 #[test]

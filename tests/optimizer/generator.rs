@@ -261,6 +261,51 @@ impl Generator {
         self.line(format!("store {new}, @hash"));
     }
 
+    /// Arithmetic on `long double`s, through variables, temporaries and copies. It makes no NaN.
+    fn long_doubles(&mut self) {
+        let mut places = Vec::new();
+        for step in 0..self.rng.u32(2..7) {
+            let to = match self.rng.u32(..4) {
+                0 => format!("long{}", self.rng.u32(..2)),
+                _ => self.define("i64", "slot 16".into()),
+            };
+            let [a, b] = [(); 2]
+                .map(|()| places.iter().rev().nth(self.pick(&[0, 0, 1, 2])).or(places.first()));
+            match (a, b, self.rng.u32(..5)) {
+                (Some(a), _, 0) if step > 1 => {
+                    let (from, onto) = (
+                        self.define("i64", format!("add {a}, 8")),
+                        self.define("i64", format!("add {to}, 8")),
+                    );
+                    let (low, high) = (
+                        self.define("i64", format!("load {a}")),
+                        self.define("i16", format!("load {from}")),
+                    );
+                    self.line(format!("store {low}, {to}\nstore {high}, {onto}"));
+                }
+                (Some(a), Some(b), 1..4) if step > 1 => {
+                    let op = self.pick(&["f80_add", "f80_sub", "f80_mul"]);
+                    self.line(format!("{op} {to}, {a}, {b}"));
+                }
+                _ => {
+                    let whole = self.leaf(64);
+                    self.line(format!("f80_from {to}, {whole}"));
+                }
+            }
+            places.push(to);
+        }
+        let [.., a, b] = &places[..] else { unreachable!("there are two steps or more") };
+        let (a, b) = if self.rng.bool() { (a, b) } else { (b, a) };
+        if self.rng.bool() {
+            let order = self.int(8, format!("f80_setogt {a}, {b}"));
+            self.mix_in(order, 8);
+        } else {
+            let rounded = self.define("f64", format!("f80_to {a}"));
+            let bits = self.int(64, format!("bitconvert {rounded}"));
+            self.mix_in(bits, 64);
+        }
+    }
+
     fn statement(&mut self) {
         let (width, depth) = (self.pick(&WIDTHS), self.rng.u32(..4));
         let value = self.expression(width, depth);
@@ -274,6 +319,7 @@ impl Generator {
                 self.pick(&["@one", "@fixed", "pointer", "array"])
             ),
             11 => format!("memcpy {}, pair, {size}", self.pick(&["@two", "pointer", "array"])),
+            13 => return self.long_doubles(),
             12 if self.finished > 0 => {
                 let callee = self.finished - 1 - self.rng.u32(..self.finished.min(4));
                 let pointer = self.pick(&["array", "@one", "@two", "pointer"]);
@@ -292,6 +338,7 @@ impl Generator {
         self.line(format!(
             "function @f{number}(pointer: i64, a: i32, b: i64) -> i32 {attribute} {{"
         ));
+        self.line("long0 = slot 16\nlong1 = slot 16");
         self.line(format!("pair = slot {}\narray = slot {BYTES}", BYTES / 2));
         self.line(format!("memset pair, 0, {}\nmemcpy array, @fixed, {BYTES}", BYTES / 2));
         for width in WIDTHS {

@@ -214,6 +214,22 @@ impl Op {
         matches!(self, Op::Const(_) | Op::Global(..) | Op::Slot(..))
     }
 
+    /// For an operation on `long double`s, the arguments that are addresses of those it reads.
+    pub fn f80_operands(self) -> Option<std::ops::Range<usize>> {
+        match self {
+            Op::F80Add | Op::F80Sub | Op::F80Mul | Op::F80Div => Some(1..3),
+            Op::F80Greater | Op::F80GreaterEqual => Some(0..2),
+            Op::F80To => Some(0..1),
+            Op::F80From => Some(0..0),
+            _ => None,
+        }
+    }
+
+    /// Whether this stores a `long double` at its first argument.
+    pub fn writes_f80(self) -> bool {
+        self.f80_operands().is_some_and(|read| !read.contains(&0))
+    }
+
     /// Whether the two arguments can change places.
     pub fn is_commutative(self) -> bool {
         use Op::*;

@@ -8,6 +8,7 @@ mod expand;
 mod memory;
 mod setjmp;
 mod switch;
+mod x87;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
@@ -43,7 +44,7 @@ struct Legalizer<'a> {
     replaced: SecondaryMap<Value, PackedOption<Value>>,
 }
 
-pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function) -> Legal {
+pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimize: bool) -> Legal {
     let mut b = Builder::new(function);
     let align = machine.target.convention.stack_alignment;
     let outgoing_size = abi::outgoing_size(machine, &b.function);
@@ -61,6 +62,8 @@ pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function) -> Leg
     let mut function = legalizer.b.function;
     if function.calls_returns_twice() {
         function = setjmp::keep_values_in_slots(function);
+    } else if optimize {
+        x87::chain_results(&mut function, [incoming, outgoing]);
     }
     Legal { function, incoming, outgoing }
 }

@@ -208,6 +208,10 @@ fn finish_optimized(context: Context, function: &mut Function) {
     context.step(function);
     if !must_stay_as_written(function) {
         let cfg = context.pass("simplify", function, |f| simplify::run(context, f, Stage::Late));
+        // Front ends, not the program, make the copies of a `long double` that are now unread.
+        if function.nodes.values().any(|node| node.op.f80_operands().is_some()) {
+            context.pass("dead stores", function, |f| dead_stores::run(context.module, f));
+        }
         context.pass("dead code", function, |f| dead_code::run(f, &cfg));
         context.pass("split branches", function, split_branches::run);
         fit_to_selection(context, function);

@@ -1,11 +1,9 @@
 //! Replaces calls, or intrinsics, with the bodies of functions.
 
+use super::analysis::F80_BYTES;
 use super::copy::Copier;
 use super::edit::{Replacements, Values, jump, with_builder};
 use crate::ir::{Block, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
-
-/// The bytes of a `long double` that hold its value.
-const F80_BYTES: u64 = 10;
 
 /// Asks `choose` about each call and intrinsic in `function`, given with its block, and puts the body
 /// that it answers with in that node's place. The body's parameters and results must be the node's.
@@ -77,7 +75,7 @@ fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
         callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect()
     };
     if callee.signature.returns_f80 {
-        builder.copy(args[args.len() - 1], results[0], F80_BYTES);
+        builder.copy(args[args.len() - 1], results[0], F80_BYTES.into());
         return Values::new();
     }
     results

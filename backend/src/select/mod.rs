@@ -140,7 +140,11 @@ impl Selector<'_> {
         self.out.insts[start..].reverse();
         for &value in body.iter().rev() {
             let node = &self.function.nodes[value];
-            if self.is_wanted(value) || node.effect() == Effect::Writes {
+            // An x87 operation may have to take its operand off that stack.
+            if self.is_wanted(value)
+                || node.effect() == Effect::Writes
+                || node.op.f80_operands().is_some()
+            {
                 let group = self.out.insts.len();
                 (self.here, self.line) = (self.usage.place(value), node.line);
                 self.node(value)?;

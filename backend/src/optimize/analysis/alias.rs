@@ -8,6 +8,9 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::{Block, Definition, Effect, Function, Module, Op, Slot, Symbol, Value};
 
+/// The bytes of a `long double` that hold its value.
+pub const F80_BYTES: u32 = 10;
+
 /// The variable that an address points into.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Object {
@@ -103,6 +106,10 @@ impl<'a> Aliases<'a> {
             match (function.op(value), index) {
                 (Op::Store, 1) | (Op::MemCopy | Op::MemMove | Op::MemSet, 0) => {}
                 (Op::Load, 0) | (Op::MemCopy | Op::MemMove, 1) => _ = self.read.insert(slot),
+                (op, 0) if op.writes_f80() => {}
+                (op, _) if op.f80_operands().is_some_and(|read| read.contains(&index)) => {
+                    _ = self.read.insert(slot)
+                }
                 (Op::Add | Op::Sub, _) if self.objects[value] == Object::Slot(slot) => {}
                 _ => _ = self.escaped.insert(slot),
             }
@@ -140,6 +147,12 @@ impl<'a> Aliases<'a> {
         self.access(function, function.args(load)[0], Some(function.ty(load).bytes()))
     }
 
+    /// The significand and the exponent of the `long double` at `address`.
+    pub fn f80_parts(&self, function: &Function, address: Value) -> [Access; 2] {
+        let low = self.access(function, address, Some(8));
+        [low, Access { offset: low.offset.wrapping_add(8), size: Some(F80_BYTES - 8), ..low }]
+    }
+
     /// What `value` may change, if anything.
     pub fn written(&self, function: &Function, value: Value) -> Option<Write> {
         Some(match (function.op(value), function.args(value)) {
@@ -151,6 +164,9 @@ impl<'a> Aliases<'a> {
             (Op::MemCopy | Op::MemMove | Op::MemSet, &[to, _, length]) => {
                 let size = function.as_const(length).and_then(|size| size.try_into().ok());
                 Write::Only(self.access(function, to, size))
+            }
+            (op, &[to, ..]) if op.writes_f80() => {
+                Write::Only(self.access(function, to, Some(F80_BYTES)))
             }
             _ => Write::Shared,
         })

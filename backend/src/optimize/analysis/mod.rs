@@ -7,7 +7,7 @@ mod loops;
 
 use cranelift_entity::SecondaryMap;
 
-pub use self::alias::{Access, Aliases, Write};
+pub use self::alias::{Access, Aliases, F80_BYTES, Write};
 pub use self::cold::cold_blocks;
 pub use self::conditions::{Conditions, Operand, Range, Test};
 pub use self::loops::{Loop, Loops};

@@ -91,7 +91,13 @@ impl Simplifier<'_> {
                     _ => {}
                 }
             }
-            _ => {}
+            (op, _) => {
+                for index in op.f80_operands().into_iter().flatten() {
+                    if let Some(original) = self.original_f80(self.function.args(value)[index]) {
+                        self.function.args_mut(value)[index] = original;
+                    }
+                }
+            }
         }
         if let Some(write) = self.aliases.written(self.function, value) {
             let origin = Origin::Write { before: self.memory.current(), write, by: value };
@@ -99,6 +105,23 @@ impl Simplifier<'_> {
         }
         self.body.push(value);
         value
+    }
+
+    /// Where the `long double` at `address` was copied from, if it is still there too.
+    fn original_f80(&self, address: Value) -> Option<Value> {
+        let [low, high] = self.aliases.f80_parts(self.function, address).map(|part| {
+            let memory = &self.memory;
+            let version =
+                memory.last_change(&self.aliases, part, memory.current(), &mut { MAX_STEPS });
+            let Origin::Write { write: Write::Only(written), by, .. } = memory.origins[version]
+            else {
+                return None;
+            };
+            let is_exact = written.position_of(part).and(part.position_of(written)).is_some();
+            let load = self.as_unary(Op::Store, by).filter(|_| is_exact)?;
+            self.as_unary(Op::Load, load).filter(|_| self.is_up_to_date(load))
+        });
+        low.filter(|&low| high.and_then(|high| self.distance(high, low)) == Some(8))
     }
 
     /// A store needs only the bits, in whichever register they are.

@@ -342,7 +342,7 @@ impl Simplifier<'_> {
         self.function.as_const(value)
     }
 
-    /// The argument of `value`, if it is an `op`.
+    /// The first argument of `value`, if it is an `op`.
     fn as_unary(&self, op: Op, value: Value) -> Option<Value> {
         (self.op(value) == op).then(|| self.function.args(value)[0])
     }

@@ -295,7 +295,7 @@ impl<'a> Reader<'a> {
         attributes: ValueAttributes,
     ) -> Result<Operand> {
         let Call { signature, mut args, result, route } = call;
-        let f80_place = (route == Route::X87).then(|| self.scratch(0));
+        let f80_place = (route == Route::X87).then(|| self.scratch());
         args.extend(f80_place);
         let (first, second) = self.b.call(signature, callee, &args);
         match route {

@@ -92,7 +92,7 @@ impl Reader<'_> {
     fn float_resize(&mut self, value: &Operand, to: Ty) -> Operand {
         match (value.ty, to.native()) {
             (Ty::F80, Some(ty)) => {
-                let address = self.spill(value, 0);
+                let address = self.spill(value);
                 Operand::new(to, f80::to_scalar(&mut self.b, address, ty, true))
             }
             (_, Some(ty)) => {
@@ -100,7 +100,7 @@ impl Reader<'_> {
                 Operand::new(to, self.b.push(op, ty, &[value.value()]))
             }
             (_, None) => {
-                let address = self.scratch(0);
+                let address = self.scratch();
                 f80::from_scalar(&mut self.b, address, value.value(), true);
                 self.load_f80(address)
             }
@@ -113,7 +113,7 @@ impl Reader<'_> {
         bits: u32,
         signed: bool,
     ) -> Result<Operand> {
-        let address = (value.ty == Ty::F80).then(|| self.spill(value, 0));
+        let address = (value.ty == Ty::F80).then(|| self.spill(value));
         let (b, library, ty) = (&mut self.b, &mut self.imports, container(bits));
         let op = if signed { Op::FpToSInt } else { Op::FpToUInt };
         let parts = match (bits, address) {
@@ -137,7 +137,7 @@ impl Reader<'_> {
             return self.unsupported("conversion to a float", value.ty);
         }
         let Some(ty) = to.native() else {
-            let address = self.scratch(0);
+            let address = self.scratch();
             match *parts {
                 [only] => f80::from_scalar(&mut self.b, address, only, signed),
                 _ => to_wide(&parts).to_f80(&mut self.b, &mut self.imports, address, signed),

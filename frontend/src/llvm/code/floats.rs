@@ -21,14 +21,14 @@ fn library_arity(name: &str) -> Option<usize> {
 }
 
 impl Reader<'_> {
-    /// One of the two places for an `x86_fp80`.
-    pub(super) fn scratch(&mut self, index: usize) -> Value {
-        self.f80_scratch.get_or_insert_with(|| [(); 2].map(|()| f80::temporary(&mut self.b)))[index]
+    /// Room for an `x86_fp80`. Each is new, which lets the optimiser see where a value goes.
+    pub(super) fn scratch(&mut self) -> Value {
+        f80::temporary(&mut self.b)
     }
 
-    /// Puts an `x86_fp80` into a scratch place, and gives its address.
-    pub(super) fn spill(&mut self, value: &Operand, index: usize) -> Value {
-        let address = self.scratch(index);
+    /// Puts an `x86_fp80` into memory, and gives its address.
+    pub(super) fn spill(&mut self, value: &Operand) -> Value {
+        let address = self.scratch();
         self.store_f80(value, address);
         address
     }
@@ -47,7 +47,7 @@ impl Reader<'_> {
         if value.ty != Ty::F80 {
             return Operand::new(value.ty, self.b.unary(op, value.value()));
         }
-        let address = self.spill(value, 0);
+        let address = self.spill(value);
         (if op == Op::FNeg { f80::negate } else { f80::abs })(&mut self.b, address, address);
         self.load_f80(address)
     }
@@ -62,16 +62,17 @@ impl Reader<'_> {
             Op::FMul => Op::F80Mul,
             _ => Op::F80Div,
         };
-        let (left, right) = (self.spill(left, 0), self.spill(right, 1));
-        self.b.effect(op, &[left, left, right]);
-        self.load_f80(left)
+        let (left, right) = (self.spill(left), self.spill(right));
+        let result = self.scratch();
+        self.b.effect(op, &[result, left, right]);
+        self.load_f80(result)
     }
 
     pub(super) fn float_compare(&mut self, cond: Cond, left: &Operand, right: &Operand) -> Value {
         if left.ty != Ty::F80 {
             return self.b.compare(cond, left.value(), right.value());
         }
-        let (left, right) = (self.spill(left, 0), self.spill(right, 1));
+        let (left, right) = (self.spill(left), self.spill(right));
         f80::compare(&mut self.b, cond, left, right)
     }
 
@@ -128,7 +129,7 @@ impl Reader<'_> {
                 self.float_binary(Op::FAdd, &product, z)
             }
             (["copysign", ..], [x, y]) if ty == Ty::F80 => {
-                let (x, y) = (self.spill(x, 0), self.spill(y, 1));
+                let (x, y) = (self.spill(x), self.spill(y));
                 f80::copy_sign(&mut self.b, x, x, y);
                 self.load_f80(x)
             }
@@ -164,7 +165,7 @@ impl Reader<'_> {
         if value.ty != Ty::F80 {
             return Encoding::of(&mut self.b, value.value());
         }
-        let address = self.spill(value, 0);
+        let address = self.spill(value);
         Encoding::of_f80(&mut self.b, address)
     }
 
@@ -191,7 +192,7 @@ impl Reader<'_> {
 
     /// A function of the C library that gives results through pointers.
     fn two_results(&mut self, name: &str, x: &Operand) -> Result<Operand> {
-        let places = [0, 1].map(|index| Operand::new(Ty::Ptr, self.scratch(index)));
+        let places = [(); 2].map(|()| Operand::new(Ty::Ptr, self.scratch()));
         let mut parts = match name {
             "sincos" => {
                 self.call_math(name, Ty::Void, &[x.clone(), places[0].clone(), places[1].clone()])?;

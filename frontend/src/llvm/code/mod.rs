@@ -128,8 +128,6 @@ pub struct Reader<'a> {
     phis: Vec<phi::Phi>,
     labels: Option<&'a Labels<'a>>,
     result: abi::Returned,
-    /// The memory through which `x86_fp80` operands go.
-    f80_scratch: Option<[Value; 2]>,
     scope_files: FxHashMap<usize, u16>,
     /// Where the instruction or constant expression that is being read starts.
     start: usize,
@@ -183,7 +181,6 @@ impl<'a> Reader<'a> {
             phis: Vec::new(),
             labels: None,
             result: abi::Returned::default(),
-            f80_scratch: None,
             scope_files: FxHashMap::default(),
             start: cursor.at,
             nesting: 0,
