@@ -156,10 +156,11 @@ impl<'f> Compiler<'f> {
     }
 
     fn optimized(&self, text: Text) -> Result<Module> {
+        let from_llvm = text.language == Language::Llvm;
         let mut module = self.read(text)?;
         let for_size = self.flags.goal() == Goal::Size;
         let settings = optimize::Settings { pic: self.flags.pic, for_size, step: None };
-        let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom);
+        let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom, from_llvm);
         if self.flags.goal() == Goal::CompileTime {
             rewriter.run_alone(&mut module, &settings);
         } else {

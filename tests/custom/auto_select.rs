@@ -50,6 +50,11 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
     ("(select $a, $b, $c)", &["a ? b : c", "a == 0 ? c : b"], &["a < 3 ? b : c"]),
     ("(select (seteq $a, 0), $b, $c)", &["a ? c : b", "!a ? b : c"], &["a == 9 ? b : c"]),
     ("(add (udiv $a, $a), (urem 0, $b))", &[], &["a + 1", "1"]),
+    (
+        "(xor (and $a, $b), (and (not $a), $c))",
+        &["(b & c) | (a & ~b)", "((c ^ a) & b) ^ a"],
+        &["(a & b) | (~b + c)", "(a & b) ^ (a & c)"],
+    ),
     ("(usubsat $a, $b)", &["a > b ? a - b : 0", "a < b ? 0 : a - b"], &["a > b ? a - b : 1"]),
     ("(mulhu $a, $b)", &["(unsigned long)a * b >> 32"], &["(unsigned long)a * b >> 31"]),
     ("(ctpop (xor $a, $b))", &["__builtin_popcount(b ^ a)"], &["__builtin_popcount(a | b)"]),
@@ -147,5 +152,62 @@ fn a_pattern_may_replace_the_very_operation_that_its_meaning_uses() {
             6,
             "{mode}"
         );
+    }
+}
+
+/// Seeded sums of the parts of meanings, in any order and grouping, as clang may leave them.
+#[test]
+fn regrouped_sums_in_llvm_ir_are_found_and_keep_their_value() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let (mut ir, mut main, mut expected) = (String::new(), String::new(), String::new());
+    for index in 0..60 {
+        let [a, b, c] = [(); 3].map(|()| random.u32(..));
+        writeln!(ir, "define i32 @f{index}(i32 %a, i32 %b, i32 %c) {{").unwrap();
+        for op in ["umax", "umin", "smax", "smin"] {
+            writeln!(ir, "  %{op} = call i32 @llvm.{op}.i32(i32 %a, i32 %b)").unwrap();
+        }
+        ir += "  %ac = mul i32 %a, %c\n";
+        let signed = [(a as i32).max(b as i32) as u32, (a as i32).min(b as i32) as u32];
+        let mut terms = vec![("add", "umax", a.max(b)), ("sub", "umin", a.min(b))];
+        let others =
+            [("smax", signed[0]), ("smin", signed[1]), ("ac", a.wrapping_mul(c)), ("b", b)];
+        terms.extend(
+            others.map(|(name, value)| (random.choice(["add", "sub"]).unwrap(), name, value)),
+        );
+        terms.truncate(random.usize(2..=6));
+        random.shuffle(&mut terms);
+        let (mut last, mut sum) = ("c".to_owned(), c);
+        for (op, name, value) in terms {
+            writeln!(ir, "  %with.{name} = {op} i32 %{last}, %{name}").unwrap();
+            (last, sum) = (
+                format!("with.{name}"),
+                sum.wrapping_add(if op == "add" { value } else { value.wrapping_neg() }),
+            );
+        }
+        writeln!(ir, "  ret i32 %{last}\n}}").unwrap();
+        write!(main, "unsigned f{index}(unsigned, unsigned, unsigned); printf(\"%u\\n\", f{index}({a}, {b}, {c}));").unwrap();
+        writeln!(expected, "{sum}").unwrap();
+    }
+    ir.extend(
+        ["umax", "umin", "smax", "smin"]
+            .map(|op| format!("declare i32 @llvm.{op}.i32(i32, i32)\n")),
+    );
+    let sandbox = crate::sandbox();
+    sandbox.write("sums.ll", ir);
+    sandbox.write("main.c", format!("#include <stdio.h>\nint main(void) {{ {main} }}"));
+    for level in LEVELS {
+        let outcome = sandbox.tdcc(&[
+            "run",
+            "--profile=json",
+            level,
+            "--isa",
+            "chains.td",
+            "sums.ll",
+            "main.c",
+        ]);
+        let counts = counts(&outcome);
+        assert_eq!(outcome.success(), expected);
+        // In a few, another instruction has taken a part of the sum.
+        assert!(counts["distance_GR32"] > 50 && counts["accumulate_GR32"] > 0, "{counts:?}");
     }
 }

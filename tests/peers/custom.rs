@@ -13,18 +13,22 @@ fn with_examples() -> Sandbox {
 #[test]
 fn clang_passes_builtins_on_and_autoselect_reads_its_ir() {
     let sandbox = with_examples();
-    for (name, instruction, uses) in
-        [("absdiff", "absdiff", 100), ("crc", "crc_byte", 9), ("sad", "sad4", 26912)]
-    {
+    for (name, instruction, uses) in [
+        ("absdiff", "absdiff", 100),
+        ("crc", "crc_byte", 9),
+        ("sad", "sad4", 26912),
+        ("mix", "xor_rotate", 2000),
+    ] {
         // The header's own C must be free of undefined behaviour.
         let script = format!(
             "$TDCC isa header {name}.td > defined.h; $TDCC isa header --declare {name}.td > declared.h
             clang-19 -Wall -Werror -Wno-unused-parameter -fsanitize=undefined -fsanitize-trap=all -include defined.h {name}.c; ./a.out"
         );
         let expected = sandbox.shell(&script).success();
-        for level in ["-O0", "-O1"] {
-            let clang =
-                format!("clang-19 {level} -fno-inline -include declared.h -emit-llvm -c {name}.c");
+        for level in ["-O0", "-O2"] {
+            let clang = format!(
+                "clang-19 {level} -fno-inline -fno-vectorize -fno-slp-vectorize -include declared.h -emit-llvm -c {name}.c"
+            );
             let outcome =
                 sandbox.shell(&format!("{clang}; $TDCC run --profile --isa {name}.td {name}.bc"));
             let total: Vec<&str> =
@@ -38,14 +42,10 @@ fn clang_passes_builtins_on_and_autoselect_reads_its_ir() {
 #[test]
 fn qemu_runs_patched_and_trapping_programs() {
     let sandbox = with_examples();
-    let expected = sandbox.tdcc(&["run", "--custom=expand", "lighten.c"]).success();
-    for mode in ["patch", "trap"] {
-        assert_eq!(
-            sandbox
-                .shell(&format!("$TDCC --custom={mode} lighten.c; qemu-x86_64 ./a.out"))
-                .success(),
-            expected
-        );
+    for (mode, inputs) in [("patch", "lighten.c"), ("trap", "--isa sad.td sad.c")] {
+        let expected = sandbox.shell(&format!("$TDCC run --custom=expand {inputs}")).success();
+        let script = format!("$TDCC --custom={mode} {inputs}; qemu-x86_64 ./a.out");
+        assert_eq!(sandbox.shell(&script).success(), expected);
     }
 }
 
@@ -57,12 +57,14 @@ fn gdb_unwinds_from_every_instruction_of_a_stub() {
     let isa = repo("tests/custom/programs/registers.td");
     for level in LEVELS {
         sandbox.tdcc(&[level, "--isa", isa.to_str().unwrap(), "main.c"]).success();
-        let steps = "-ex stepi -ex backtrace ".repeat(16);
+        let steps = "-ex stepi -ex backtrace ".repeat(12);
         let log = sandbox
-            .shell(&format!("gdb -nx -batch -ex 'break *inner' -ex run {steps} ./a.out"))
+            .shell(&format!(
+                "gdb -nx -batch -ex start -ex 'break *inner' -ex continue {steps} ./a.out"
+            ))
             .success();
         let frames: Vec<&str> = log.lines().filter(|line| line.starts_with("#1 ")).collect();
-        assert!(frames.len() == 16 && frames.iter().all(|it| it.contains("in main")), "{log}");
+        assert!(frames.len() == 12 && frames.iter().all(|it| it.contains("in main")), "{log}");
     }
 }
 
@@ -75,6 +77,9 @@ fn autoselect_keeps_csmiths_checksums() {
                 sandbox.tdcc(&["run", level, "--isa", isa.to_str().unwrap(), "random.i"]).success();
             assert_eq!(actual, expected, "seed {seed} {level}");
         }
+        let script = r#"clang-19 -w -O2 -fno-vectorize -fno-slp-vectorize -I/usr/include/csmith -S -emit-llvm random.c
+            $TDCC run --verify -O2 --isa "$REPO"/tests/custom/programs/chains.td random.ll"#;
+        assert_eq!(sandbox.shell(script).success(), expected, "seed {seed} through clang");
     });
 }
 

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rayon::prelude::*;
 
-use super::auto_select::{Operand, Shapes};
+use super::auto_select::{Operand, Shapes, regroup};
 use super::meaning::{self, Purpose};
 use super::{Extension, Mode};
 use crate::Machine;
@@ -16,12 +16,19 @@ pub struct Rewriter<'m> {
     machine: &'m Machine,
     mode: Mode,
     shapes: Shapes<'m>,
+    regroups: bool,
 }
 
 impl<'m> Rewriter<'m> {
-    /// Prepares the meanings that AutoSelect looks for.
-    pub fn new(machine: &'m Machine, module: &Module, mode: Mode) -> Self {
-        Rewriter { machine, mode, shapes: Shapes::new(machine.isa().extensions(), module) }
+    /// Prepares the meanings that AutoSelect looks for. With `regroups`, it also looks at other
+    /// groupings of sums, as it must where another optimiser has changed the source's.
+    pub fn new(machine: &'m Machine, module: &Module, mode: Mode, regroups: bool) -> Self {
+        Rewriter {
+            machine,
+            mode,
+            regroups,
+            shapes: Shapes::new(machine.isa().extensions(), module),
+        }
     }
 
     /// Whether AutoSelect looks for anything. It needs code in the form that all of the optimiser gives.
@@ -122,6 +129,9 @@ impl<'m> Rewriter<'m> {
             if more.len() > matches.len() {
                 (*function, matches) = (flat, more);
             }
+        }
+        if self.regroups {
+            regroup(&self.shapes, function, &mut matches);
         }
         for (value, extension, inputs) in &matches {
             let (id, arguments) =

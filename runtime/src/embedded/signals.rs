@@ -99,11 +99,23 @@ const MARK: u64 = u64::from_le_bytes(*b"\x0f\x1f\x84\x00tdc1");
 #[unsafe(naked)]
 extern "C" fn entry(signal: c_int) -> &'static Owner {
     core::arch::naked_asm!(
+        ".cfi_startproc",
         ".quad {mark}",
+        "push rbp",
+        ".cfi_def_cfa_offset 16",
+        ".cfi_offset rbp, -16",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
+        // An emulator may start a handler on a misaligned stack.
+        "and rsp, -16",
         "test edi, edi",
-        "jnz {handle}",
-        "lea rax, [rip + {owner}]",
+        "jz 2f",
+        "call {handle}",
+        "2: lea rax, [rip + {owner}]",
+        "leave",
+        ".cfi_def_cfa rsp, 8",
         "ret",
+        ".cfi_endproc",
         mark = const MARK,
         handle = sym handle,
         owner = sym OWNER,

@@ -1,16 +1,10 @@
-//! Finds ordinary code that computes an instruction's meaning.
-//!
-//! The optimiser brings the meaning and the program into the same form. What is left to do here is
-//! to compare two DAGs, trying each way in which the optimiser may have written a node.
-
-use std::cmp::Reverse;
+//! Compares a meaning's DAG with the program's, trying each way that a node may be written.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::Extension;
-use super::meaning::{self, Purpose, Wording};
+use crate::custom::Extension;
+use crate::custom::meaning::{self, Purpose, Wording};
 use crate::ir::{Block, Cond, Effect, Function, Module, Op, Type, Value};
 use crate::optimize::{self, Settings};
 
@@ -18,55 +12,11 @@ use crate::optimize::{self, Settings};
 /// otherwise make the search exponential.
 const STEPS_PER_NODE: usize = 64;
 
-/// Everything that AutoSelect looks for.
-pub struct Shapes<'m> {
-    by_root: FxHashMap<(Op, Type), Vec<Shape<'m>>>,
-    /// Some meaning has a choice, which C writes as a branch.
-    pub has_select: bool,
-}
-
-/// A value that an instruction computes, with that instruction's inputs.
-pub type Match<'m> = (Value, &'m Extension, Vec<Operand>);
-
-impl<'m> Shapes<'m> {
-    pub fn new(extensions: &'m [Extension], module: &Module) -> Self {
-        let wanted = extensions.iter().filter(|it| it.custom.auto_select);
-        let mut shapes: Vec<_> = wanted.flat_map(|it| Shape::all(it, module)).collect();
-        // A meaning that is just an input or a constant would match everything, or save nothing.
-        shapes.retain(|shape| shape.size() > 0);
-        shapes.sort_by_key(|shape| Reverse(shape.size()));
-        let has_select = shapes.iter().any(Shape::has_select);
-        let mut by_root = FxHashMap::<_, Vec<_>>::default();
-        for shape in shapes {
-            let root = shape.function.nodes[shape.root];
-            by_root.entry((root.op, root.ty)).or_default().push(shape);
-        }
-        Shapes { by_root, has_select }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.by_root.is_empty()
-    }
-
-    /// The largest match at each value that has one.
-    pub fn matches(&self, program: &Function) -> Vec<Match<'m>> {
-        let largest = |&value: &Value| {
-            let found = views(program, Operand::Value(value)).filter_map(|(op, _)| {
-                let shapes = self.by_root.get(&(op, program.ty(value)))?;
-                shapes.iter().find_map(|shape| Some((shape, shape.find(program, value)?)))
-            });
-            let (shape, inputs) = found.min_by_key(|(shape, _)| Reverse(shape.size()))?;
-            Some((value, shape.extension, inputs))
-        };
-        program.blocks.values().flat_map(|block| &block.body).filter_map(largest).collect()
-    }
-}
-
 /// A meaning in the optimiser's form.
-struct Shape<'m> {
-    extension: &'m Extension,
-    function: Function,
-    root: Value,
+pub struct Shape<'m> {
+    pub extension: &'m Extension,
+    pub function: Function,
+    pub root: Value,
     /// For a node that depends on the immediate alone, its value for each of the 256.
     by_immediate: SecondaryMap<Value, Vec<Option<i64>>>,
 }
@@ -80,11 +30,11 @@ pub enum Operand {
     Inverse(Value),
 }
 
-type View = (Op, SmallVec<[Operand; 3]>);
+pub type View = (Op, SmallVec<[Operand; 3]>);
 
 impl<'m> Shape<'m> {
     /// The shapes to look for: the meaning's own, and those that C without builtins gives it.
-    fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
+    pub fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
         let wordings = [Wording::Own, Wording::PlainC(Cond::UGt), Wording::PlainC(Cond::UGe)];
         let mut functions = Vec::from(
             wordings.map(|it| meaning::function(extension.custom, Purpose::Matching(it))),
@@ -118,16 +68,16 @@ impl<'m> Shape<'m> {
     }
 
     /// How many operations it replaces.
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.function.blocks[Block::ENTRY].body.len()
     }
 
-    fn has_select(&self) -> bool {
+    pub fn has_select(&self) -> bool {
         self.function.blocks[Block::ENTRY].body.iter().any(|&it| self.function.op(it) == Op::Select)
     }
 
     /// The instruction's inputs, if it computes `value`.
-    fn find(&self, program: &Function, value: Value) -> Option<Vec<Operand>> {
+    pub fn find(&self, program: &Function, value: Value) -> Option<Vec<Operand>> {
         let start = Attempt {
             goals: vec![(self.root, Operand::Value(value))],
             bound: vec![None; self.function.nodes.len()],
@@ -217,7 +167,7 @@ struct Attempt {
 }
 
 /// The ways to read an operand as an operation on others.
-fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View> {
+pub fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View> {
     let mut views = SmallVec::<[View; 3]>::new();
     let (value, op) = match operand {
         Operand::Constant(..) => return views.into_iter(),
