@@ -18,6 +18,8 @@ pub const SOURCE_BYTES: usize = 256 << 20;
 pub const LIST_LENGTH: usize = 1 << 20;
 /// The `n` of `bits<n>`.
 pub const BITS_WIDTH: usize = 1 << 16;
+/// Superclasses of one record, direct or not.
+pub const SUPERCLASSES: usize = 10_000;
 /// Bytes in one string.
 pub const STRING_BYTES: usize = 16 << 20;
 /// Parts of one value, counting a shared part each time that it would be printed.

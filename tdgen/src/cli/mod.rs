@@ -18,6 +18,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
+const MAX_WARNINGS: usize = 100;
+
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
     match Flags::read().and_then(|flags| run(&flags)) {
@@ -43,7 +45,11 @@ fn run(flags: &Flags) -> Result<()> {
     let is_shown = |warning: &&Error| {
         !(flags.no_warn_on_unused_template_args && warning.message().starts_with("unused"))
     };
-    records.warnings().iter().filter(is_shown).for_each(Error::emit);
+    let mut warnings = records.warnings().iter().filter(is_shown);
+    warnings.by_ref().take(MAX_WARNINGS).for_each(Error::emit);
+    if let more @ 1.. = warnings.count() {
+        Error::new(format!("{more} more warnings are not shown")).into_note().emit();
+    }
 
     let output = flags.output.as_deref().filter(|path| *path != Path::new("-"));
     let inputs = || flags.files.iter().chain(records.included_files());

@@ -133,6 +133,8 @@ pub struct Store {
     /// Indexed by symbol.
     def_ids: Vec<Option<DefId>>,
     pub layouts: Vec<Layout>,
+    /// By the hash of their slots.
+    settled_layouts: FxHashMap<u64, LayoutId>,
     merges: FxHashMap<(LayoutId, LayoutId), shapes::Merge>,
     ancestries: Vec<Ancestry>,
     derivations: FxHashMap<(AncestryId, ClassId, AncestryId), AncestryId>,

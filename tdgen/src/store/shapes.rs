@@ -3,10 +3,12 @@
 
 use super::{AncestryId, ClassId, Classes, LayoutId, Store, Symbol, Type};
 use crate::error::{Result, bail};
+use crate::limits;
 use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub name: Symbol,
     pub ty: Type,
@@ -42,13 +44,28 @@ impl Store {
     /// `layout` with one more field at the end.
     pub fn add_slot(&mut self, mut layout: LayoutId, slot: Slot) -> LayoutId {
         if self[layout].is_shared {
-            self.record_bytes += 24 * self[layout].slots.len();
             self.layouts.push(Layout { is_shared: false, ..self[layout].clone() });
             layout = LayoutId(self.layouts.len() as u32 - 1);
         }
         let Layout { slots, positions, .. } = &mut self[layout];
         positions.insert(slot.name, slots.len() as u32);
         slots.push(slot);
+        layout
+    }
+
+    /// Ends the declaration of fields, and returns an earlier layout if one has the same.
+    pub fn settle_layout(&mut self, layout: LayoutId) -> LayoutId {
+        if self[layout].is_shared {
+            return layout;
+        }
+        let hash = rustc_hash::FxBuildHasher.hash_one(&self[layout].slots);
+        let first = *self.settled_layouts.entry(hash).or_insert(layout);
+        if first != layout && self[first].slots == self[layout].slots {
+            self[layout] = Layout::default();
+            return first;
+        }
+        self.record_bytes += 4 * size_of_val(&self[layout].slots[..]);
+        self[layout].is_shared = true;
         layout
     }
 
@@ -67,7 +84,7 @@ impl Store {
         };
         let places: Arc<[u32]> =
             (0..self[second].slots.len()).map(|i| place(self[second].slots[i], self)).collect();
-        self[merged].is_shared = true;
+        let merged = self.settle_layout(merged);
         self.merges.insert((first, second), (merged, places.clone()));
         (merged, places)
     }
@@ -81,6 +98,9 @@ impl Store {
         let (old, added) = (&self[ancestry].all, &self[inherited].all);
         if old.contains(&parent) {
             bail!("the record already derives from `{}`", self.class_name(parent));
+        }
+        if old.len() + added.len() >= limits::SUPERCLASSES {
+            bail!("the record has more than {} superclasses", limits::SUPERCLASSES);
         }
         let all = [old, added, &[parent][..]].concat();
         if let Some(&twice) = added.iter().find(|class| old.contains(class)) {

@@ -70,6 +70,10 @@ impl Parser<'_> {
             while !parser.eat(Token::CloseBrace)? {
                 parser.body_item()?;
             }
+            parser.edit(parser.previous_pos, |store, draft| {
+                draft.layout = store.settle_layout(draft.layout);
+                Ok(())
+            })?;
             parser.refuse_semicolon()
         })
     }
