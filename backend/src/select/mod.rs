@@ -112,7 +112,7 @@ pub(crate) fn select(
     let mut selected = selector.finish();
     let keep_apart;
     (selected.pressure, keep_apart) = Pressure::of(&selected);
-    if options.optimize {
+    if options.optimize || !selected.frame.has_calls {
         isolate::fixed_operands(&mut selected, &keep_apart);
     }
     Ok(selected)

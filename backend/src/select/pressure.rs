@@ -11,8 +11,8 @@ use crate::selected::{Kind, Selected};
 /// More live values than both banks have registers.
 const PLENTY: usize = 48;
 
-/// regalloc2 takes quadratic time to merge a group with many fixed operands.
-const MAX_DEMANDS: usize = 64;
+/// regalloc2 takes quadratic time to merge a large group that has a fixed operand.
+const MAX_GROUP: usize = 200;
 
 /// Counts by bank.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +82,7 @@ impl Groups {
 
 impl Pressure {
     /// Also tells for each register whether to keep it apart from fixed registers: if its group is
-    /// live across such a call, or is demanded in them very often.
+    /// live across such a call, or is very large.
     pub(super) fn of(function: &Selected) -> (Pressure, Vec<bool>) {
         let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
         Self::measure(function).unwrap_or_else(|| (plenty, vec![true; function.vreg_count]))
@@ -123,17 +123,13 @@ impl Pressure {
             live.raise(&mut pressure.most);
         }
 
-        let mut demands = vec![0; function.vreg_count];
-        for operand in
-            function.operands.iter().filter(|operand| operand.as_fixed_nonallocatable().is_none())
-        {
-            demands[groups.leader(operand.vreg())] +=
-                usize::from(matches!(operand.constraint(), OperandConstraint::FixedReg(_)));
-        }
-        crossing.into_iter().for_each(|register| demands[groups.leader(register)] = usize::MAX);
-        let in_group =
-            |index| demands[groups.leader(VReg::new(index, RegClass::Int))] > MAX_DEMANDS;
-        Some((pressure, (0..function.vreg_count).map(in_group).collect()))
+        let leaders: Vec<usize> = (0..function.vreg_count)
+            .map(|index| groups.leader(VReg::new(index, RegClass::Int)))
+            .collect();
+        let mut weights = vec![0; function.vreg_count];
+        leaders.iter().for_each(|&leader| weights[leader] += 1);
+        crossing.into_iter().for_each(|register| weights[leaders[register.vreg()]] = usize::MAX);
+        Some((pressure, leaders.into_iter().map(|leader| weights[leader] > MAX_GROUP).collect()))
     }
 }
 
