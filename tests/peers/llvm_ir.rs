@@ -48,6 +48,14 @@ fn each_clang_at_each_level() {
 }
 
 #[test]
+fn programs_of_the_c_front_end_that_clang_takes() {
+    let clangs = LEVELS.map(|level| format!("clang-19 {level}"));
+    for name in ["control", "declarations", "integers", "records"] {
+        assert_agrees_with_gcc(&[repo(format!("tests/c/{name}.c")).to_str().unwrap()], &clangs);
+    }
+}
+
+#[test]
 fn csmith_programs() {
     let clangs = CLANGS.map(|clang| LEVELS.map(|level| format!("{clang} {level}")));
     // With these seeds, the programs end quickly.

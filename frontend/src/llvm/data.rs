@@ -4,7 +4,8 @@
 //! thrown away. What the linker can compute is then recognised in that function's nodes.
 
 use tdcc_backend::ir::{
-    self, Data, Function, Hook, Linkage, Module, Op, Reloc, RelocKind, Signature, Symbol, Value,
+    self, Data, Function, Hook, Linkage, Module, Op, Reloc, RelocKind, Signature, Symbol,
+    SymbolKind, Value,
 };
 
 use super::Result;
@@ -17,6 +18,9 @@ use super::unit::{Unit, VariableHeader};
 const MAX_INITIALIZED: u64 = 1 << 30;
 /// How many nodes the scratch function collects before it is replaced.
 const SCRATCH_NODES: usize = 4096;
+
+pub const CONSTRUCTORS: &str = "llvm.global_ctors";
+pub const DESTRUCTORS: &str = "llvm.global_dtors";
 
 pub struct Variable {
     pub symbol: Symbol,
@@ -42,6 +46,14 @@ pub fn read<'a>(
         let is_zero = data.bytes.is_empty() && data.relocs.is_empty();
         if module.symbols[symbol].linkage == Linkage::Common && !is_zero {
             return reader.cursor.fail(header.type_at, "a `common` variable must be all zeros");
+        }
+        let is_function = |hook: Hook| module.symbols[hook.function].kind == SymbolKind::Function;
+        if [CONSTRUCTORS, DESTRUCTORS].contains(&module.symbols[symbol].name.as_str())
+            && !hooks(data).all(is_function)
+        {
+            return reader
+                .cursor
+                .fail(header.type_at, "only a function can run before or after `main`");
         }
     } else {
         reader.types.read(&mut reader.cursor)?;
@@ -75,7 +87,7 @@ pub fn read<'a>(
     Ok(Variable { symbol, data, section })
 }
 
-/// The entries of `llvm.global_ctors`, each of which is `{ i32 priority, ptr function, ptr }`.
+/// The entries of [`CONSTRUCTORS`] or [`DESTRUCTORS`], each `{ i32 priority, ptr function, ptr }`.
 pub fn hooks(data: &Data) -> impl Iterator<Item = Hook> {
     data.relocs.iter().filter(|reloc| reloc.offset % 24 == 8).map(|reloc| {
         let byte = |index| data.bytes.get(reloc.offset as usize - 8 + index).copied().unwrap_or(0);

@@ -71,8 +71,8 @@ fn define_variable(module: &mut Module, variable: data::Variable) {
     let Some(data) = data else { return };
     let hooks = || data::hooks(&data).collect::<Vec<Hook>>();
     match module.symbols[symbol].name.as_str() {
-        "llvm.global_ctors" => module.constructors = hooks(),
-        "llvm.global_dtors" => module.destructors = hooks(),
+        data::CONSTRUCTORS => module.constructors = hooks(),
+        data::DESTRUCTORS => module.destructors = hooks(),
         "llvm.used" | "llvm.compiler.used" => {
             data.relocs.iter().for_each(|reloc| module.symbols[reloc.symbol].keep = true);
         }

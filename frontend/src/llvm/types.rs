@@ -10,8 +10,8 @@ use super::cursor::Name;
 pub const MAX_PARTS: u64 = 1024;
 /// The widest integer type.
 pub const MAX_BITS: u32 = 16384;
-/// The largest size of a type: the address space.
-const MAX_SIZE: u64 = 1 << 47;
+/// The largest size of a type: more than a process can map.
+const MAX_SIZE: u64 = 1 << 46;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {

@@ -130,10 +130,15 @@ impl<'a> Unit<'a> {
             EntryKind::Variable if prefix.is_thread_local => SymbolKind::ThreadLocal,
             EntryKind::Variable => SymbolKind::Data,
         };
+        if prefix.linkage == Linkage::Common && kind == SymbolKind::Function {
+            return self.fail_at_name(entry, "is a function, so it cannot be `common`");
+        }
         let symbol = self.add_symbol(entry, &prefix, kind, module)?;
         let mut global = Global { symbol, kind, returns_twice: false, is_intrinsic: false };
         let entity = match entry.kind {
-            EntryKind::Variable => self.variable(cursor, symbol, &prefix)?.map(Entity::Variable),
+            EntryKind::Variable => {
+                self.variable(cursor, symbol, &prefix, module)?.map(Entity::Variable)
+            }
             EntryKind::Function { params, after_params, end } => {
                 skip_convention(&mut cursor)?;
                 let mut header = FunctionHeader {
@@ -215,6 +220,7 @@ impl<'a> Unit<'a> {
         mut cursor: Cursor<'a>,
         symbol: Symbol,
         prefix: &Prefix,
+        module: &mut Module,
     ) -> Result<Option<VariableHeader>> {
         let before = cursor;
         match cursor.word() {
@@ -225,9 +231,10 @@ impl<'a> Unit<'a> {
                     constant: word == b"constant",
                     has_initializer: !prefix.is_external,
                 })),
-            b"alias" => {
+            b"alias" if prefix.linkage != Linkage::Common => {
                 self.types.read(&mut cursor)?;
-                if cursor.peek() == b'(' {
+                if cursor.peek() == b'(' && !prefix.is_thread_local {
+                    module.symbols[symbol].kind = SymbolKind::Function;
                     cursor.skip_group()?;
                 }
                 cursor.expect(b',')?;
@@ -294,7 +301,7 @@ impl<'a> Unit<'a> {
             if let Entity::Function(FunctionHeader { name, symbol, body: Some(body), .. }) = entity
                 && let Some((name, mut labels)) = wanted.remove_entry(name)
             {
-                let jumps = memmem::find_iter(&self.text[body.clone()], "indirectbr ").count();
+                let jumps = memmem::find_iter(&self.text[body.clone()], "indirectbr").count();
                 if jumps == 1 && !labels.is_integer {
                     let indices = 0..labels.names.len() as u32;
                     labels.symbols =
@@ -315,15 +322,20 @@ impl<'a> Unit<'a> {
             let chain = std::iter::successors(Some(alias.symbol), |at| next.get(at).copied());
             let target = chain.take(super::MAX_NESTING as usize).last().unwrap_or(alias.symbol);
             let target_data = &module.symbols[target];
+            let fail = |message| {
+                let mut cursor = alias.target;
+                cursor.name(b'@')?;
+                cursor.fail(alias.target.at, message)
+            };
             if !matches!(target_data.definition, Definition::Function | Definition::Data(_))
                 || matches!(target_data.linkage, Linkage::InlineOnly | Linkage::Common)
             {
-                let mut cursor = alias.target;
-                cursor.name(b'@')?;
-                return cursor
-                    .fail(alias.target.at, "an alias must lead to a definition in this file");
+                return fail("an alias must lead to a definition in this file");
             }
-            module.symbols[alias.symbol].kind = target_data.kind;
+            let is_thread_local = |symbol| module.symbols[symbol].kind == SymbolKind::ThreadLocal;
+            if is_thread_local(target) != is_thread_local(alias.symbol) {
+                return fail("an alias must be `thread_local` exactly if its target is");
+            }
             module.symbols[alias.symbol].definition = Definition::Alias(target);
         }
         Ok(())

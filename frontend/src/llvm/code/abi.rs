@@ -11,6 +11,8 @@ use crate::llvm::types::{Ty, container};
 use crate::lower::wide::Wide;
 use crate::lower::{Library, f80};
 
+const MAX_ARGUMENT_BYTES: u64 = 1 << 28;
+
 type Values = SmallVec<[Value; 8]>;
 
 /// A parameter of a function's header.
@@ -104,6 +106,7 @@ impl<'a> Reader<'a> {
             }
             self.define_value(name, value, at)?;
         }
+        self.check_stack_use(&signature)?;
         self.b.function.signature = signature;
         Ok(())
     }
@@ -117,9 +120,7 @@ impl<'a> Reader<'a> {
         match ty {
             _ if let Some(pointee) = attributes.by_value => {
                 let layout = self.types.layout(pointee);
-                let Ok(size @ ..0x1000_0000) = u32::try_from(layout.size) else {
-                    return self.fail("an argument must be smaller than 256 MiB");
-                };
+                let size = layout.size.try_into().unwrap_or(u32::MAX);
                 let align = attributes.align.unwrap_or(layout.align).max(8);
                 params.push(Param { ty: Type::I64, passing: Passing::Copy { size, align } });
             }
@@ -136,6 +137,17 @@ impl<'a> Reader<'a> {
                 }
             }
             _ => self.types.for_each_part(ty, &mut |ty| params.push(ty.into())),
+        }
+        Ok(())
+    }
+
+    fn check_stack_use(&self, signature: &Signature) -> Result<()> {
+        let bytes = signature.params.iter().map(|param| match param.passing {
+            Passing::Copy { size, align } => u64::from(size) + u64::from(align),
+            _ => 16,
+        });
+        if bytes.sum::<u64>() > MAX_ARGUMENT_BYTES {
+            return self.fail("the arguments of a function may take at most 256 MiB");
         }
         Ok(())
     }
@@ -295,6 +307,7 @@ impl<'a> Reader<'a> {
         attributes: ValueAttributes,
     ) -> Result<Operand> {
         let Call { signature, mut args, result, route } = call;
+        self.check_stack_use(&signature)?;
         let f80_place = (route == Route::X87).then(|| self.scratch());
         args.extend(f80_place);
         let (first, second) = self.b.call(signature, callee, &args);

@@ -1,6 +1,8 @@
 //! Reads a function, and lowers each instruction as soon as it is read.
 
 mod abi;
+mod address;
+mod atomics;
 mod call;
 mod cast;
 mod constant;
@@ -128,6 +130,8 @@ pub struct Reader<'a> {
     phis: Vec<phi::Phi>,
     labels: Option<&'a Labels<'a>>,
     result: abi::Returned,
+    /// The most that the slots of `alloca`s take.
+    slot_bytes: u64,
     scope_files: FxHashMap<usize, u16>,
     /// Where the instruction or constant expression that is being read starts.
     start: usize,
@@ -163,6 +167,9 @@ pub fn read_function<'a>(
     reader.receive_params(result, result_attributes, header.params_at)?;
     reader.cursor = Cursor::new(&unit.text[..body.end], body.start + 1);
     reader.blocks()?;
+    for &(label, at) in reader.labels.into_iter().flat_map(|labels| &labels.names) {
+        reader.block_named(label, at)?;
+    }
     reader.connect_phis()?;
     reader.resolve_locals()?;
     Ok(Some(Body { function: reader.b.function, imports: reader.imports }))
@@ -181,6 +188,7 @@ impl<'a> Reader<'a> {
             phis: Vec::new(),
             labels: None,
             result: abi::Returned::default(),
+            slot_bytes: 0,
             scope_files: FxHashMap::default(),
             start: cursor.at,
             nesting: 0,
