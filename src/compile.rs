@@ -161,7 +161,7 @@ impl<'f> Compiler<'f> {
         let for_size = self.flags.goal() == Goal::Size;
         let settings = optimize::Settings { pic: self.flags.pic, for_size, step: None };
         let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom, from_llvm);
-        if self.flags.goal() == Goal::CompileTime {
+        if !self.flags.runs_optimizer(module.is_optimized) {
             rewriter.run_alone(&mut module, &settings);
         } else {
             let step = |module: &Module, function: &mut Function| {

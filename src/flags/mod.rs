@@ -128,6 +128,11 @@ impl Flags {
         self.goal.unwrap_or(if self.like_llc { Goal::Speed } else { Goal::CompileTime })
     }
 
+    /// Without `-O`, IR that clang left unoptimised stays so, as it does under llc.
+    pub fn runs_optimizer(&self, input_is_optimized: bool) -> bool {
+        self.goal() != Goal::CompileTime && (self.goal.is_some() || input_is_optimized)
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.items
             .iter()

@@ -2,7 +2,7 @@
 ; prints: 12 -5 1 9 0
 ; prints: 18446744073709551615 18446744073709551615 -3 7
 ; prints: 127 0 1 0 1
-; prints: 14 5 3 0 0
+; prints: 14 5 3 8 2
 
 @five = private constant [16 x i8] c"%d %d %d %d %d\0A\00"
 @long = private constant [19 x i8] c"%.0Lf %lu %Lg %Lg\0A\00"
@@ -14,6 +14,9 @@ declare i8 @llvm.fptosi.sat.i8.f64(double)
 declare i1 @llvm.is.fpclass.f32(float, i32)
 declare double @llvm.minimum.f64(double, double)
 declare <4 x i32> @llvm.abs.v4i32(<4 x i32>, i1)
+declare i32 @fesetround(i32)
+declare i32 @llvm.get.rounding()
+declare float @llvm.vector.reduce.fmax.v4f32(<4 x float>)
 declare i32 @llvm.vector.reduce.add.v4i32(<4 x i32>)
 
 define void @atomics() {
@@ -65,7 +68,12 @@ define void @vectors(i32 %index) {
   %mask = bitcast <4 x i1> %negative to i4
   %b = zext i4 %mask to i32
   %c = extractelement <4 x i32> %magnitudes, i32 %index
-  call i32 (ptr, ...) @printf(ptr @five, i32 %a, i32 %b, i32 %c, i32 0, i32 0)
+  %floats = sitofp <4 x i32> %v to <4 x float>
+  %most = call float @llvm.vector.reduce.fmax.v4f32(<4 x float> %floats)
+  %d = fptosi float %most to i32
+  call i32 @fesetround(i32 2048)
+  %e = call i32 @llvm.get.rounding()
+  call i32 (ptr, ...) @printf(ptr @five, i32 %a, i32 %b, i32 %c, i32 %d, i32 %e)
   ret void
 }
 

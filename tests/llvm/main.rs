@@ -18,7 +18,7 @@ fn samples_print_what_they_say() {
     for (name, text) in samples::all() {
         let folder = Sandbox::with(&[(&name, &text)]);
         for level in LEVELS {
-            let output = folder.tdcc_and_run(&[&name, level]).success();
+            let output = folder.tdcc_and_run(&[&name, level, "-lm"]).success();
             assert_eq!(output, samples::expected_output(&text), "{name} {level}");
         }
     }
@@ -43,7 +43,7 @@ fn integers_of_every_width_compute_what_rust_does() {
 fn all_three_names_select_the_custom_instruction() {
     let folder = Sandbox::with(&[("a.ll", &sample("custom.ll"))]);
     let assembly = folder.tdcc(&["a.ll", "-O0", "-filetype=asm", "-o", "-"]).success();
-    assert!(assembly.matches("max_qb ").count() >= 3, "{assembly}");
+    assert!(assembly.matches("max_qb %").count() == 3, "{assembly}");
 }
 
 #[test]
@@ -60,8 +60,10 @@ fn debug_locations_become_line_tables() {
 fn neither_line_ends_nor_threads_change_the_output() {
     for (name, text) in samples::all() {
         let saved = format!("\u{FEFF}; größe\n{}", text.replace("\n  ", "\n\t").trim_end());
+        let folder = Sandbox::new();
         let assembly = |text: &str, threads| {
-            Sandbox::with(&[("a.ll", text)]).tdcc(&["-S", "a.ll", threads, "-o", "-"]).success()
+            folder.write("a.ll", text);
+            folder.tdcc(&["-S", "a.ll", threads, "-o", "-"]).success()
         };
         let expected = assembly(&text, "--threads=1");
         assert_eq!(assembly(&saved.replace('\n', "\r\n"), "--threads=4"), expected, "{name}");

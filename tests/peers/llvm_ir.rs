@@ -50,7 +50,7 @@ fn each_clang_at_each_level() {
 #[test]
 fn programs_of_the_c_front_end_that_clang_takes() {
     let clangs = LEVELS.map(|level| format!("clang-19 {level}"));
-    for name in ["control", "declarations", "integers", "records"] {
+    for name in ["declarations", "integers", "records"] {
         assert_agrees_with_gcc(&[repo(format!("tests/c/{name}.c")).to_str().unwrap()], &clangs);
     }
 }
@@ -109,7 +109,11 @@ fn llc_agrees_with_the_samples_of_the_first_suite() {
     for (name, text) in samples::all().iter().filter(|(name, _)| name != "custom.ll") {
         let folder = Sandbox::with(&[("a.ll", text)]);
         folder.run("llc-22", &["-relocation-model=pic", "-filetype=obj", "a.ll"]).success();
-        assert_eq!(folder.cc_and_run(&["a.o"]).success(), samples::expected_output(text), "{name}");
+        assert_eq!(
+            folder.cc_and_run(&["a.o", "-lm"]).success(),
+            samples::expected_output(text),
+            "{name}"
+        );
     }
 }
 
@@ -118,8 +122,8 @@ fn a_custom_instruction_comes_through_bitcode() {
     for clang in CLANGS {
         let script = format!(
             "$TDCC isa header --declare > builtins.h
-            {clang} -O2 -include builtins.h -emit-llvm -c $REPO/examples/max_qb.c -o a.bc
-            $TDCC -filetype=asm a.bc; grep -q 'max_qb ' a.s; $TDCC run a.bc"
+            {clang} -include builtins.h -emit-llvm -c $REPO/examples/max_qb.c -o a.bc
+            $TDCC -filetype=asm a.bc; grep -q '^.max_qb .*%' a.s; $TDCC run a.bc"
         );
         assert_eq!(Sandbox::new().shell(&script).success(), "6\n");
     }

@@ -51,7 +51,7 @@ impl Reader<'_> {
         let is_vector = |ty| matches!(ty, Ty::Vector(_));
         let mut error = self
             .cursor
-            .error(self.start, format!("`{full_name}` is not supported with these types"));
+            .error(self.start, format!("`{full_name}` is not supported, or not with these types"));
         if is_vector(result) || args.iter().any(|arg| is_vector(arg.ty)) {
             error = with_vector_advice(error);
         } else if !full_name.starts_with("llvm.") || name.starts_with(&["x86"]) {
@@ -209,6 +209,14 @@ impl Reader<'_> {
                 [_, ..],
             ) => {
                 return Ok(Some(args[0].clone()));
+            }
+            (["get", "rounding"] | ["flt", "rounds"], []) => {
+                // The mode is in bits 10 and 11. The table has `FLT_ROUNDS` for each, in two bits.
+                let mode = self.call_library("fegetround", Int(32), &[])?;
+                let position = self.int_binary_const(Op::Srl, &mode, 9)?;
+                let table = self.int_constant(32, 0b00_10_11_01);
+                let entries = self.int_binary(Op::Srl, &table, &position)?;
+                return self.int_binary_const(Op::And, &entries, 3).map(Some);
             }
             (["invariant", "start", ..], _) => return Ok(Some(self.zero(Ptr))),
             (["is", "constant", ..], [_]) => {

@@ -113,6 +113,15 @@ impl Reader<'_> {
     ) -> Result<Option<Operand>> {
         let Some((vector, seed)) = args.split_last() else { return Ok(None) };
         let Some((lane, count)) = self.types.lanes(vector.ty) else { return Ok(None) };
+        if matches!(name, "fmin" | "fmax") && lane.is_float() && seed.is_empty() {
+            let name = [if name == "fmin" { "minnum" } else { "maxnum" }];
+            return (1..count).try_fold(Some(self.lane(vector, 0)), |total, index| match total {
+                Some(total) => {
+                    self.float_intrinsic(&name, lane, &[total, self.lane(vector, index)])
+                }
+                None => Ok(None),
+            });
+        }
         let Some(op) = Op::from_name(name).filter(|_| lane == result) else { return Ok(None) };
         use Op::*;
         let (mut total, first) = match (op, seed) {
