@@ -77,6 +77,7 @@ fn damaged_files_compile_or_get_an_error_with_a_place() {
         files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let everything = std::fs::read_to_string(repo("backend/tests/tir/everything.tir")).unwrap();
     texts.extend(std::iter::repeat_n(everything.replace("x86_pick", "x86_max_qb"), 6));
+    texts.extend((0..8).map(|seed| generator::program(seed, 2)));
     let (sandbox, mut accepted) = (Sandbox::new(), 0);
     for seed in seeds(200) {
         let mut rng = fastrand::Rng::with_seed(seed);
