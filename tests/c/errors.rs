@@ -105,6 +105,7 @@ int f(int x) { @__asm__("inc %0" : "+r"(x)); return x; } => `asm` with operands
 static inline void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
 void f(void) { void @g(void) {} } => functions inside functions
 void f(int n) { struct { int @a[n]; } v; } => members of variable size
+struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
 _Atomic long double x; void f(void) { x @= 1; } => `_Atomic long double`
 void *f(void) { return @__builtin_apply_args(); } => the builtin
 int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?

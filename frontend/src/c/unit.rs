@@ -74,6 +74,13 @@ impl Sema<'_> {
     fn emit(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
         let symbol = self.symbol(id);
         let global = &mut self.globals[id];
+        let data = &self.module.symbols[symbol];
+        if global.thread_local != (data.kind == ir::SymbolKind::ThreadLocal) {
+            return fail(
+                global.at,
+                format!("only some declarations of `{}` are thread-local", data.name),
+            );
+        }
         let is_inline_only = global.is_inline_only();
         let is_copy = global.linkage == Linkage::External
             && self.module.symbols[symbol].linkage == ir::Linkage::Local;

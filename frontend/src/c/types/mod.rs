@@ -13,8 +13,8 @@ use tdcc_backend::ir::Type;
 
 use super::{float::Precision, lex::Name};
 
-/// The size of the largest type.
-pub const MAX_SIZE: u64 = 1 << 60;
+/// The size of the largest type. Sums of two such sizes, in bits, still fit in 64.
+pub const MAX_SIZE: u64 = 1 << 58;
 
 /// A set of qualifiers.
 pub type Qualifiers = u32;
