@@ -22,8 +22,8 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
     ),
     (
         "(add (mul $a, $b), $c)",
-        &["a * b + c", "c + b * a", "a * a + a", "a * 8 + b", "a * b - 1"],
-        &["a * b - c", "(unsigned long)a * b + c >> 32"],
+        &["a * b + c", "c + b * a", "a * a + a", "a * 7 + b", "a * b - 1"],
+        &["a * b - c", "a * 8 + b", "(unsigned long)a * b + c >> 32"],
     ),
     (
         "(and (sub $a, $b), (not $a))",

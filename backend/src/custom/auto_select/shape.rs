@@ -210,10 +210,6 @@ pub fn views(program: &Function, operand: Operand) -> impl Iterator<Item = View>
             Op::Rotl => {
                 views.push((Op::Rotr, smallvec![a, constant(bits.wrapping_neg() & (width - 1))]))
             }
-            Op::Shl if (0..width).contains(&bits) => {
-                let factor = constant(1 << bits);
-                views.extend([(Op::Mul, smallvec![a, factor]), (Op::Mul, smallvec![factor, a])]);
-            }
             _ => {}
         }
     }
