@@ -67,7 +67,7 @@ fn draw(area: Area, report: &Report) -> Drawn {
                     spread: Some(time.quartiles.map(change)),
                 })
             });
-            bars(&panels[3], "Run time: median and quartiles", CHANGE, &times.collect::<Vec<_>>())?;
+            bars(&panels[3], "CPU time: median and quartiles", CHANGE, &times.collect::<Vec<_>>())?;
         }
         None => bars(
             &panels[3],

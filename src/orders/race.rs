@@ -1,10 +1,11 @@
 //! Runs a program under each order, and tells real differences in time from noise.
 
+use std::io::Read;
 use std::process::{ExitStatus, Stdio};
-use std::time::Instant;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use wait4::Wait4;
 
 use super::candidates::Candidate;
 use super::sweep::Sweep;
@@ -17,7 +18,7 @@ use crate::run::Program;
 /// The chance that noise alone makes any order of a whole sweep look different from the default.
 const FALSE_ALARM: f64 = 0.01;
 
-/// An order's times, in seconds.
+/// An order's CPU times, in seconds.
 #[derive(Serialize)]
 pub struct RunTime {
     pub median: f64,
@@ -63,20 +64,29 @@ impl Behaviour {
     }
 }
 
+/// Gives the CPU time, which other work on the machine disturbs far less than the time on the clock.
 fn run_once(program: &Program, options: &OrdersOptions) -> Result<(f64, Behaviour)> {
-    let start = Instant::now();
-    let output = program.command().args(&options.arguments).stdin(Stdio::null()).output();
-    let seconds = start.elapsed().as_secs_f64();
-    let output = output.context("cannot run the program")?;
+    let run = || {
+        let (mut reader, writer) = std::io::pipe()?;
+        let child = program
+            .command()
+            .args(&options.arguments)
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
+        let mut output = Vec::new();
+        reader.read_to_end(&mut output)?;
+        child.wait4().map(|end| (end, output))
+    };
+    let (end, output) = run().context("cannot run the program")?;
     let compared = |line: &&[u8]| {
         !options.ignore_lines.iter().any(|text| String::from_utf8_lossy(line).contains(text))
     };
-    let lines = [&output.stdout, &output.stderr]
-        .into_iter()
-        .flat_map(|bytes| bytes.split(|&byte| byte == b'\n'));
+    let lines = output.split(|&byte| byte == b'\n').filter(compared).map(Vec::from).collect();
     Ok((
-        seconds,
-        Behaviour { status: output.status, lines: lines.filter(compared).map(Vec::from).collect() },
+        (end.rusage.utime + end.rusage.stime).as_secs_f64(),
+        Behaviour { status: end.status, lines },
     ))
 }
 

@@ -139,7 +139,7 @@ impl Report {
     pub fn times(&self) -> Option<Table> {
         let base = self.orders[0].run.as_ref()?.median;
         let mut table = vec![
-            ["order", "median ms", "least", "quartiles", "most", "change", "verdict"]
+            ["order", "median CPU ms", "least", "quartiles", "most", "change", "verdict"]
                 .map(String::from)
                 .into(),
         ];
