@@ -163,6 +163,7 @@ impl Store {
             .with_note("end it with a clause `true: value`"))
     }
 
+    #[inline]
     fn fold_field(&self, record: Val, name: Val) -> Folded {
         let (def, name) = (known!(record.as_def()), known!(name.as_text()));
         if self.evaluation.finishing == Some(def) {

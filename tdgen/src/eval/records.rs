@@ -14,6 +14,7 @@ use crate::{Error, limits};
 impl Template {
     /// Binds every parameter to its default or to one of `arguments`, which are pairs of a position
     /// or a qualified name and a value.
+    #[inline]
     pub fn bind(&self, arguments: &[Val], own_name: Option<Val>) -> Bindings {
         let mut bindings = Bindings::default();
         for (index, parameter) in self.parameters.iter().enumerate() {

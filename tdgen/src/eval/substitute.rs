@@ -85,12 +85,13 @@ impl Store {
         self.evaluation.last_stamp
     }
 
+    #[inline]
     pub(super) fn pass(&mut self, mut bindings: Bindings, is_final: bool) -> Pass {
         if is_final {
             bindings.groups = bindings.groups | Groups::LATE;
         }
         let mode = Mode { stamp: self.stamp(), is_final, keeps_unset_bits: false, hidden_from: 0 };
-        let (hidden, fields_in_progress) = Default::default();
+        let (hidden, fields_in_progress) = (SmallVec::new(), SmallVec::new());
         Pass {
             bindings,
             def: None,
@@ -104,6 +105,7 @@ impl Store {
     }
 
     /// The last pass over a def, in which fields refer to each other.
+    #[inline]
     pub(super) fn final_pass(&mut self, def: DefId, renaming: Option<(Val, Val)>) -> Pass {
         let mut pass = self.pass(Bindings { groups: Groups::RECORD, ..Bindings::default() }, true);
         pass.outer.keeps_unset_bits = true;
@@ -360,6 +362,7 @@ impl Store {
     }
 
     /// A pass for the body of `!foreach`, `!filter` or `!foldl`, whose variables are `names`.
+    #[inline]
     pub(super) fn body_pass(&mut self, names: &[Val]) -> Result<Pass> {
         self.check_budget()?;
         let mut bindings = Bindings::default();

@@ -120,31 +120,29 @@ impl Lexer {
         }
     }
 
-    /// The token that starts here.
+    /// Reads the token that starts here. Returning it would cost a copy, and a stall, for each token.
     #[inline(always)]
-    pub fn token(&mut self, symbols: &mut Symbols) -> Result<Token> {
+    pub fn token(&mut self, symbols: &mut Symbols, token: &mut Token) -> Result<()> {
         let first = self.byte(self.offset);
         match PLAIN_MARKS[usize::from(first)] {
-            Some(mark) => {
-                self.offset += 1;
-                Ok(mark)
+            Some(mark) => (*token, self.offset) = (mark, self.offset + 1),
+            None if starts_word(first) || (first.is_ascii_digit() && self.digits_start_name()) => {
+                let symbol = symbols.intern(self.word());
+                match KEYWORDS.get(symbol.0 as usize) {
+                    Some(&(_, keyword)) => *token = keyword,
+                    None => *token = Token::Name(symbol),
+                }
             }
-            None if starts_word(first) => Ok(self.name(symbols)),
-            None => self.rarer_token(symbols),
+            None => *token = self.rarer_token(symbols)?,
         }
-    }
-
-    #[inline]
-    fn name(&mut self, symbols: &mut Symbols) -> Token {
-        let symbol = symbols.intern(self.word());
-        KEYWORDS.get(symbol.0 as usize).map_or(Token::Name(symbol), |&(_, keyword)| keyword)
+        Ok(())
     }
 
     fn rarer_token(&mut self, symbols: &mut Symbols) -> Result<Token> {
         let start = self.offset;
         match *self.rest() {
             [] => Ok(Token::End),
-            [b'0'..=b'9', ..] if self.digits_start_name() => Ok(self.name(symbols)),
+
             [b'0'..=b'9', ..] | [b'-' | b'+', b'0'..=b'9', ..] => self.number(),
             [b'"', ..] => self.string(symbols),
             [b'[', b'{', ..] => {

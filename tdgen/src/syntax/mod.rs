@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
     fn advance(&mut self) -> Result<()> {
         if self.token != Token::End {
             self.previous_pos = self.pos;
-            (self.token, self.pos) = self.stream.next(&mut self.store)?;
+            self.pos = self.stream.next(&mut self.store, &mut self.token)?;
         }
         Ok(())
     }

@@ -64,8 +64,9 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
+    /// Reads a token into `token`, and returns its place.
     #[inline(always)]
-    pub fn next(&mut self, store: &mut Store) -> Result<(Token, Pos)> {
+    pub fn next(&mut self, store: &mut Store, token: &mut Token) -> Result<Pos> {
         loop {
             let file = self.files.last_mut().expect("nothing is read past the end of a root file");
             if file.lexer.skip_blanks()?
@@ -75,7 +76,8 @@ impl<'a> Stream<'a> {
                 continue;
             }
             let pos = file.lexer.pos();
-            match file.lexer.token(&mut store.symbols)? {
+            file.lexer.token(&mut store.symbols, token)?;
+            match token {
                 Token::Include => self.include(store)?,
                 Token::End => {
                     if let Some(open) = file.conditions.last() {
@@ -85,10 +87,10 @@ impl<'a> Stream<'a> {
                     }
                     self.files.pop();
                     if self.files.is_empty() {
-                        return Ok((Token::End, pos));
+                        return Ok(pos);
                     }
                 }
-                token => return Ok((token, pos)),
+                _ => return Ok(pos),
             }
         }
     }
@@ -98,7 +100,9 @@ impl<'a> Stream<'a> {
         let includer = self.files.last_mut().expect("an include is in a file");
         includer.lexer.skip_blanks()?;
         let pos = includer.lexer.pos();
-        let Token::Str(name) = includer.lexer.token(&mut store.symbols)? else {
+        let mut token = Token::End;
+        includer.lexer.token(&mut store.symbols, &mut token)?;
+        let Token::Str(name) = token else {
             return Err(
                 store.error_at(pos, "expected a file name in double quotes after `include`")
             );

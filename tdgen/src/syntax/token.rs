@@ -5,6 +5,7 @@ use crate::store::{Op, Symbol};
 macro_rules! tokens {
     (keywords { $($keyword:ident = $word:literal,)* } punctuation { $($mark:ident = $byte:literal,)* }) => {
         #[derive(Clone, Copy, PartialEq, Debug)]
+        #[repr(u32)]
         pub enum Token {
             Name(Symbol),
             /// `$name`
