@@ -104,7 +104,8 @@ fn report(flags: &Flags, records: &Records) -> Result<Option<String>> {
     } else if action.print_sets {
         print_sets(records)?
     } else if action.gen_rust {
-        Target::from_records(records)?.to_rust()
+        let note = "`--gen-rust` reads a target that is written with tdcc's classes, as its backend/x86/X86.td is";
+        Target::from_records(records).map_err(|error| error.with_note(note))?.to_rust()
     } else if action.null_backend {
         String::new()
     } else {

@@ -77,18 +77,13 @@ impl Store {
     }
 }
 
-/// Orders names with their numbers by value, so that `R2` comes before `R10`.
+/// Orders names as LLVM does, with a longer run of digits after a shorter: `R2` comes before `R10`.
 pub(crate) fn natural_order(a: &str, b: &str) -> Ordering {
-    fn runs(name: &str) -> impl Iterator<Item = &[u8]> {
-        name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    }
-    fn number(run: &[u8]) -> Option<(usize, &[u8])> {
-        let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
-        run[0].is_ascii_digit().then_some((digits.len(), digits))
-    }
-    let by_run = runs(a).zip(runs(b)).map(|(a, b)| match (number(a), number(b)) {
-        (Some(a), Some(b)) => a.cmp(&b),
-        _ => a.cmp(b),
-    });
-    by_run.fold(Ordering::Equal, Ordering::then).then(a.len().cmp(&b.len())).then(a.cmp(b))
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let digits = |name: &[u8]| name[same..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let is_in_number =
+        a[..same].last().is_some_and(u8::is_ascii_digit) || digits(a).min(digits(b)) > 0;
+    let by_length = if is_in_number { digits(a).cmp(&digits(b)) } else { Ordering::Equal };
+    by_length.then(a.cmp(b))
 }
