@@ -15,7 +15,7 @@ use tdcc_frontend::{c, llvm};
 
 use crate::cc;
 use crate::cli::Emit;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, fail};
 use crate::files::Scratch;
 use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
@@ -127,6 +127,12 @@ impl<'f> Compiler<'f> {
         let flags = self.flags;
         let from_llvm = text.language == Language::Llvm;
         let mut module = self.optimized(text)?;
+        if let Some(variable) = output::oversized_variable(&module) {
+            let (file, name) = (&module.files[0], &variable.name);
+            fail!(
+                "{file}: with `{name}`, the initialised data passes the limit of 2 GiB; fill it at run time"
+            );
+        }
         let mut functions = std::mem::take(&mut module.functions);
         functions.retain(|function| module.symbols[function.symbol].linkage != Linkage::InlineOnly);
 

@@ -203,6 +203,7 @@ fn wrong_command_lines_name_the_cause() {
         ("hello.cpp", "is not C"),
         ("-std=c++17 hello.c", "-std=c++17"),
         ("run -c hello.c", "writes no file"),
+        ("-c -xc - <<E\nchar a[1L << 32] = {1};\nE", "limit of 2 GiB"),
         ("-O2 run hello.c", "comes first"),
     ] {
         assert_refused(&format!("$TDCC {arguments}"), cause);

@@ -20,6 +20,6 @@ pub fn race(plan: &Plan) {
     let costs = interleaved(&[sweep, build.collect()]);
     let mut table = Table::new("orders/lua", Unit::Seconds, &["tdcc, 20 orders", "gcc -O2, once"]);
     table.add("time", costs.iter().map(|cost| cost.seconds));
-    table.add("CPU time", costs.iter().map(|cost| cost.cpu_seconds));
+
     table.print();
 }

@@ -108,6 +108,20 @@ pub fn is_common(symbol: &SymbolData) -> bool {
     symbol.linkage == Linkage::Common && symbol.kind == SymbolKind::Data && symbol.section.is_none()
 }
 
+/// The variable, if any, at which a unit's stored data outgrows what 32-bit offsets can reach.
+pub fn oversized_variable(module: &Module) -> Option<&SymbolData> {
+    let sections = Sections::new(module);
+    let mut total = 0u64;
+    module.symbols.values().find(|symbol| {
+        if let Definition::Data(data) = &symbol.definition
+            && sections.attributes(section_of(symbol)).kind != elf::SHT_NOBITS
+        {
+            total = total.saturating_add(data.size);
+        }
+        total > i32::MAX as u64
+    })
+}
+
 /// Each constructor and destructor, with the section that lists it.
 pub fn hooks(module: &Module) -> impl Iterator<Item = (String, Symbol)> {
     let lists = [(".init_array", &module.constructors), (".fini_array", &module.destructors)];
