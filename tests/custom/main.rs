@@ -10,7 +10,6 @@ mod meanings;
 mod records;
 mod registers;
 mod runtime;
-mod tutorial;
 
 use std::collections::BTreeMap;
 
