@@ -11,7 +11,7 @@ use crate::error::{Result, fail};
 /// correct program can tell that they were ignored.
 const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-store-data-races analyzer \
     associative-math asynchronous-unwind-tables branch-* caller-saves caret-diagnostics cf-protection* \
-    check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* data-sections dce \
+    canonical-system-headers check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* data-sections dce \
     debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dollars-in-identifiers \
     dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* exceptions excess-precision=* expensive-optimizations \
     extended-identifiers fast-math fat-lto-objects finite-* float-store forward-propagate fp-contract=* \

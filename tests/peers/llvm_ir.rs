@@ -70,6 +70,11 @@ fn csmith_programs() {
     }
 }
 
+#[test]
+fn real_programs_behave_as_with_gcc() {
+    corpus::projects().into_iter().for_each(assert_behaves_as_with_gcc);
+}
+
 fn assert_behaves_as_with_gcc(project: Project) {
     let folder = Sandbox::new();
     let root = folder.path("");
@@ -84,24 +89,10 @@ fn assert_behaves_as_with_gcc(project: Project) {
         assert_eq!(
             project.exercise(&folder.path(project.name), Effort::Check),
             expected,
-            "{level}"
+            "{} {level}",
+            project.name
         );
     }
-}
-
-#[test]
-fn lua() {
-    assert_behaves_as_with_gcc(corpus::lua());
-}
-
-#[test]
-fn zlib() {
-    assert_behaves_as_with_gcc(corpus::zlib());
-}
-
-#[test]
-fn sqlite() {
-    assert_behaves_as_with_gcc(corpus::sqlite());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! An allocated function as reads and writes of registers and spill slots, and which of them are live.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use regalloc2::{
@@ -182,12 +184,16 @@ pub(super) fn until_settled<'b>(
     backwards: bool,
     mut update: impl FnMut(Block) -> &'b [Block],
 ) {
-    let mut pending: std::collections::BTreeSet<usize> = (0..blocks).collect();
     let rank = |index: usize| if backwards { blocks - 1 - index } else { index };
-    let mut at = 0;
-    while let Some(&next) = pending.range(at..).next().or(pending.first()) {
-        pending.remove(&next);
-        at = next + 1;
-        pending.extend(update(Block::new(rank(next))).iter().map(|block| rank(block.index())));
+    // Keyed by sweep and rank, so that a block behind this one waits for the next sweep.
+    let mut pending: BinaryHeap<_> = (0..blocks).map(|at| Reverse((0u32, at))).collect();
+    let mut is_pending = vec![true; blocks];
+    while let Some(Reverse((sweep, at))) = pending.pop() {
+        is_pending[at] = false;
+        for next in update(Block::new(rank(at))).iter().map(|block| rank(block.index())) {
+            if !std::mem::replace(&mut is_pending[next], true) {
+                pending.push(Reverse((sweep + u32::from(next <= at), next)));
+            }
+        }
     }
 }

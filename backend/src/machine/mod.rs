@@ -33,14 +33,17 @@ pub struct Machine {
 
 impl Machine {
     fn new(target: Target) -> Machine {
-        Machine {
+        let machine = Machine {
             patterns: PatternIndex::new(&target),
             abi: Abi::new(&target),
             templates: vec![OnceLock::new(); target.instructions.len()],
             isa: OnceLock::new(),
             without_customs: OnceLock::new(),
             target,
-        }
+        };
+        // iced-x86 builds its tables at first use. Here that overlaps with preprocessing.
+        machine.templates(machine.target.roles.ret);
+        machine
     }
 
     /// The target that the `.td` files describe, from the tables made at build time.

@@ -76,9 +76,10 @@ impl Options {
     pub fn preprocessor_arguments(&self) -> Vec<String> {
         let mut arguments: Vec<String> =
             WITHDRAWN_MACROS.split_whitespace().map(|name| format!("-U{name}")).collect();
-        // Tracking macros only serves gcc's own messages, and takes a fifth of the time.
+        // These two only serve gcc's own messages, and take a quarter of the time.
         let defined = [
             "-ftrack-macro-expansion=0",
+            "-fno-canonical-system-headers",
             "-D__tdcc__=1",
             "-D__STDC_NO_COMPLEX__=1",
             "-D__GCC_IEC_559_COMPLEX=0",
