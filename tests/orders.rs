@@ -345,3 +345,17 @@ fn the_page_is_self_contained_and_keeps_names_as_text() {
     );
     assert!(["<script", "<img", "src=", "href=\"http"].iter().all(|text| !page.contains(text)));
 }
+
+#[test]
+fn a_class_names_an_order_and_a_name_means_one_order() {
+    let function = live_values(3, "i64", "");
+    let class = r#"def High : RegisterClass<"X86", [i64], 64, (sequence "R%u", 8, 11)>;"#;
+    assert_eq!(
+        registers(&function, class, &["--alloc-order=High"]),
+        registers(&function, "", &["--alloc-order=r8,r9,r10,r11"])
+    );
+    for name in ["default", "reversed"] {
+        let message = refusal(&format!("def {name} : AllocationOrder<(add GR64)>;"), &[]);
+        assert!(message.contains("already an order named"), "{message}");
+    }
+}

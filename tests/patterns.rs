@@ -75,3 +75,28 @@ fn wrong_patterns_are_refused_at_their_line() {
         assert!(message.contains(cause) && message.contains("my.td:2:"), "{record}\n{message}");
     }
 }
+
+#[test]
+fn patterns_take_llvm_spellings_of_counts_and_comparisons() {
+    let records = r#"
+        def : Pat<(xor (shl GR32:$a, (i8 7)), 5), (XOR32ri8 (ROR32ri (SHL32ri $a, (i8 8)), 1), 5)>;
+        def : Pat<(not (sra GR32:$a, (i8 imm:$n))), (SAR32ri (NOT32r $a), (i8 imm:$n))>;
+        let AddedComplexity = 50 in
+        def : Pat<(i8 (setcc GR8:$a, 0, SETLT)), (SHR8ri $a, 7)>;"#;
+    let source = "tir 1
+        function @f(a: i32, b: i8) -> i32 {
+            up = shl a, 7
+            mixed = xor up, 5
+            down = sra mixed, 3
+            flipped = xor down, -1
+            negative = setlt b, 0
+            wide: i32 = zext negative
+            sum = add flipped, wide
+            return sum
+        }\n";
+    let sandbox = Sandbox::with(&[("my.td", records), ("f.tir", source)]);
+    let text = sandbox.tdcc(&["--isa", "my.td", "--emit=selected", "f.tir"]).success();
+    let places =
+        ["ROR32ri", "NOT32r", "SAR32ri", "SHR8ri"].map(|name| text.find(name).expect(&text));
+    assert!(places.is_sorted(), "{text}");
+}

@@ -46,6 +46,7 @@ def imm : ImmOperand<!shl(1, 63), 0x7FFFFFFFFFFFFFFF>;
 def timm : ImmOperand<imm.Min, imm.Max>;
 def i64imm : ImmOperand<imm.Min, imm.Max>;
 def i8imm : ImmOperand<-128, 255>;
+def u8imm : ImmOperand<i8imm.Min, i8imm.Max>;
 def i16imm : ImmOperand<-32768, 65535>;
 def i32imm : ImmOperand<-2147483648, 0xFFFFFFFF>;
 // The processor sign-extends these two.

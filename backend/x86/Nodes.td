@@ -3,6 +3,8 @@
 class IRNode<string name, SDTypeProfile profile, list<SDNodeProperty> properties = []> : SDNode<name, profile, properties>;
 
 def SDTIntBinOp : SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisInt<0>]>;
+// The count has the value's type, but a constant one may be written as any, as in `(i8 3)`.
+def SDTIntShiftOp : SDTypeProfile<1, 2, SDTIntBinOp.Constraints>;
 def SDTIntUnaryOp : SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>, SDTCisInt<0>]>;
 def SDTFPBinOp : SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisFP<0>]>;
 def SDTFPUnaryOp : SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>, SDTCisFP<0>]>;
@@ -14,7 +16,11 @@ def SDTAddress : SDTypeProfile<1, 0, [SDTCisPtrTy<0>]>;
 
 foreach n = ["add", "mul", "mulhu", "mulhs", "and", "or", "xor", "smin", "smax", "umin", "umax", "uaddsat", "saddsat"] in
   def "" # n : IRNode<n, SDTIntBinOp, [SDNPCommutative]>;
-foreach n = ["sub", "udiv", "sdiv", "urem", "srem", "shl", "srl", "sra", "rotl", "rotr", "usubsat", "ssubsat"] in
+foreach n = ["sub", "udiv", "sdiv", "urem", "srem"] in
+  def "" # n : IRNode<n, SDTIntBinOp>;
+foreach n = ["shl", "srl", "sra", "rotl", "rotr"] in
+  def "" # n : IRNode<n, SDTIntShiftOp>;
+foreach n = ["usubsat", "ssubsat"] in
   def "" # n : IRNode<n, SDTIntBinOp>;
 foreach n = ["abs", "ctpop", "ctlz", "cttz", "bswap"] in
   def "" # n : IRNode<n, SDTIntUnaryOp>;
@@ -29,6 +35,8 @@ foreach n = ["seteq", "setne"] in
   def "" # n : IRNode<n, SDTIntCompare, [SDNPCommutative]>;
 foreach n = ["setlt", "setle", "setgt", "setge", "setult", "setule", "setugt", "setuge"] in
   def "" # n : IRNode<n, SDTIntCompare>;
+foreach n = ["EQ", "NE", "LT", "LE", "GT", "GE", "ULT", "ULE", "UGT", "UGE"] in
+  def "SET" # n : SetCondition<!cast<SDNode>("set" # !tolower(n))>;
 foreach n = ["setoeq", "setone", "setolt", "setole", "setogt", "setoge", "seto", "setuo",
              "setueq", "setune", "setfult", "setfule", "setfugt", "setfuge"] in
   def "" # n : IRNode<n, SDTFPCompare>;

@@ -122,6 +122,8 @@ class Instruction {
   dag Meaning = ?;
   // Also use it for ordinary code that computes its Meaning.
   bit AutoSelect = 0;
+  // A custom instruction has none.
+  bit hasSideEffects = 0;
   int AddedComplexity = 0;
 }
 
@@ -138,6 +140,11 @@ class UseClass<RegisterClass rc, Instruction copy, Instruction reload, Instructi
 def set;
 def ops;
 def node;
+// `(implicit EFLAGS)` in a Pattern says no more than Defs does, and is skipped.
+def implicit;
+
+// A node, a fragment or an intrinsic, as a template argument.
+class SDPatternOperator;
 
 // In a constraint, the results come first and the operands follow.
 class SDTypeConstraint<int index> { int OperandNum = index; }
@@ -160,13 +167,13 @@ class LLVMType<ValueType vt> { ValueType VT = vt; }
 foreach n = [8, 16, 32, 64] in def llvm_i#n#_ty : LLVMType<!cast<ValueType>("i"#n)>;
 
 class IntrinsicProperty;
-def IntrNoMem : IntrinsicProperty;
-def Commutative : IntrinsicProperty;
+foreach n = ["IntrNoMem", "IntrSpeculatable", "IntrWillReturn", "Commutative"] in def "" # n : IntrinsicProperty;
 class ArgIndex<int index> { int Value = index; }
 class ImmArg<ArgIndex index> : IntrinsicProperty { int ArgNo = index.Value; }
 
 // `int_x86_NAME` is `x86_NAME` in .tir files and `llvm.x86.NAME` in LLVM IR.
-class Intrinsic<list<LLVMType> results, list<LLVMType> params = [], list<IntrinsicProperty> properties = []> {
+class Intrinsic<list<LLVMType> results, list<LLVMType> params = [], list<IntrinsicProperty> properties = []>
+    : SDPatternOperator {
   list<LLVMType> RetTypes = results;
   list<LLVMType> ParamTypes = params;
   list<IntrinsicProperty> IntrProperties = properties;
@@ -174,6 +181,8 @@ class Intrinsic<list<LLVMType> results, list<LLVMType> params = [], list<Intrins
   // For one without operands, the text of an `asm` statement that means it.
   string InlineAsm = "";
 }
+class DefaultAttrsIntrinsic<list<LLVMType> results, list<LLVMType> params = [], list<IntrinsicProperty> properties = []>
+    : Intrinsic<results, params, properties>;
 class ClangBuiltin<string name> { string ClangBuiltinName = name; }
 class GCCBuiltin<string name> : ClangBuiltin<name>;
 
@@ -182,7 +191,7 @@ def SDNPCommutative : SDNodeProperty;
 def SDNPAssociative : SDNodeProperty;
 
 // A node stands for an intrinsic, or else for the IR operation that `opcode` names (Nodes.td).
-class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properties = []> {
+class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properties = []> : SDPatternOperator {
   string Opcode = opcode;
   SDTypeProfile TypeProfile = profile;
   list<SDNodeProperty> Properties = properties;
@@ -190,11 +199,15 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
 }
 
 // A named piece of a pattern. With several fragments, each is tried.
-class PatFrags<dag operands, list<dag> fragments> {
+class PatFrags<dag operands, list<dag> fragments> : SDPatternOperator {
   dag Operands = operands;
   list<dag> Fragments = fragments;
 }
 class PatFrag<dag operands, dag fragment> : PatFrags<operands, [fragment]>;
+
+// `(setcc $a, $b, SETULT)` is `(setult $a, $b)`.
+def setcc;
+class SetCondition<SDNode comparison> { SDNode Comparison = comparison; }
 
 // Leaves that the selector matches by its own code. With roots, one can be a whole pattern.
 class ComplexLeaf<list<string> roots> { list<string> Roots = roots; }

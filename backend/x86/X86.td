@@ -1,4 +1,8 @@
 // The x86-64 target. An --isa file is read after this one and sees all of it.
+// The guard makes it harmless for such a file to include this one.
+
+#ifndef X86_TD
+#define X86_TD
 
 include "Target.td"
 include "Nodes.td"
@@ -17,3 +21,5 @@ include "X87.td"
 include "Roles.td"
 include "Custom.td"
 include "MaxQb.td"
+
+#endif

@@ -185,3 +185,84 @@ fn a_meaning_that_explodes_is_refused_and_one_that_shares_is_not() {
         twice.replace("twice", "f0") + &levels.collect::<String>() + &binary("mine", "(f30 $a)");
     assert!(errors([exploding]).contains("at most 10000 nodes"));
 }
+
+/// Checks what `main` prints in every mode, at every level, and with the header.
+fn assert_prints(isa: &str, statement: &str, expected: &str) {
+    let source = format!(
+        "int printf(const char *, ...);\nint main(int one, char **unused) {{ {statement} }}\n"
+    );
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", &source)]);
+    for (mode, level) in RUNNING_MODES.into_iter().flat_map(|mode| LEVELS.map(|it| (mode, it))) {
+        let output = sandbox.tdcc(&["run", mode, level, "--isa", "my.td", "main.c"]).success();
+        assert_eq!(output, expected, "{mode} {level}");
+    }
+    let script = "$TDCC isa header my.td > my.h; cc -include my.h main.c; ./a.out";
+    assert_eq!(sandbox.shell(script).success(), expected);
+}
+
+#[test]
+fn a_signed_immediate_is_sign_extended() {
+    let isa = "
+        class WithConstant<ImmOperand kind, dag meaning>
+            : CustomInstr<(outs GR32:$dst), (ins GR32:$a, kind:$n), meaning>;
+        def plus : WithConstant<simm8, (add $a, $n)>;
+        def plus_byte : WithConstant<u8imm, (add $a, $n)>;
+        def halves : WithConstant<simm8, (bitconvert (add (v2i16 (bitconvert $a)), $n))>;
+        def outer : WithConstant<i8imm, (plus (plus $a, $n), 254)>;
+        def inner : WithConstant<simm8, (plus_byte $a, $n)>;";
+    let statement = r#"printf("%d %d %x %d %d", __builtin_x86_plus(one, -3),
+        __builtin_x86_plus_byte(one, 200), __builtin_x86_halves(one, -2),
+        __builtin_x86_outer(one, 255), __builtin_x86_inner(one, -1));"#;
+    assert_prints(isa, statement, "-2 201 fffeffff -2 256");
+}
+
+#[test]
+fn auto_select_keeps_to_the_range_of_the_immediate() {
+    let isa = "def uimm5 : ImmOperand<0, 31>;
+        let AutoSelect = 1 in
+        def mine : CustomInstr<(outs GR32:$dst), (ins GR32:$a, uimm5:$n), (xor (mul $a, $a), $n)>;";
+    let source = "int fits(int a) { return a * a ^ 31; }
+        int large(int a) { return a * a ^ 32; }
+        int main(int one, char **unused) { return fits(one) + large(one) != 63; }";
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", source)]);
+    let outcome = sandbox.tdcc(&["run", "--profile=json", "--isa", "my.td", "main.c"]);
+    let counts = crate::counts(&outcome);
+    assert_eq!((counts["mine"], counts["mine in fits"]), (1, 1));
+    outcome.success();
+}
+
+#[test]
+fn llvm_spellings_are_understood() {
+    let isa = r#"include "X86.td"
+        def int_x86_below : ClangBuiltin<"__builtin_x86_below">, DefaultAttrsIntrinsic<[llvm_i32_ty],
+            [llvm_i32_ty, llvm_i32_ty], [IntrNoMem, IntrSpeculatable, IntrWillReturn]>;
+        let hasSideEffects = 0, Defs = [EFLAGS] in
+        def BELOW : I<0x04, MRMSrcReg, (outs GR32:$dst), (ins GR32:$a, GR32:$b), "below $dst, $a, $b",
+                      [(set GR32:$dst, (int_x86_below GR32:$a, GR32:$b)), (implicit EFLAGS)]>, TB {
+          let Meaning = (zext (setcc $a, $b, SETULT));
+        }
+        class Unary<SDPatternOperator op> : CustomInstr<(outs GR32:$dst), (ins GR32:$a), (op $a)>;
+        def leading : Unary<ctlz_zero_undef>;
+        def ones : Unary<ctpop>;"#;
+    let statement = r#"printf("%d %d %d %d", __builtin_x86_below(one, -1), __builtin_x86_below(-1, one),
+        __builtin_x86_leading(one), __builtin_x86_ones(-one));"#;
+    assert_prints(isa, statement, "1 0 31 32");
+}
+
+#[test]
+fn a_record_that_promises_too_much_is_refused() {
+    let with = |lets: &str, meaning: &str| format!("let {lets} in {}", binary("mine", meaning));
+    for (record, cause) in [
+        (with("isCommutable = 1", "(sub $a, $b)"), "not commutable: the inputs [1, 2]"),
+        (with("isCommutable = 1", "(add (srl $a, 20), (srl $b, 21))"), "not commutable"),
+        (with("hasSideEffects = 1", "(sub $a, $b)"), "cannot have side effects"),
+        (binary("\"sub.w\"", "(sub $a, $b)"), "C cannot call"),
+        (binary("mine", "(set GR32:$dst, (sub $a, $b))"), "without `set`"),
+        (binary("mine", "(setcc $a, $b)"), "two values and a condition"),
+    ] {
+        let message = errors([record]);
+        assert!(message.contains(cause), "{message}");
+    }
+    let honest = format!("let isCommutable = 1 in {ABSDIFF}");
+    Sandbox::with(&[("my.td", &honest)]).tdcc(&["isa", "check", "my.td"]).success();
+}

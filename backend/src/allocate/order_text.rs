@@ -27,7 +27,9 @@ impl Order {
                 format!("an order of the class {} is wrong: {cause}", class.name)
             })?;
         }
+        let class = machine.target.classes.iter().find(|class| class.name == text);
         let record = machine.target.orders.iter().find(|order| order.name == text);
+        let record = record.or(class.map(|class| &class.orders[0]));
         let named =
             |class: &&RegisterClass| class.orders.iter().position(|order| order.name == text);
         let index = text.parse().ok().or_else(|| classes.iter().find_map(named));

@@ -3,7 +3,7 @@
 use iced_x86::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
-use tdgen::target::{Custom, Instruction, InstructionId, Spellings, Type};
+use tdgen::target::{Custom, Instruction, InstructionId, OperandKind, Spellings, Type};
 use tdgen::{Error, Records};
 
 use super::description::{
@@ -83,6 +83,31 @@ impl Extension {
             meaning::evaluate(&function, entry.params.iter().copied().zip(inputs.iter().copied()));
         values[entry.end.args[0]].expect("a meaning is defined for all inputs")
     }
+
+    /// Whether its immediate may be this byte.
+    pub(super) fn takes_immediate(&self, byte: u8) -> bool {
+        self.instruction.inputs().iter().all(|input| match input.kind {
+            OperandKind::Immediate(min, max) => (min..=max).contains(&(byte as i8).into()),
+            _ => true,
+        })
+    }
+
+    /// Inputs whose result changes when the first two change places, if some samples show any.
+    fn refute_commutativity(&self) -> Option<Vec<i64>> {
+        const SAMPLES: [i64; 7] =
+            [1, 2, 0, -1, 0x0123_4567_89AB_CDEF, -0x61C8_8646_80B5_83EB, i32::MIN as i64];
+        let types = &self.custom.types[1..];
+        let pairs = (0..SAMPLES.len()).flat_map(|second| (0..second).map(move |it| (it, second)));
+        let inputs = |(first, second): (usize, usize)| -> Vec<i64> {
+            let picks = [first, second, first + second, first + 2 * second];
+            types.iter().zip(picks).map(|(ty, it)| ty.signed(SAMPLES[it % SAMPLES.len()])).collect()
+        };
+        pairs.map(inputs).find(|inputs| {
+            let mut swapped = inputs.clone();
+            swapped.swap(0, 1);
+            self.evaluate(inputs) != self.evaluate(&swapped)
+        })
+    }
 }
 
 /// All that a target adds to x86-64.
@@ -145,7 +170,8 @@ impl Isa {
         self.by_intrinsic.get(&id.as_u32()).map(|&index| &self.extensions[index])
     }
 
-    /// Refuses bytes that a processor could run or that two records share, and taken mnemonics.
+    /// Refuses bytes that a processor could run or that two records share, taken mnemonics, and a
+    /// false `isCommutable`.
     pub(crate) fn check(&self, machine: &Machine, records: &Records) -> Result<(), Error> {
         let record = |name: &str| records.get(name).expect("the tables come from these records");
         let name_of = |index: usize| self.extensions[index].instruction.name;
@@ -161,6 +187,15 @@ impl Isa {
                     message,
                     "choose another Opcode, or leave it out to get an encoding that always traps",
                 ));
+            }
+            if it.instruction.commutable
+                && let Some(inputs) = it.refute_commutativity()
+            {
+                let message = format!(
+                    "`{}` is not commutable: the inputs {inputs:?} give another result with the first two swapped",
+                    name_of(index)
+                );
+                faults.push((name_of(index), message, "leave out isCommutable"));
             }
         }
         let encodings: Vec<Encoding> = self.extensions.iter().map(|it| it.encoding).collect();

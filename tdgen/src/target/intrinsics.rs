@@ -18,6 +18,13 @@ impl<'r> Tables<'r> {
                 intrinsic.params = inputs.iter().map(|&ty| (ty, ty == Type::I8)).collect();
                 intrinsic.result = *result;
             }
+            if !intrinsic.builtin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                return Err(record
+                    .error(format!("C cannot call a builtin named `{}`", intrinsic.builtin))
+                    .with_note(
+                        "use letters, digits and _; an AsmString may give a mnemonic with a dot",
+                    ));
+            }
             for name in
                 [intrinsic.name, intrinsic.builtin].into_iter().filter(|name| !name.is_empty())
             {

@@ -292,6 +292,12 @@ impl<'r> Tables<'r> {
 
     pub(super) fn named_orders(&self) -> Result<List<Order>, Error> {
         let order = |record: Record<'r>| {
+            let mut of_classes = self.classes.iter().flat_map(|class| class.orders.iter());
+            if record.name() == "default" || of_classes.any(|it| it.name == record.name()) {
+                return Err(record
+                    .error(format!("there is already an order named `{}`", record.name()))
+                    .with_note("choose another name"));
+            }
             self.order(record.name(), Value::Dag(record.dag("MemberList")?), record, "MemberList")
         };
         self.records.derived_from("AllocationOrder").map(order).collect()

@@ -19,6 +19,8 @@ pub struct Shape<'m> {
     pub root: Value,
     /// For a node that depends on the immediate alone, its value for each of the 256.
     by_immediate: SecondaryMap<Value, Vec<Option<i64>>>,
+    /// Those of the 256 that the operand's range allows.
+    immediates: Vec<u8>,
 }
 
 /// What stands in an argument's place: a value of the program, or a constant that it implies.
@@ -64,7 +66,8 @@ impl<'m> Shape<'m> {
             let needs_registers = |it: &&mut Vec<Option<i64>>| it.iter().all(Option::is_none);
             by_immediate.values_mut().filter(needs_registers).for_each(Vec::clear);
         }
-        Shape { extension, root: entry.end.args[0], by_immediate, function }
+        let immediates = (0..=u8::MAX).filter(|&it| extension.takes_immediate(it)).collect();
+        Shape { extension, root: entry.end.args[0], by_immediate, immediates, function }
     }
 
     /// How many operations it replaces.
@@ -81,7 +84,7 @@ impl<'m> Shape<'m> {
         let start = Attempt {
             goals: vec![(self.root, Operand::Value(value))],
             bound: vec![None; self.function.nodes.len()],
-            immediates: (0..=u8::MAX).collect(),
+            immediates: self.immediates.clone(),
         };
         let (mut attempts, mut steps) = (vec![start], STEPS_PER_NODE * self.size());
         'attempts: while let Some(mut attempt) = attempts.pop() {

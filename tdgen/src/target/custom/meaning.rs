@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::typing::{Graph, Kind, NodeId, Rule};
 use super::{Term, has_meaning};
-use crate::target::{Instruction, List, Table, Tables, Type, TypeSet};
+use crate::target::pattern::tree::comparison_of;
+use crate::target::{Instruction, List, OperandKind, Table, Tables, Type, TypeSet};
 use crate::{Dag, DagArg, Error, Record, Value};
 
 /// The most nodes that a meaning may have, with its fragments expanded.
@@ -21,10 +22,21 @@ pub fn read<'r>(
     let mut reader = Reader { tables, record, graph: Graph::new(record), steps: 0, depth: 0 };
     let mut scope = Scope::default();
     for (index, (input, &ty)) in instruction.inputs().iter().zip(&types[1..]).enumerate() {
-        scope.names.push((input.name, reader.graph.input(index as u8, input.name, ty)));
+        let node = match input.kind {
+            OperandKind::Immediate(min, max) => {
+                reader.graph.immediate(index as u8, input.name, is_signed(min, max))
+            }
+            _ => reader.graph.register(index as u8, input.name, ty),
+        };
+        scope.names.push((input.name, node));
     }
     let root = reader.value(DagArg { value: record.value("Meaning")?, name: None }, &mut scope)?;
     reader.graph.finish(root, types[0], instruction.operands[0].name)
+}
+
+/// Whether an immediate with this range is sign-extended. One that may be above 127 is not.
+fn is_signed(min: i64, max: i64) -> bool {
+    min < 0 && max <= i64::from(i8::MAX)
 }
 
 /// What a dag, or one use of a fragment, can refer to.
@@ -109,21 +121,35 @@ impl<'r> Reader<'_, 'r> {
             );
             return Err(self.record.error(limits));
         }
-        let args = dag.args().map(|arg| self.value(arg, scope)).collect::<Result<Vec<_>, _>>()?;
-        let node = self.apply(dag, &args);
+        let comparison = comparison_of(dag).map_err(|cause| self.record.error(cause))?;
+        let operator = comparison.map_or(dag.operator(), Value::Def);
+        if operator.as_def().is_some_and(|it| it.name() == "set") {
+            return Err(self
+                .record
+                .error("a meaning is the value alone, without `set`")
+                .with_note("write (add $a, $b) in place of (set GR32:$dst, (add $a, $b))"));
+        }
+        let args = dag.args().take(dag.args().len() - usize::from(comparison.is_some()));
+        let args = args.map(|arg| self.value(arg, scope)).collect::<Result<Vec<_>, _>>()?;
+        let node = self.apply(dag, operator, &args);
         self.depth -= 1;
         node
     }
 
-    fn apply(&mut self, dag: Dag<'r>, args: &[NodeId]) -> Result<NodeId, Error> {
-        let (record, name) = (self.record, dag.operator().to_string());
+    fn apply(
+        &mut self,
+        dag: Dag<'r>,
+        operator: Value<'r>,
+        args: &[NodeId],
+    ) -> Result<NodeId, Error> {
+        let (record, name) = (self.record, operator.to_string());
         let expect = |count: usize| match args.len() {
             given if given == count => Ok(()),
             given => Err(record.error(format!(
                 "`{name}` takes {count} operand(s), but the meaning gives it {given}"
             ))),
         };
-        let operator = dag.operator().as_def();
+        let operator = operator.as_def();
         if let Some(ty) = Type::from_name(&name) {
             expect(1)?;
             self.graph.require(args[0], TypeSet::from_iter([ty]))?;
@@ -157,8 +183,12 @@ impl<'r> Reader<'_, 'r> {
             if let Some(types) = formal.value.as_def().and_then(|class| self.types_of(class)) {
                 self.graph.require(actual, types)?;
             }
-            let is_immediate = formal.value.as_def().is_some_and(|it| it.is_a("ImmOperand"));
-            let actual = if is_immediate { self.graph.as_immediate(actual)? } else { actual };
+            let actual = match formal.value.as_def().filter(|it| it.is_a("ImmOperand")) {
+                Some(it) => {
+                    self.graph.as_immediate(actual, is_signed(it.int("Min")?, it.int("Max")?))?
+                }
+                None => actual,
+            };
             inner.names.extend(formal.name.map(|name| (name, actual)));
         }
         let node = self.value(DagArg { value: body, name: None }, &mut inner)?;

@@ -43,6 +43,11 @@ impl<'r> Tables<'r> {
                 .error("a custom instruction needs a name")
                 .with_note("write one after `def`"));
         }
+        if record.bit("hasSideEffects")? {
+            return Err(record
+                .error("a custom instruction cannot have side effects")
+                .with_note("it only computes its Meaning; leave out hasSideEffects"));
+        }
         let types = self.custom_types(record, instruction)?;
         let automatic_encoding = has_automatic_opcode(record);
         check_encoding(record, instruction, automatic_encoding)?;
@@ -73,7 +78,9 @@ impl<'r> Tables<'r> {
             types.push(match operand.kind {
                 OperandKind::InClass(_) if held.contains(Type::I32) => Type::I32,
                 OperandKind::InClass(_) if held.contains(Type::I64) => Type::I64,
-                OperandKind::Immediate(-128.., ..=255) => Type::I8,
+                // The selector sees a byte as signed, so 128 to 255 need their negative twins.
+                OperandKind::Immediate(min @ -128.., max @ ..=127) if min <= max => Type::I8,
+                OperandKind::Immediate(-128, 128..=255) => Type::I8,
                 _ => {
                     return Err(record
                         .error(format!("a custom instruction cannot have an operand like ${}", operand.name))

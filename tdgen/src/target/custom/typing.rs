@@ -96,7 +96,7 @@ impl Rule {
 #[derive(Clone)]
 pub enum Kind {
     Register(u8),
-    Immediate(u8),
+    Immediate { index: u8, is_signed: bool },
     Number(i64),
     Operation(&'static str, Rule, Vec<NodeId>),
 }
@@ -142,11 +142,12 @@ impl<'r> Graph<'r> {
         self.nodes.len() - 1
     }
 
-    pub fn input(&mut self, index: u8, name: &str, ty: Type) -> NodeId {
-        match ty {
-            Type::I8 => self.push(Kind::Immediate(index), integer_types(), format!("${name}")),
-            _ => self.push(Kind::Register(index), TypeSet::from_iter([ty]), format!("${name}")),
-        }
+    pub fn register(&mut self, index: u8, name: &str, ty: Type) -> NodeId {
+        self.push(Kind::Register(index), TypeSet::from_iter([ty]), format!("${name}"))
+    }
+
+    pub fn immediate(&mut self, index: u8, name: &str, is_signed: bool) -> NodeId {
+        self.push(Kind::Immediate { index, is_signed }, integer_types(), format!("${name}"))
     }
 
     pub fn number(&mut self, number: i64) -> NodeId {
@@ -163,19 +164,23 @@ impl<'r> Graph<'r> {
     /// A named node, for one more place. An integer or the immediate may have another type there.
     pub fn another_use(&mut self, id: NodeId) -> NodeId {
         match self.nodes[id].clone() {
-            Node { kind: kind @ (Kind::Immediate(_) | Kind::Number(_)), types, text, .. } => {
-                self.push(kind, types, text)
-            }
+            Node {
+                kind: kind @ (Kind::Immediate { .. } | Kind::Number(_)), types, text, ..
+            } => self.push(kind, types, text),
             _ => id,
         }
     }
 
     /// What another instruction sees when this is given as its immediate.
-    pub fn as_immediate(&mut self, id: NodeId) -> Result<NodeId, Error> {
+    pub fn as_immediate(&mut self, id: NodeId, is_signed: bool) -> Result<NodeId, Error> {
         match self.nodes[id].kind {
-            Kind::Immediate(_) => Ok(id),
+            Kind::Immediate { index, .. } => {
+                let Node { types, text, .. } = self.nodes[id].clone();
+                Ok(self.push(Kind::Immediate { index, is_signed }, types, text))
+            }
             Kind::Number(number @ -128..=255) => {
-                let byte = self.number(number & 0xFF);
+                let byte =
+                    self.number(if is_signed { Type::I8.signed(number) } else { number & 0xFF });
                 self.nodes[byte].types = integer_types();
                 Ok(byte)
             }
@@ -331,7 +336,7 @@ impl<'r> Graph<'r> {
         for id in others.into_iter().chain(numbers) {
             let is_constant = !matches!(
                 self.nodes[id].kind,
-                Kind::Immediate(_) | Kind::Operation(_, Rule::Compare, _)
+                Kind::Immediate { .. } | Kind::Operation(_, Rule::Compare, _)
             );
             self.choose(id, if is_constant { &[Type::I32, Type::I64] } else { &[] })?;
         }
@@ -354,7 +359,7 @@ impl<'r> Graph<'r> {
             let ty = self.ty(id);
             places[id] = match &self.nodes[id].kind {
                 &Kind::Register(index) => terms.push(ty, TermKind::FromInput(index)),
-                &Kind::Immediate(index) => terms.immediate(ty, index),
+                &Kind::Immediate { index, is_signed } => terms.immediate(ty, index, is_signed),
                 &Kind::Number(number) => terms.literal(ty, number),
                 Kind::Operation(name, rule, args) => {
                     let truths = args.iter().filter(|&&arg| is_truth[arg]).count();
@@ -404,10 +409,13 @@ impl Terms {
         self.push(ty, TermKind::Applied(name, args.iter().copied().collect()))
     }
 
-    /// The immediate, zero-extended, in every lane.
-    fn immediate(&mut self, ty: Type, index: u8) -> u32 {
-        let mut term = self.push(Type::I8, TermKind::FromInput(index));
-        if ty != Type::I8 {
+    /// The immediate, extended, in every lane.
+    fn immediate(&mut self, ty: Type, index: u8, is_signed: bool) -> u32 {
+        let (mut term, mut width) = (self.push(Type::I8, TermKind::FromInput(index)), Type::I8);
+        if is_signed && ty.lane() != width {
+            (term, width) = (self.apply(ty.lane(), "sext", &[term]), ty.lane());
+        }
+        if ty != width {
             term = self.apply(whole(ty), "zext", &[term]);
         }
         if ty.is_vector() {

@@ -141,7 +141,11 @@ fn instruction_rules<'r>(
         }
         Ok(Rule { source, results: vec![result.clone()], types, condition: None })
     };
-    record.list("Pattern")?.iter().map(rule).collect()
+    let is_implicit = |value: &Value<'r>| {
+        let Value::Dag(dag) = value else { return false };
+        dag.operator().as_def().is_some_and(|operator| operator.name() == "implicit")
+    };
+    record.list("Pattern")?.iter().filter(|dag| !is_implicit(dag)).map(rule).collect()
 }
 
 /// One for each choice of fragments and each order of commutative operands.

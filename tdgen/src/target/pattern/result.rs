@@ -85,6 +85,7 @@ impl<'r> Steps<'_, '_, 'r> {
         instruction: &Instruction,
         operand: &Operand,
     ) -> Result<Input, Fault> {
+        let tree = tree.annotated().unwrap_or(tree);
         let leaf = self.leaf(tree)?;
         let test = leaf.map(|index| self.source.tests[index]);
         let from_leaf = leaf.map(|index| Input::Leaf(index as u8));
@@ -208,9 +209,8 @@ impl<'r> Steps<'_, '_, 'r> {
         if tree.is("COPY_TO_REGCLASS") || tree.is("EXTRACT_SUBREG") {
             return self.view(tree);
         }
-        if tree.record().is_some_and(|record| record.is_a("ValueType")) && tree.children.len() == 1
-        {
-            return self.register(&tree.children[0]);
+        if let Some(inner) = tree.annotated() {
+            return self.register(inner);
         }
         let id = tree.record().and_then(|record| self.tables.row(Table::Instruction, record));
         let output = id.map(|id| self.instruction(tree, id)).transpose()?.flatten();

@@ -160,8 +160,12 @@ impl<'t, 'r> Source<'t, 'r> {
             if has_result { any_value() } else { TypeSet::from_iter([Type::Void]) },
         )?;
         let mut values = Vec::from_iter(has_result.then_some(index));
-        for child in &tree.children {
-            values.push(self.add(tables, child)?);
+        let is_shift = profile.is_some_and(|profile| profile.name() == "SDTIntShiftOp");
+        for (position, child) in tree.children.iter().enumerate() {
+            values.push(match (is_shift, position) {
+                (true, 1) => self.add_count(tables, child)?,
+                _ => self.add(tables, child)?,
+            });
         }
 
         if let Some(signature) = signature {
@@ -182,6 +186,25 @@ impl<'t, 'r> Source<'t, 'r> {
                 .defs("Constraints")?
                 .into_iter()
                 .try_for_each(|constraint| self.constrain(record, constraint, &values))?;
+        }
+        Ok(index)
+    }
+
+    /// A shift's count. LLVM's targets each give it a type of their own, which for a constant says
+    /// only how large it may be.
+    fn add_count(&mut self, tables: &Tables<'r>, tree: &'t Tree<'r>) -> Result<usize, Fault> {
+        let is_constant = |inner: &&Tree<'r>| match inner.head {
+            Head::Record(record) => record.is_a("ImmOperand"),
+            head => matches!(head, Head::Number(_)),
+        };
+        let (Some(ty), Some(constant)) = (tree.record(), tree.annotated().filter(is_constant))
+        else {
+            return self.add(tables, tree);
+        };
+        let limit = i64::MAX >> (64 - value_type(ty)?.bits().min(64));
+        let index = self.add(tables, constant)?;
+        if let Check::InRange(low, high) = &mut self.tests[index].check {
+            (*low, *high) = ((*low).max(!limit), (*high).min(limit));
         }
         Ok(index)
     }

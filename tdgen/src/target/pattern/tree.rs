@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Fault, MAX_PATTERN_NODES};
 use crate::target::{OperandKind, Table, Tables, TypeSet};
-use crate::{Record, Value};
+use crate::{Dag, Record, Value};
 
 /// The most forms that fragments and commutativity may give one pattern.
 const MAX_FORMS: usize = 4096;
@@ -26,6 +26,18 @@ pub(in crate::target) struct Tree<'r> {
     pub children: Vec<Tree<'r>>,
 }
 
+/// For a `setcc`, the node that its last argument names, and that takes the other two.
+pub(in crate::target) fn comparison_of(dag: Dag<'_>) -> Result<Option<Record<'_>>, String> {
+    if dag.operator().as_def().is_none_or(|operator| operator.name() != "setcc") {
+        return Ok(None);
+    }
+    let code = dag.args().nth(2).filter(|_| dag.args().len() == 3);
+    let node = code.and_then(|code| code.value.as_def()?.def("Comparison").ok());
+    node.map(Some).ok_or_else(|| {
+        "`setcc` takes two values and a condition, as in (setcc $a, $b, SETULT)".to_owned()
+    })
+}
+
 impl<'r> Tree<'r> {
     pub fn new(value: Value<'r>, name: Option<&'r str>) -> Result<Tree<'r>, Fault> {
         let leaf = |head| Ok(Tree { head, name, children: Vec::new() });
@@ -33,14 +45,18 @@ impl<'r> Tree<'r> {
             Value::Def(record) if record.name() == "node" => leaf(Head::Any),
             Value::Def(record) => leaf(Head::Record(record)),
             Value::Unset if name.is_some() => leaf(Head::Any),
-            Value::Dag(dag) if let Value::Def(operator) = dag.operator() => Ok(Tree {
-                head: Head::Record(operator),
-                name: name.or(dag.name()),
-                children: dag
-                    .args()
-                    .map(|arg| Tree::new(arg.value, arg.name))
-                    .collect::<Result<_, _>>()?,
-            }),
+            Value::Dag(dag) if let Value::Def(operator) = dag.operator() => {
+                let comparison = comparison_of(dag)?;
+                Ok(Tree {
+                    head: Head::Record(comparison.unwrap_or(operator)),
+                    name: name.or(dag.name()),
+                    children: dag
+                        .args()
+                        .take(dag.args().len() - usize::from(comparison.is_some()))
+                        .map(|arg| Tree::new(arg.value, arg.name))
+                        .collect::<Result<_, _>>()?,
+                })
+            }
             _ if let Some(number) = value.as_int() => leaf(Head::Number(number)),
             _ => Err(format!(
                 "`{value}` cannot stand in a pattern; write a node, an operand or an integer"
@@ -55,6 +71,12 @@ impl<'r> Tree<'r> {
 
     pub fn is(&self, name: &str) -> bool {
         self.record().is_some_and(|record| record.name() == name)
+    }
+
+    /// What stands inside a type's annotation, such as `(i8 3)`.
+    pub fn annotated(&self) -> Option<&Tree<'r>> {
+        let [inner] = &self.children[..] else { return None };
+        self.record()?.is_a("ValueType").then_some(inner)
     }
 
     /// The types of a register class or a register.
