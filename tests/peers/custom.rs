@@ -92,6 +92,6 @@ fn autoselect_keeps_real_programs_right() {
         let expected = project.exercise(&project.build(&["gcc", "-O0"], &folder), Effort::Check);
         let program = project.build(&[TDCC, "-O2", "--isa", isa.to_str().unwrap()], &folder);
         assert_eq!(project.exercise(&program, Effort::Check), expected, "{}", project.name);
-        assert!(sandbox.tdcc(&["dis", project.name]).success().contains(" shift_and $"));
+        assert!(sandbox.tdcc(&["dis", project.name]).success().contains(" multiply_add %"));
     }
 }
