@@ -40,6 +40,22 @@ fn integers_of_every_width_compute_what_rust_does() {
 }
 
 #[test]
+fn a_required_tail_call_is_never_an_ordinary_one() {
+    for (result, param) in [("i32", "ptr byval([4 x i64])"), ("i128", "i32")] {
+        let text = format!(
+            "define {result} @f({param} %a) {{
+                %r = musttail call {result} @f({param} %a)
+                ret {result} %r
+            }}"
+        );
+        for level in LEVELS {
+            let message = Sandbox::with(&[("a.ll", &text)]).tdcc(&["-c", "a.ll", level]).failure();
+            assert!(message.contains("tail") && message.contains("register"), "{message}");
+        }
+    }
+}
+
+#[test]
 fn all_three_names_select_the_custom_instruction() {
     let folder = Sandbox::with(&[("a.ll", &sample("custom.ll"))]);
     let assembly = folder.tdcc(&["a.ll", "-O0", "-filetype=asm", "-o", "-"]).success();

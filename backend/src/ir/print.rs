@@ -267,7 +267,8 @@ impl<'a> Printer<'a> {
             self.list(" -> ", &signature.results, "", |this, _, ty| write!(this.out, "{ty}"))?;
         }
         self.out.push_str(if signature.returns_f80 { " -> f80" } else { "" });
-        self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })
+        self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })?;
+        self.out.write_str(if signature.must_tail { " must_tail" } else { "" })
     }
 
     fn definition(&mut self, value: Value) -> fmt::Result {

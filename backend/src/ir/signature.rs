@@ -21,6 +21,8 @@ pub struct Signature {
     pub variadic: bool,
     /// The call may return again later, as `setjmp` does.
     pub returns_twice: bool,
+    /// The call must become a jump, at every level. If it cannot, that is an error.
+    pub must_tail: bool,
 }
 
 /// One argument of a [`Signature`].

@@ -118,6 +118,7 @@ impl Inliner<'_> {
         };
         let is_barred = function.inlining == Inlining::Never
             || is_replaceable
+            || function.callees.values().any(|callee| callee.must_tail)
             || function.calls_returns_twice()
             || function.blocks.values().any(|data| data.end.exit == Exit::Indirect)
             || operations(function).any(needs_own_frame);

@@ -72,8 +72,7 @@ impl Selector<'_> {
     /// The call that ends a block, if the frame can be left before it.
     pub(super) fn tail_call(&self, block: Block) -> Option<Value> {
         let data = &self.function.blocks[block];
-        let &call =
-            data.body.last().filter(|_| self.options.optimize && data.end.exit == Exit::Return)?;
+        let &call = data.body.last()?;
         let Op::Call(sig) = self.function.op(call) else { return None };
         let callee = &self.function.callees[sig];
         let frame_is_dead = !self.usage.uses_slots
@@ -81,11 +80,16 @@ impl Selector<'_> {
             && !self.usage.reads_frame_pointer;
         let same_result = (data.end.args.is_empty() || data.end.args[..] == [call])
             && !self.function.signature.returns_f80;
-        (frame_is_dead
-            && same_result
-            && !callee.returns_f80
-            && !self.function.calls_returns_twice())
-        .then_some(call)
+        let is_wanted = match data.end.exit {
+            // Legalizing has taken the stack arguments off the call.
+            Exit::Return | Exit::Unreachable if callee.must_tail => {
+                self.function.args(call).len() == 1 + callee.params.len()
+            }
+            Exit::Return => self.options.optimize && frame_is_dead,
+            _ => false,
+        };
+        (is_wanted && same_result && !callee.returns_f80 && !self.function.calls_returns_twice())
+            .then_some(call)
     }
 
     pub(super) fn call(&mut self, call: Value, is_tail: bool) -> Result<(), Error> {
@@ -93,6 +97,11 @@ impl Selector<'_> {
         let (roles, convention) = (&machine.target.roles, &machine.target.convention);
         let Op::Call(sig) = function.op(call) else { unreachable!("the caller saw a call") };
         let signature = &function.callees[sig];
+        if signature.must_tail && !is_tail {
+            let cause = "a required tail call must pass all its arguments in registers, \
+                and be followed by a return of at most one scalar";
+            return Err(Error { line: self.line, ..self.out.error(cause) });
+        }
         let (&callee, args) = function.args(call).split_first().expect("verified to have a callee");
         let (args, f80_result) = args.split_at(args.len() - usize::from(signature.returns_f80));
 

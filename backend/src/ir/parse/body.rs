@@ -96,6 +96,7 @@ impl<'a> Body<'_, 'a> {
             }
         }
         signature.returns_twice = tokens.eat("returns_twice");
+        signature.must_tail = tokens.eat("must_tail");
         Ok((signature, values))
     }
 

@@ -310,7 +310,19 @@ impl<'a> Reader<'a> {
         self.check_stack_use(&signature)?;
         let f80_place = (route == Route::X87).then(|| self.scratch());
         args.extend(f80_place);
+        let must_tail = signature.must_tail;
+        let is_forwardable = route == Route::Registers && signature.results.len() < 2;
+        if must_tail && !(is_forwardable && signature.results == self.b.function.signature.results)
+        {
+            return self.fail("a `musttail` call must have its caller's result, in one register");
+        }
         let (first, second) = self.b.call(signature, callee, &args);
+        if must_tail {
+            // The result goes back as it is. What converts it for the `ret` is never reached.
+            let count = self.b.function.signature.results.len();
+            self.b.ret(&[first][..count]);
+            self.b.block = self.b.add_block();
+        }
         match route {
             Route::Registers if result.native().is_some() => Ok(Operand::new(result, first)),
             Route::Registers => {

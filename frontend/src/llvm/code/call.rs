@@ -10,7 +10,7 @@ use crate::llvm::cursor::unescape;
 use crate::llvm::types::Ty;
 
 impl Reader<'_> {
-    pub(super) fn call(&mut self) -> Result<Operand> {
+    pub(super) fn call(&mut self, must_tail: bool) -> Result<Operand> {
         self.skip_flags();
         skip_convention(&mut self.cursor)?;
         let result_attributes = ValueAttributes::read(&mut self.cursor, &mut self.types)?;
@@ -40,6 +40,7 @@ impl Reader<'_> {
         self.call_suffix(&mut attributes)?;
         (call.signature.variadic, call.signature.returns_twice) =
             (is_variadic, attributes.returns_twice);
+        call.signature.must_tail = must_tail;
         self.finish_call(call, callee, result_attributes)
     }
 

@@ -60,8 +60,11 @@ impl Reader<'_> {
             b"load" => self.load(),
             b"store" => self.store(),
             b"alloca" => self.alloca(),
-            b"call" => self.call(),
-            b"tail" | b"notail" => self.cursor.expect_word("call").and_then(|()| self.call()),
+            b"call" => self.call(false),
+            b"tail" | b"notail" | b"musttail" => {
+                self.cursor.expect_word("call")?;
+                self.call(opcode == b"musttail")
+            }
             _ if let Some(pure) = Pure::named(opcode) => self.pure(pure, false),
             b"freeze" => self.typed_operand(),
             b"fneg" => {
@@ -78,7 +81,6 @@ impl Reader<'_> {
             b"fence" => self.fence(),
             b"va_arg" => self.va_arg(),
             b"phi" => self.fail("a `phi` must come before the other instructions of its block"),
-            b"musttail" => self.fail("`musttail` calls are not supported"),
             b"callbr" => self.fail("`asm goto` is not supported"),
             b"addrspacecast" => self.fail("address spaces are not supported"),
             b"invoke" | b"landingpad" | b"resume" => {
