@@ -200,7 +200,12 @@ impl<'f> Compiler<'f> {
                         "this is not UTF-8; save the file in that encoding",
                     ))
                 })?;
-                time("read IR", || ir::parse(text, empty)).map_err(located)?
+                let parse = || match self.flags.stage {
+                    // A printed stage shows only the lines that the text gave.
+                    Stage::Emit(_) => ir::parse(text, empty),
+                    _ => ir::parse_with_lines(text, &name, empty),
+                };
+                time("read IR", parse).map_err(located)?
             }
             Language::Llvm => {
                 time("read LLVM IR", || llvm::read(&bytes, empty)).map_err(located)?
@@ -268,11 +273,7 @@ impl Unit {
 
     fn locate<T>(&self, result: std::result::Result<T, codegen::Error>) -> Result<T> {
         result.map_err(|codegen::Error { line, message }| {
-            let file = &self.module.files[usize::from(line.file)];
-            Error::Message(match line.number {
-                0 => format!("{file}: {message}"),
-                number => format!("{file}:{number}: {message}"),
-            })
+            Error::on_line(&self.module.files[usize::from(line.file)], line.number, message)
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::ops::Range;
+use std::path::Path;
 use std::process::ExitCode;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
@@ -76,6 +77,24 @@ impl Error {
             notes: error.notes,
         })
         .into()
+    }
+
+    /// A fault of which only the line is known, or not even that if it is 0.
+    pub fn on_line(path: &str, number: u32, message: String) -> Error {
+        let Some(index) = number.checked_sub(1) else {
+            return Error::Message(format!("{path}: {message}"));
+        };
+        // A pipe cannot be read a second time.
+        let text = Path::new(path).is_file().then(|| std::fs::read(path).ok()).flatten();
+        let text = text.unwrap_or_default();
+        let mut lines = text.split_inclusive(|&byte| byte == b'\n');
+        let start: usize = lines.by_ref().take(index as usize).map(<[u8]>::len).sum();
+        let Some(line) = lines.next() else {
+            return Error::Message(format!("{path}:{number}: {message}"));
+        };
+        let start = start + line.len() - line.trim_ascii_start().len();
+        let span = start..start + line.trim_ascii().len();
+        Error::in_source(path.to_owned(), &text, SourceError::new(span, message))
     }
 
     /// Tells the user, and gives the exit status.

@@ -47,6 +47,18 @@ fn programs_behave_as_with_gcc() {
 }
 
 #[test]
+fn label_differences_survive_every_form() {
+    let source = std::fs::read_to_string(repo("tests/c/label_differences.c")).unwrap();
+    let sandbox = Sandbox::with(&[("a.c", &source)]);
+    let expected = sandbox.cc_and_run(&["a.c"]).success();
+    for (flags, file) in [("-S", "a.s"), ("-O2 -S -masm=intel", "a.s"), ("-O2 --emit=ir", "a.tir")]
+    {
+        let script = format!("$TDCC {flags} a.c -o {file}; $TDCC run {file}");
+        assert_eq!(sandbox.shell(&script).success(), expected, "{flags}");
+    }
+}
+
+#[test]
 fn linkage_follows_the_flags_and_pragmas() {
     let source = "int tentative; int given = 1; __attribute__((visibility(\"default\"))) int shown;
         static inline int unused(void) { return 1; }

@@ -166,6 +166,7 @@ fn flags_that_change_meaning_are_honoured_or_refused() {
         "-fopenmp",
         "-mno-red-zone",
         "-ftrapv",
+        "-fexec-charset=ISO-8859-1",
         "-pg",
     ] {
         assert_refused(&format!("$TDCC {flag} hello.c"), flag);
@@ -317,5 +318,18 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
                 "for n in 1 7; do $TDCC {flags} --threads $n many.c -o $n; done; cmp 1 7"
             ))
             .success();
+    }
+}
+
+#[test]
+fn errors_of_the_code_generator_show_their_line() {
+    let tir = "tir 1\n\nfunction @f(x: i32) -> i32 {\n    v: v4i8 = bitconvert x\n    w = sdiv v, v ; here\n\
+        r: i32 = bitconvert w\n    return r\n}\n";
+    for text in [tir.to_owned(), tir.replace('\n', "\r\n")] {
+        for level in ["-O0", "-O2"] {
+            let message =
+                Sandbox::with(&[("a.tir", &text)]).tdcc(&[level, "-c", "a.tir"]).failure();
+            assert!(message.contains("a.tir:5:5") && message.contains("; here"), "{message}");
+        }
     }
 }

@@ -25,7 +25,7 @@ pub const TARGET: &str = "x86_64-linux-gnu";
 // attached to it or is the next argument.
 const PREPROCESSOR_VALUED: &str = "-I -D -U -include -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefixbefore -iwithprefix";
 const PREPROCESSOR: &str = "-Wp,* -nostdinc -undef -trigraphs -H -w -Werror -Wundef -Wno-cpp -Wno-error \
-    -finput-charset=* -fexec-charset=* -fmax-include-depth=*";
+    -finput-charset=* -fexec-charset=UTF-8 -fexec-charset=utf-8 -fmax-include-depth=*";
 const ONLY_WITH_E: &str = "-P -C -CC -dM -dD -dN -dI -dU";
 const LINKER_VALUED: &str = "-l -L -T -z -u";
 const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \

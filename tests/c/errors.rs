@@ -49,6 +49,7 @@ static @extern int x; => storage class
 int @f(void)[3]; => cannot return
 int @a[3](void); => cannot hold functions
 int x; int y = @x; => not a constant
+int x, y; long d = (long)&x @- (long)&y; => not a constant
 _Thread_local int x; int *p = &@x; => not a constant
 int a[2] = {@[2] = 1}; => outside the array
 int a[2] = @3; => needs braces
@@ -107,6 +108,9 @@ void f(void) { void @g(void) {} } => functions inside functions
 void f(int n) { struct { int @a[n]; } v; } => members of variable size
 struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
 _Atomic long double x; void f(void) { x @= 1; } => `_Atomic long double`
+extern inline __attribute__((gnu_inline, always_inline)) void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
+extern inline __attribute__((gnu_inline, always_inline)) int g(int n, ...) { return @__builtin_va_arg_pack_len(); } int f(void) { return g(1); } => the builtin
+void f(int i) { static short t[] = {&&b @- &&a}; a: goto *(&&a + t[i]); b:; } => 4 or 8 bytes
 void *f(void) { return @__builtin_apply_args(); } => the builtin
 int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?
 int __builtin_x86_none(int); int f(void) { return @__builtin_x86_none(1); } => has no builtin
@@ -163,6 +167,16 @@ fn errors_point_into_the_original_line() {
             assert!(stderr.contains(&place) && stderr.contains(message), "{place}\n{stderr}");
         }
     }
+}
+
+#[test]
+fn pragmas_that_change_the_meaning_are_refused() {
+    for pragma in ["scalar_storage_order big-endian", "redefine_extname f g"] {
+        let sandbox = Sandbox::with(&[("a.c", &format!("int x;\n#pragma {pragma}\nint y;\n"))]);
+        let message = sandbox.tdcc(&["-c", "a.c"]).failure();
+        assert!(message.contains("a.c:2:1") && message.contains(pragma), "{message}");
+    }
+    compile("#pragma scalar_storage_order default\nint x;").unwrap();
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub use module::{
     RelocKind, Symbol, SymbolData, SymbolKind, Visibility,
 };
 pub use op::{Cond, Effect, Op};
-pub use parse::parse;
+pub use parse::{parse, parse_with_lines};
 pub use print::{print, print_function};
 pub use signature::{Param, Passing, Sig, Signature};
 pub use tdgen::target::Type;

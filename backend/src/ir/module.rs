@@ -127,6 +127,24 @@ pub enum RelocKind {
     Absolute,
     /// The address minus that of the relocation itself, in 4 bytes.
     Relative,
+    /// The address of a label minus that of another label of the same function.
+    Difference {
+        /// The label that is subtracted.
+        origin: Symbol,
+        /// `i32` or `i64`.
+        ty: Type,
+    },
+}
+
+impl RelocKind {
+    /// How many bytes it fills.
+    pub fn bytes(self) -> u64 {
+        match self {
+            RelocKind::Absolute => 8,
+            RelocKind::Relative => 4,
+            RelocKind::Difference { ty, .. } => ty.bytes().into(),
+        }
+    }
 }
 
 /// All about one [`Symbol`].

@@ -107,10 +107,15 @@ fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
             items.push(format!("zeros {zeros}"));
         }
         if let Some(reloc) = reloc {
-            let (word, size) =
-                if reloc.kind == RelocKind::Absolute { ("", 8) } else { ("relative ", 4) };
-            items.push(format!("{word}{}{}", Name(module, reloc.symbol), Offset(reloc.addend)));
-            done = end + size;
+            let address = format!("{}{}", Name(module, reloc.symbol), Offset(reloc.addend));
+            items.push(match reloc.kind {
+                RelocKind::Absolute => address,
+                RelocKind::Relative => format!("relative {address}"),
+                RelocKind::Difference { origin, ty } => {
+                    format!("difference {ty} {} {address}", Name(module, origin))
+                }
+            });
+            done = end + reloc.kind.bytes();
         }
     }
     write!(out, " ={} align {} ", if data.constant { " constant" } else { "" }, data.align)?;

@@ -1,6 +1,6 @@
 //! Which symbols a function or a definition names.
 
-use super::{Block, Definition, Function, Op, Symbol, Value};
+use super::{Block, Definition, Function, Op, RelocKind, Symbol, Value};
 
 impl Function {
     /// Calls `visit` for each use of a value in `block`.
@@ -33,7 +33,14 @@ impl Definition {
     pub fn for_each_symbol(&self, mut visit: impl FnMut(Symbol)) {
         match *self {
             Definition::External | Definition::Function => {}
-            Definition::Data(ref data) => data.relocs.iter().for_each(|reloc| visit(reloc.symbol)),
+            Definition::Data(ref data) => {
+                for reloc in &data.relocs {
+                    visit(reloc.symbol);
+                    if let RelocKind::Difference { origin, .. } = reloc.kind {
+                        visit(origin);
+                    }
+                }
+            }
             Definition::Alias(symbol) | Definition::Label { function: symbol, .. } => visit(symbol),
         }
     }

@@ -285,10 +285,14 @@ impl<'m> Printer<'m> {
         for reloc in &data.relocs {
             print_range(data, printed, reloc.offset, text);
             let (target, addend) = (self.operand(reloc.symbol), signed(reloc.addend));
-            printed = reloc.offset + if reloc.kind == RelocKind::Absolute { 8 } else { 4 };
+            printed = reloc.offset + reloc.kind.bytes();
             match reloc.kind {
                 RelocKind::Absolute => line!(text, "\t.quad {target}{addend}"),
                 RelocKind::Relative => line!(text, "\t.long {target}{addend}-."),
+                RelocKind::Difference { origin, ty } => {
+                    let directive = if ty.bytes() == 8 { ".quad" } else { ".long" };
+                    line!(text, "\t{directive} {target}{addend}-{}", self.operand(origin))
+                }
             }
         }
         print_range(data, printed, data.size, text);

@@ -230,13 +230,17 @@ impl Writer<'_> {
         self.object.add_relocation(at.section, relocation).expect("it is an ELF relocation");
     }
 
+    fn fill(&mut self, at: Place, bytes: &[u8]) {
+        let section = self.object.section_mut(at.section).data_mut();
+        section[at.offset as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+
     /// Points a field at a place in this object, leaving the linker only what it alone knows.
     pub fn point_at(&mut self, at: Place, r_type: elf::RelocationType, to: Place, addend: i64) {
         let addend = addend.wrapping_add(to.offset as i64);
         if r_type == elf::R_X86_64_PC32 && at.section == to.section {
             let distance = addend.wrapping_sub(at.offset as i64) as i32;
-            let bytes = self.object.section_mut(at.section).data_mut();
-            bytes[at.offset as usize..][..4].copy_from_slice(&distance.to_le_bytes());
+            self.fill(at, &distance.to_le_bytes());
         } else {
             let section = self.object.section_symbol(to.section);
             self.relocate(at, r_type, section, addend);
@@ -295,11 +299,19 @@ impl Writer<'_> {
                 continue;
             };
             for reloc in &data.relocs {
+                let at = start.plus(reloc.offset);
                 let r_type = match reloc.kind {
                     RelocKind::Absolute => elf::R_X86_64_64,
                     RelocKind::Relative => elf::R_X86_64_PC32,
+                    RelocKind::Difference { origin, ty } => {
+                        let offset = |label| self.places[label].map_or(0, |(it, _)| it.offset);
+                        let distance = offset(reloc.symbol).wrapping_sub(offset(origin));
+                        let bytes = distance.wrapping_add_signed(reloc.addend).to_le_bytes();
+                        self.fill(at, &bytes[..ty.bytes() as usize]);
+                        continue;
+                    }
                 };
-                self.point_at_symbol(start.plus(reloc.offset), r_type, reloc.symbol, reloc.addend);
+                self.point_at_symbol(at, r_type, reloc.symbol, reloc.addend);
             }
         }
         for (section, function) in sections::hooks(self.module) {

@@ -34,6 +34,10 @@ pub struct Pointer {
     pub offset: u64,
     pub target: GlobalId,
     pub addend: i64,
+    /// A label that is subtracted from it, which makes it an integer.
+    pub origin: Option<GlobalId>,
+    /// 8, or 4 for some differences.
+    pub size: u8,
 }
 
 /// The first value of a static variable.
@@ -125,10 +129,13 @@ pub struct Global {
     /// A string or another constant without a name.
     pub is_literal: bool,
     pub is_compound_literal: bool,
+    pub is_label: bool,
     /// It was declared by being called.
     pub is_implicit: bool,
     /// Some declaration at file scope has `extern`, or lacks `inline`.
     pub has_external_declaration: bool,
+    /// Some declaration lacks `inline`, as that of a library's function does.
+    pub has_plain_declaration: bool,
     /// Some declaration has `inline` without `extern`.
     pub has_plain_inline: bool,
     /// The definition has `extern inline`.
@@ -149,8 +156,10 @@ impl Global {
             thread_local: false,
             is_literal: false,
             is_compound_literal: false,
+            is_label: false,
             is_implicit: false,
             has_external_declaration: false,
+            has_plain_declaration: false,
             has_plain_inline: false,
             is_extern_inline: false,
             properties: Properties::default(),

@@ -95,9 +95,12 @@ impl Sema<'_> {
             _ => ir::Linkage::Local,
         };
         let is_borrowed = is_inline_only && linkage != ir::Linkage::Local;
+        // The headers' wrappers have a library behind them, but their intrinsics have not.
+        let has_no_other_body =
+            global.properties.inlining == ir::Inlining::Always && !global.has_plain_declaration;
         match std::mem::replace(&mut global.state, State::Emitted) {
             State::Emitted => {}
-            State::Unsupported(fault) if !is_borrowed => return Err(fault),
+            State::Unsupported(fault) if !is_borrowed || has_no_other_body => return Err(fault),
             State::Parsed(body) if !is_borrowed => {
                 let function = lower::function(self, id, &body)?;
                 self.module.define_function(function);
@@ -183,7 +186,13 @@ impl Sema<'_> {
         let constant = global.is_literal || (element.is(CONST) && !element.is(VOLATILE));
         let relocs = contents.pointers.iter().map(|pointer| Reloc {
             offset: pointer.offset,
-            kind: RelocKind::Absolute,
+            kind: match pointer.origin {
+                Some(origin) => RelocKind::Difference {
+                    origin: self.symbol(origin),
+                    ty: if pointer.size == 8 { ir::Type::I64 } else { ir::Type::I32 },
+                },
+                None => RelocKind::Absolute,
+            },
             symbol: self.symbol(pointer.target),
             addend: pointer.addend,
         });

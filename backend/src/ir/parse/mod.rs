@@ -34,7 +34,21 @@ struct Parser<'a> {
 /// assert!(print(&module).contains("v1: i32 = add v0, v0"));
 /// ```
 pub fn parse(text: &str, module: Module) -> Result<Module> {
-    let mut parser = Parser { tokens: Tokens::new(text)?, module, spans: FxHashMap::default() };
+    read(Tokens::new(text)?, module)
+}
+
+/// As [`parse`], but a text that names no source is its own source, as the file `path`.
+pub fn parse_with_lines(text: &str, path: &str, mut module: Module) -> Result<Module> {
+    let mut tokens = Tokens::new(text)?;
+    if !tokens.name_a_source() {
+        tokens.number_lines(text);
+        module.files.push(path.to_owned());
+    }
+    read(tokens, module)
+}
+
+fn read(tokens: Tokens, module: Module) -> Result<Module> {
+    let mut parser = Parser { tokens, module, spans: FxHashMap::default() };
     parser.version()?;
     parser.declare_symbols()?;
     while parser.tokens.peek(0).kind != Kind::End {
@@ -169,20 +183,27 @@ impl Parser<'_> {
         Ok(Definition::Data(data))
     }
 
+    /// Reads what stands before the symbol, if the next item is an address.
+    fn reloc_kind(&mut self) -> Result<Option<RelocKind>> {
+        Ok(if self.tokens.eat("relative") {
+            Some(RelocKind::Relative)
+        } else if self.tokens.eat("difference") {
+            Some(RelocKind::Difference { ty: self.tokens.ty()?, origin: self.symbol()? })
+        } else {
+            (self.tokens.peek(0).kind == Kind::Symbol).then_some(RelocKind::Absolute)
+        })
+    }
+
     fn data_item(&mut self, data: &mut Data) -> Result<()> {
         let (first, offset) = (self.tokens.peek(0), data.size);
         if self.tokens.eat("zeros") {
             data.size = offset.saturating_add(self.tokens.integer()?);
         } else if offset > MAX_STORED_BYTES {
             return Err(first.error(format!("only zeros can follow {MAX_STORED_BYTES} bytes")));
-        } else if first.kind == Kind::Symbol || self.tokens.eat("relative") {
-            let (kind, size) = match first.kind {
-                Kind::Symbol => (RelocKind::Absolute, 8),
-                _ => (RelocKind::Relative, 4),
-            };
+        } else if let Some(kind) = self.reloc_kind()? {
             let (symbol, addend) = (self.symbol()?, self.tokens.offset()?);
             data.relocs.push(Reloc { offset, kind, symbol, addend });
-            data.size += size;
+            data.size += kind.bytes();
         } else {
             let bytes = if first.kind == Kind::String {
                 self.tokens.take().bytes()?

@@ -144,6 +144,8 @@ fn stray(text: &str, at: usize) -> SourceError {
 pub struct Tokens<'a> {
     pub all: Vec<Token<'a>>,
     next: usize,
+    /// Where each line starts, if statements are to get those lines.
+    line_starts: Vec<usize>,
 }
 
 impl<'a> Tokens<'a> {
@@ -182,7 +184,20 @@ impl<'a> Tokens<'a> {
             return Err(token.error(format!("this `{}` is never closed", token.text)));
         }
         all.push(Token { kind: Kind::End, text: "", start: text.trim_end().len() });
-        Ok(Tokens { all, next: 0 })
+        Ok(Tokens { all, next: 0, line_starts: Vec::new() })
+    }
+
+    /// Whether there is a `file` or a `!line`.
+    pub fn name_a_source(&self) -> bool {
+        self.all.windows(2).any(|pair| {
+            pair[0].text == "!" || (pair[0].text == "file" && pair[1].kind == Kind::String)
+        })
+    }
+
+    /// Gives each statement its own line in `text` as its source line.
+    pub fn number_lines(&mut self, text: &str) {
+        let later = text.match_indices('\n').map(|(at, _)| at + 1);
+        self.line_starts = std::iter::once(0).chain(later).collect();
     }
 
     /// The token that is `distance` ahead.
@@ -269,7 +284,8 @@ impl<'a> Tokens<'a> {
 
     /// The `!line` or `!file:line` that may end a statement.
     pub fn source_line(&mut self) -> Result<Line> {
-        let mut line = Line::default();
+        let number = self.line_starts.partition_point(|&start| start <= self.peek(0).start);
+        let mut line = Line { file: 0, number: number as u32 };
         if self.eat("!") {
             if self.peek(1).text == ":" {
                 line.file = self.integer()?;

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::{check_alignment, require};
 use crate::ir::{
-    Data, Definition, Exit, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind,
+    Data, Definition, Exit, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind, Type,
 };
 
 /// More than a process can map.
@@ -99,8 +99,19 @@ fn check_data(module: &Module, data: &Data) -> Result<(), String> {
     let mut free = 0;
     for reloc in &data.relocs {
         require!(reloc.offset >= free, "the addresses in data overlap or are out of order");
-        free = reloc.offset.saturating_add(if reloc.kind == RelocKind::Absolute { 8 } else { 4 });
+        free = reloc.offset.saturating_add(reloc.kind.bytes());
         require!(free <= data.size, "the contents exceed the size, {}", data.size);
+        if let RelocKind::Difference { origin, ty } = reloc.kind {
+            let owner = |label| match module.symbols[label].definition {
+                Definition::Label { function, .. } => Some(function),
+                _ => None,
+            };
+            require!(matches!(ty, Type::I32 | Type::I64), "a difference is an i32 or an i64");
+            require!(
+                owner(origin).is_some() && owner(origin) == owner(reloc.symbol),
+                "a difference needs two labels of one function"
+            );
+        }
         let target = &module.symbols[reloc.symbol];
         require!(
             target.kind != SymbolKind::ThreadLocal,

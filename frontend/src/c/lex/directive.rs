@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tdcc_backend::ir::Visibility;
 
-use super::{Lexer, literal};
+use super::{Lexer, Pos, literal};
 
 /// A line such as `# 12 "main.c"`, which numbers the line after it.
 pub struct Marker<'a> {
@@ -66,6 +66,8 @@ pub struct Pragmas {
     pub visibility: Vec<Visibility>,
     /// The names of `#pragma weak`, each with the one that it is an alias for.
     pub weak: Vec<(String, Option<String>)>,
+    /// The first one that tdcc lacks and that would change what the program does.
+    pub unsupported: Option<(Pos, String)>,
 }
 
 /// The visibility of this name, in an attribute or a pragma.
@@ -79,11 +81,15 @@ pub fn visibility(name: &str) -> Option<Visibility> {
 }
 
 impl Pragmas {
-    fn apply(&mut self, words: &[&str]) {
+    fn apply(&mut self, words: &[&str], at: Pos) {
         match words {
             ["pack", arguments @ ..] => self.apply_pack(arguments),
             ["GCC", "visibility", "push", name] => self.visibility.extend(visibility(name)),
             ["GCC", "visibility", "pop"] => drop(self.visibility.pop()),
+            [name @ "scalar_storage_order", "big-endian" | "big", ..]
+            | [name @ "redefine_extname", ..] => {
+                self.unsupported.get_or_insert((at, format!("the pragma `{name}`")));
+            }
             ["weak", name, target @ ..] => {
                 self.weak.push((name.to_string(), target.first().map(|name| name.to_string())));
             }
@@ -134,7 +140,7 @@ impl Lexer<'_> {
             let line = String::from_utf8_lossy(&line[1..]);
             let words = line.split(|c: char| c.is_whitespace() || "(),=".contains(c));
             match &words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-                ["pragma", words @ ..] => self.pragmas.apply(words),
+                ["pragma", words @ ..] => self.pragmas.apply(words, self.at as Pos),
                 [] | ["ident" | "sccs" | "define" | "undef", ..] => {}
                 _ => return false,
             }

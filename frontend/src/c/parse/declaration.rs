@@ -224,6 +224,7 @@ impl Parser<'_> {
         global.properties.merge(attributes.properties);
         let is_extern = specifiers.storage == Some(Tok::Extern);
         global.has_external_declaration |= is_file_scope && (is_extern || !specifiers.inline);
+        global.has_plain_declaration |= !specifiers.inline;
         global.has_plain_inline |= specifiers.inline && !is_extern;
         global.properties.gnu_inline |= options.gnu_inline || options.standard.year < 1999;
         if specifiers.inline && global.properties.inlining == Inlining::Auto {

@@ -28,7 +28,8 @@ impl Part {
 /// What bytes cannot hold.
 #[derive(Clone, Copy)]
 pub enum Symbolic {
-    Address(GlobalId, i64),
+    /// A global plus a number, perhaps less a label.
+    Address(GlobalId, i64, Option<GlobalId>),
     Value(ExprId),
 }
 
@@ -114,11 +115,15 @@ impl Image {
         let mut contents =
             Contents { extent: self.extent(), bytes: self.bytes, pointers: Vec::new() };
         let mut stores = Vec::new();
-        for (Part { offset, bits, .. }, value) in self.symbolic.into_values() {
+        for (Part { offset, bits, size, .. }, value) in self.symbolic.into_values() {
             match value {
-                Symbolic::Address(target, addend) => {
-                    contents.pointers.push(Pointer { offset, target, addend })
-                }
+                Symbolic::Address(target, addend, origin) => contents.pointers.push(Pointer {
+                    offset,
+                    target,
+                    addend,
+                    origin,
+                    size: size as u8,
+                }),
                 Symbolic::Value(value) => stores.push(Store { offset, bits, value }),
             }
         }

@@ -396,13 +396,22 @@ impl Parser<'_> {
             Form::Address(Base::Global(id), addend)
                 if !self.sema.globals[id].thread_local && part.bits.is_none() =>
             {
-                target.image.put_symbolic(part, Symbolic::Address(id, addend));
+                target.image.put_symbolic(part, Symbolic::Address(id, addend, None));
                 return Ok(1);
             }
             Form::Load(object) if self.sema.types.record(part.ty).is_some() => {
                 return self.put_copy(target, part, object).map(|()| 1);
             }
-            _ => return Err(not_constant(at)),
+            _ => {
+                let (label, addend, origin) =
+                    self.sema.label_difference(value).ok_or_else(|| not_constant(at))?;
+                if !matches!(part.size, 4 | 8) || part.bits.is_some() {
+                    let what = "a difference of labels that is not held in 4 or 8 bytes";
+                    return Err(Fault::unsupported(at, what));
+                }
+                target.image.put_symbolic(part, Symbolic::Address(label, addend, Some(origin)));
+                return Ok(1);
+            }
         };
         if bits != 0 {
             check_reach(part, at)?;
@@ -425,10 +434,13 @@ impl Parser<'_> {
         check_reach(part, at)?;
         target.image.put_bytes(part, &contents.bytes[written(start)..written(end)]);
         let first = contents.pointers.partition_point(|pointer| pointer.offset < start);
-        for pointer in contents.pointers[first..].iter().take_while(|it| it.offset + 8 <= end) {
+        let inside = contents.pointers[first..].iter();
+        for pointer in inside.take_while(|it| it.offset + u64::from(it.size) <= end) {
             let offset = part.offset + pointer.offset - start;
-            let place = Part { ty: Ty::VOID_POINTER, offset, size: 8, bits: None };
-            target.image.put_symbolic(place, Symbolic::Address(pointer.target, pointer.addend));
+            let place =
+                Part { ty: Ty::VOID_POINTER, offset, size: pointer.size.into(), bits: None };
+            let address = Symbolic::Address(pointer.target, pointer.addend, pointer.origin);
+            target.image.put_symbolic(place, address);
         }
         Ok(())
     }

@@ -102,7 +102,10 @@ impl Parser<'_> {
         let label = self.named_label(name);
         self.function.jumps.push(Jump { label, name, at, from: None });
         let (globals, data) = (&mut self.sema.globals, &mut self.sema.body.labels[label]);
-        let global = || globals.add(Global::new(".Llabel", Ty::VOID, Linkage::None, at));
+        let global = || {
+            let global = Global::new(".Llabel", Ty::VOID, Linkage::None, at);
+            globals.add(Global { is_label: true, ..global })
+        };
         let id = *data.address.get_or_insert_with(global);
         let object = self.sema.global(id, at);
         Ok(self.sema.pointer_to(object, Ty::VOID))

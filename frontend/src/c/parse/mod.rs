@@ -75,6 +75,9 @@ impl<'a> Parser<'a> {
             self.sizes.clear();
             self.external_declaration()?;
         }
+        if let Some((at, what)) = &self.lexer.pragmas.unsupported {
+            return Err(Fault::unsupported(*at, what));
+        }
         self.apply_weak_pragmas();
         Ok(())
     }

@@ -176,6 +176,11 @@ impl Parser<'_> {
                 return fail(at, "`va_start` needs a function that takes `...`");
             }
             "LINE" => return Ok(self.sema.int(call.line.number, Ty::INT, at)),
+            "FILE" => {
+                let path = self.lexer.files.paths.get(usize::from(call.line.file));
+                let path = path.cloned().unwrap_or_default().into_bytes();
+                return Ok(self.sema.string(path, Ty::CHAR.with(CONST), at));
+            }
             "FUNCTION" => return Ok(self.function_name(at)),
             _ => {}
         }

@@ -24,6 +24,12 @@ impl Sema<'_> {
                 return Ok(Some(result));
             }
         }
+        let stem = match stem {
+            "powif" => "__powisf2",
+            "powi" => "__powidf2",
+            "powil" => "__powixf2",
+            _ => stem,
+        };
         let Some(function) = self.library_function(stem, call.at) else { return Ok(None) };
         let callee = self.global(function, call.at);
         self.call(callee, Call { args: call.args.clone(), ..*call }).map(Some)

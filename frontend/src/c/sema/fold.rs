@@ -5,7 +5,7 @@ use tdcc_backend::ir::{Cond, Op};
 use super::Sema;
 use crate::c::{
     float::Real,
-    globals::State,
+    globals::{GlobalId, State},
     lex::Pos,
     tree::{Base, ExprId, Form, Integer},
     types::{Kind, Ty, VOLATILE},
@@ -135,7 +135,9 @@ impl Sema<'_> {
         }
         let after = contents.pointers.partition_point(|pointer| pointer.offset + 8 <= start);
         if let Some(pointer) = contents.pointers.get(after).filter(|it| it.offset < start + size) {
-            let is_whole = pointer.offset == start && self.types.pointee(ty).is_some();
+            let is_whole = pointer.offset == start
+                && pointer.origin.is_none()
+                && self.types.pointee(ty).is_some();
             return is_whole.then_some(Form::Address(Base::Global(pointer.target), pointer.addend));
         }
         let byte = |at: u64| contents.bytes.get(at as usize).copied().unwrap_or(0);
@@ -148,6 +150,25 @@ impl Sema<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `(a, n, b)`, if an integer is `&&a + n - &&b`. Only the code generator knows its value.
+    pub fn label_difference(&self, mut expr: ExprId) -> Option<(GlobalId, i64, GlobalId)> {
+        while let Form::Convert(inner) = self.form(expr)
+            && self.types.is_int(self.ty(expr))
+            && self.types.size(self.ty(inner)) >= self.types.size(self.ty(expr))
+        {
+            expr = inner;
+        }
+        let label = |expr| match self.form(expr) {
+            Form::Address(Base::Global(id), offset) if self.globals[id].is_label => {
+                Some((id, offset))
+            }
+            _ => None,
+        };
+        let Form::Binary(Op::Sub, left, right) = self.form(expr) else { return None };
+        let ((to, more), (origin, less)) = (label(left)?, label(right)?);
+        Some((to, more.wrapping_sub(less), origin))
     }
 
     /// The bytes of a string literal, or of a pointer into one, up to its first zero.

@@ -14,7 +14,7 @@ use crate::c::{
 };
 
 /// Each type is a letter, the result's first: `v`oid, `i`nt, `l`ong, `L`ong long, si`z`e_t, `s`tring,
-/// `p`ointer, pointer to `c`onstant, and `.` for more.
+/// `p`ointer, pointer to `c`onstant, `f`loat, `d`ouble, long `D`ouble, and `.` for more.
 const FUNCTIONS: &[(&str, &str)] = &[
     ("v", "abort"),
     ("vi", "exit _exit _Exit"),
@@ -23,7 +23,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("pzz", "calloc aligned_alloc"),
     ("ppz", "realloc"),
     ("ii", "abs putchar toupper tolower isalpha isdigit isspace isalnum isupper islower isxdigit"),
-    ("ll", "labs"),
+    ("ll", "labs imaxabs"),
     ("LL", "llabs"),
     ("ppcz", "memcpy memmove mempcpy"),
     ("ppczz", "__memcpy_chk __memmove_chk __mempcpy_chk"),
@@ -57,6 +57,9 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("ipzizcp", "__vsnprintf_chk"),
     ("iip", "fputc putc"),
     ("zczzp", "fwrite"),
+    ("ffi", "__powisf2"),
+    ("ddi", "__powidf2"),
+    ("DDi", "__powixf2"),
 ];
 
 /// Those that also exist with the suffixes `f` and `l`, which choose the type `r`eal.
@@ -106,6 +109,9 @@ impl Sema<'_> {
             'l' => Ty::LONG,
             'L' => Ty::LLONG,
             'z' => Ty::ULONG,
+            'f' => Ty::FLOAT,
+            'd' => Ty::DOUBLE,
+            'D' => Ty::LONG_DOUBLE,
             'r' => real,
             's' => self.types.pointer(Ty::CHAR),
             'c' => self.types.pointer(Ty::VOID.with(CONST | VOLATILE)),
