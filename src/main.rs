@@ -30,6 +30,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const WORKER_STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
+    // mimalloc turns huge pages off for the process, which the programs that tdcc runs would inherit.
+    let _ = rustix::thread::disable_transparent_huge_pages(false);
     match cli::parse().and_then(|(command, flags)| dispatch(command, &flags)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => error.report(),
