@@ -10,7 +10,7 @@ fn main() -> ExitCode {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
 
     let records = tdgen::Loader::new().file(folder.join("X86.td")).load();
-    let target = match records.and_then(|records| tdgen::target::Target::from_records(&records)) {
+    let target = match records.and_then(|records| tdcc_tables::Target::from_records(&records)) {
         Ok(target) => target,
         Err(error) => {
             eprintln!("{error}");

@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use tdcc_backend::codegen::{self, Codegen, Order, Selected};
 use tdcc_backend::custom::{Emitter, Rewriter};
-use tdcc_backend::ir::{self, Function, Linkage, Module};
 use tdcc_backend::listing::Listing;
 use tdcc_backend::output::{self, Encoded, Printer};
 use tdcc_backend::timing::time;
-use tdcc_backend::{Machine, SourceError, optimize};
+use tdcc_backend::{Machine, optimize};
 use tdcc_frontend::{c, llvm};
+use tdcc_ir::{self as ir, Function, Linkage, Module, SourceError};
 
 use crate::cc;
 use crate::cli::Emit;

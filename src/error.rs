@@ -10,8 +10,8 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::termcolor::{ColorChoice, StandardStream};
 use codespan_reporting::term::{self, Config};
-use tdcc_backend::SourceError;
 use tdcc_frontend::c;
+use tdcc_ir::SourceError;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 

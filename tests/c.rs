@@ -9,8 +9,9 @@ mod limits;
 
 use rayon::prelude::*;
 use support::{Sandbox, files_in, repo};
-use tdcc_backend::{Machine, ir};
+use tdcc_backend::Machine;
 use tdcc_frontend::c;
+use tdcc_ir as ir;
 
 /// The stack that `c::compile` says it needs.
 const STACK_BYTES: usize = 64 << 20;

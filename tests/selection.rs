@@ -7,7 +7,7 @@ mod support;
 use std::fmt::Write;
 
 use support::Sandbox;
-use tdcc_backend::ir::{Op, Type, evaluate};
+use tdcc_ir::{Op, Type, evaluate};
 
 const INTS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];
 const FLOATS: [Type; 2] = [Type::F32, Type::F64];

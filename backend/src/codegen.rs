@@ -5,12 +5,12 @@
 use std::fmt;
 
 pub use crate::allocate::{Allocated, Order};
-use crate::ir::{Function, Module};
 use crate::legalize::{self, Libc};
 use crate::listing::Listing;
 pub use crate::selected::Selected;
 use crate::timing::time;
 use crate::{Machine, allocate, emit, optimize, select};
+use tdcc_ir::{Function, Module};
 
 /// What the command line says about code generation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,7 +33,7 @@ pub struct Options {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// Where, as closely as is known.
-    pub line: crate::ir::Line,
+    pub line: tdcc_ir::Line,
     /// The cause, with the function's name.
     pub message: String,
 }

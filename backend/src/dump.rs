@@ -3,12 +3,12 @@
 use std::fmt::Write;
 
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Operand, OperandConstraint};
-use tdgen::target::OperandKind;
+use tdcc_tables::OperandKind;
 
 use crate::Machine;
 use crate::allocate::Allocated;
-use crate::ir::Module;
 use crate::selected::{Address, Base, Inst, Kind, Selected};
+use tdcc_ir::Module;
 
 struct Dump<'a> {
     machine: &'a Machine,

@@ -1,11 +1,10 @@
-//! The IR and everything after it.
+//! From the IR to an object: the optimiser and the code generator.
 
 mod allocate;
 pub mod codegen;
 pub mod custom;
 mod dump;
 mod emit;
-pub mod ir;
 mod legalize;
 pub mod listing;
 mod machine;
@@ -13,8 +12,6 @@ pub mod optimize;
 pub mod output;
 mod select;
 mod selected;
-mod source_error;
 pub mod timing;
 
 pub use machine::Machine;
-pub use source_error::SourceError;

@@ -4,7 +4,7 @@ use cranelift_entity::entity_impl;
 use iced_x86::{Code, Instruction, Register};
 use smallvec::SmallVec;
 
-use crate::ir::{Line, Symbol};
+use tdcc_ir::{Line, Symbol};
 
 /// A place in one function's code, jump tables or constants.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ pub struct Listing {
     pub jump_tables: Vec<(Label, Vec<Label>)>,
     /// Read-only constants of 4, 8 or 16 bytes, each aligned to its size.
     pub constants: Vec<(Label, SmallVec<[u8; 16]>)>,
-    /// The place of each [`Definition::Label`](crate::ir::Definition::Label), by its index. An
+    /// The place of each [`Definition::Label`](tdcc_ir::Definition::Label), by its index. An
     /// index past the end belongs to a goto that never runs, and stands for the function's start.
     pub goto_labels: Vec<Label>,
     /// What register allocation cost.

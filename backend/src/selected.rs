@@ -6,12 +6,12 @@ use std::ops::Range;
 use cranelift_entity::PrimaryMap;
 use regalloc2::{Block, Operand, PRegSet, VReg};
 use smallvec::SmallVec;
-use tdgen::target::{InstructionId, TypeSet};
+use tdcc_tables::{InstructionId, TypeSet};
 
 use crate::codegen::Error;
-use crate::ir::{Line, Slot, SlotData, Symbol};
 use crate::listing::ReferenceKind;
 use crate::select::Pressure;
+use tdcc_ir::{Line, Slot, SlotData, Symbol};
 
 /// A function after instruction selection. No edge is critical, and only jumps pass arguments.
 pub struct Selected {

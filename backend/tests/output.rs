@@ -8,9 +8,9 @@ use iced_x86::{
     OpKind, Register,
 };
 use object::{Object, ObjectSection};
-use tdcc_backend::ir::{Data, Definition, Linkage, Module, Reloc, RelocKind, Symbol, SymbolKind};
 use tdcc_backend::listing::{Item, Label, Listing, Reference, ReferenceKind, Referent};
 use tdcc_backend::output::{self, Printer, Syntax};
+use tdcc_ir::{Data, Definition, Linkage, Module, Reloc, RelocKind, Symbol, SymbolKind};
 
 const SYNTAXES: [Syntax; 2] = [Syntax::Att, Syntax::Intel];
 

@@ -1,7 +1,7 @@
 //! What the optimiser makes of one small input for each pass.
 
-use tdcc_backend::ir::{Module, parse, print};
 use tdcc_backend::optimize::{Settings, block_order, optimize};
+use tdcc_ir::{Module, parse, print};
 
 fn after_passes(text: &str, settings: &Settings) -> String {
     let mut module = parse(text, Module::default()).unwrap();

@@ -4,5 +4,7 @@
 //! halves the peak memory on a small target.
 
 fn main() -> std::process::ExitCode {
-    tdgen::cli::main()
+    tdgen::cli::main(&tdgen::cli::Host {
+        generate_rust: |records| Ok(tdcc_tables::Target::from_records(records)?.to_rust()),
+    })
 }

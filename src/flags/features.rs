@@ -1,7 +1,7 @@
 //! The `-f` and `-m` flags.
 
-use tdcc_backend::ir::Visibility;
 use tdcc_backend::output::Syntax;
+use tdcc_ir::Visibility;
 
 use super::Flags;
 use super::words::matches_any;

@@ -25,15 +25,11 @@ mod loader;
 mod records;
 mod source;
 mod store;
-mod stray;
-mod suggest;
 mod syntax;
-pub mod target;
 
 pub use dialect::Dialect;
 pub use error::{Error, Result};
 pub use loader::Loader;
 pub use records::{Bits, Dag, DagArg, Field, List, Record, Records, Unresolved, Value};
 pub use source::Location;
-pub use stray::describe_stray;
-pub use suggest::did_you_mean;
+pub use tdcc_hints::{describe_stray, did_you_mean};

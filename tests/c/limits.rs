@@ -1,7 +1,7 @@
 //! Long, deep and damaged programs: each is compiled or refused, and none ends in a crash.
 
 use rayon::prelude::*;
-use tdcc_backend::ir::Definition;
+use tdcc_ir::Definition;
 
 use super::{Sandbox, compile};
 use crate::support::{files_in, repo};

@@ -7,9 +7,9 @@ use std::fmt::Write;
 use iced_x86::Register;
 use tdcc_backend::Machine;
 use tdcc_backend::custom::{Emitter, Mode};
-use tdcc_backend::ir::{Definition, Module, SymbolKind, Type};
 use tdcc_backend::listing::{Item, Listing, Raw, Site, SiteOperand};
 use tdcc_backend::output;
+use tdcc_ir::{Definition, Module, SymbolKind, Type};
 
 use crate::sandbox;
 

@@ -1,7 +1,8 @@
 //! Bad, damaged and outsized IR.
 
-use tdcc_backend::ir::{self, Module};
-use tdcc_backend::{Machine, SourceError};
+use tdcc_backend::Machine;
+use tdcc_ir::SourceError;
+use tdcc_ir::{self as ir, Module};
 
 use crate::samples;
 use crate::support::Sandbox;

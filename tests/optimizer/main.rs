@@ -75,7 +75,7 @@ fn damaged_files_compile_or_get_an_error_with_a_place() {
     let files = support::files_in(repo("backend/tests/tir/passes"), "tir");
     let mut texts: Vec<_> =
         files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
-    let everything = std::fs::read_to_string(repo("backend/tests/tir/everything.tir")).unwrap();
+    let everything = std::fs::read_to_string(repo("ir/tests/tir/everything.tir")).unwrap();
     texts.extend(std::iter::repeat_n(everything.replace("x86_pick", "x86_max_qb"), 6));
     texts.extend((0..8).map(|seed| generator::program(seed, 2)));
     let (sandbox, mut accepted) = (Sandbox::new(), 0);

@@ -3,7 +3,7 @@
 use regalloc2::{
     Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, PRegSet, RegClass, VReg,
 };
-use tdgen::target::Home;
+use tdcc_tables::Home;
 
 use crate::Machine;
 use crate::selected::{Kind, Selected};

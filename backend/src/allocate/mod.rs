@@ -15,14 +15,14 @@ use std::cell::RefCell;
 
 use regalloc2::checker::Checker;
 use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegallocOptions};
-use tdgen::target::{Bank, Home};
+use tdcc_tables::{Bank, Home};
 
 use crate::Machine;
 use crate::codegen::{Error, Options};
-use crate::ir::Type;
 use crate::selected::Selected;
 use adapter::Adapter;
 pub use order::Order;
+use tdcc_ir::Type;
 
 /// The single-pass allocator cannot split a range, so it gets at least this many registers.
 const SINGLE_PASS_REGISTERS: usize = 4;

@@ -1,7 +1,7 @@
 //! Which registers a function may use, and in what order.
 
 use regalloc2::PReg;
-use tdgen::target::{Home, OrderCondition, RegisterId};
+use tdcc_tables::{Home, OrderCondition, RegisterId};
 
 use crate::Machine;
 use crate::codegen::Options;

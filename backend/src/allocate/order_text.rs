@@ -1,10 +1,10 @@
 //! Allocation orders as users write them: a name, an index or a list of registers.
 
-use tdgen::target::{Bank, RegisterClass, RegisterId};
+use tdcc_tables::{Bank, RegisterClass, RegisterId};
 
 use super::Order;
 use crate::Machine;
-use crate::ir::Type;
+use tdcc_ir::Type;
 
 const DEFAULT: &str = "default";
 

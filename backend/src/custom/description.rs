@@ -3,7 +3,7 @@
 use iced_x86::{Formatter, Instruction, OpKind};
 use serde::{Deserialize, Serialize};
 use tdcc_runtime::Operands;
-use tdgen::target::{self, Implied, Term, TermKind};
+use tdcc_tables::{self as target, Implied, Term, TermKind};
 
 use super::native::register;
 use crate::output::Syntax;

@@ -12,16 +12,16 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tdcc_runtime::table::{self, PATCH_SIZE, Record};
 use tdcc_runtime::{ANCHOR, Operands, SECTION};
-use tdgen::target::Custom;
+use tdcc_tables::Custom;
 
 use super::description::real_operands;
 use super::macros::Macros;
 use super::native::Native;
 use super::{Mode, Origin};
 use crate::Machine;
-use crate::ir::{Definition, Module, Symbol, SymbolKind, Visibility};
 use crate::listing::{Aside, FrameNote, Item, Listing, Raw, Referent, Site, SiteOperand};
 use crate::output::{self, Syntax};
+use tdcc_ir::{Definition, Module, Symbol, SymbolKind, Visibility};
 
 /// Finishes the listings of one unit. They may come from several threads.
 pub struct Emitter<'m> {

@@ -3,7 +3,7 @@
 use iced_x86::{Decoder, DecoderOptions, Mnemonic};
 use rustc_hash::FxHashMap;
 use tdcc_runtime::{Encoding, Field};
-use tdgen::target::{Custom, Form, Instruction, Type};
+use tdcc_tables::{Custom, Form, Instruction, Type};
 
 /// `ud1`, which Intel and AMD promise will always trap, with a SIB byte and a 32-bit displacement.
 const UD1: [u8; 3] = [0x0F, 0xB9, 0x84];

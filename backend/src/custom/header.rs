@@ -7,7 +7,7 @@ use cranelift_entity::EntityRef;
 
 use super::meaning::{self, Purpose};
 use super::{Extension, Isa};
-use crate::ir::{Block, Cond, Function, Op, Type, Value};
+use tdcc_ir::{Block, Cond, Function, Op, Type, Value};
 
 /// What C has no operator for, each after those it calls. `bits` is the width of the operands.
 const HELPERS: [(&str, &str); 9] = [

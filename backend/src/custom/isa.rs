@@ -3,7 +3,7 @@
 use iced_x86::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
-use tdgen::target::{Custom, Instruction, InstructionId, OperandKind, Spellings, Type};
+use tdcc_tables::{Custom, Instruction, InstructionId, OperandKind, Spellings, Type};
 use tdgen::{Error, Records};
 
 use super::description::{
@@ -12,8 +12,8 @@ use super::description::{
 use super::encoding::{self, Safety};
 use super::meaning::{self, Purpose};
 use crate::Machine;
-use crate::ir::{Block, IntrinsicId};
 use crate::output::Syntax;
+use tdcc_ir::{Block, IntrinsicId};
 
 /// One custom instruction.
 pub struct Extension {

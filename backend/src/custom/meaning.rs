@@ -3,12 +3,12 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use tdgen::target::{Custom, Term, TermKind};
+use tdcc_tables::{Custom, Term, TermKind};
 
 use super::packed::{self, Packed, lane_offsets, splat, whole};
 use crate::Machine;
-use crate::ir::{
-    self, Block, Builder, Cond, Function, Op, Signature, Symbol, Type, Value, shift_mask,
+use tdcc_ir::{
+    self as ir, Block, Builder, Cond, Function, Op, Signature, Symbol, Type, Value, shift_mask,
 };
 
 /// What the IR is for.

@@ -9,13 +9,13 @@ use iced_x86::{
     Code, Encoder, FlowControl, Instruction, InstructionInfoFactory, MemoryOperand, OpAccess,
     OpKind, Register,
 };
-use tdgen::target::{Custom, RegisterId, Target};
+use tdcc_tables::{Custom, RegisterId, Target};
 
 use super::meaning::{self, Purpose};
 use crate::codegen::{self, Codegen, Order};
-use crate::ir::{Block, Builder, Function, Module, Signature, SymbolKind, Type};
 use crate::listing::{FrameNote, Item, Label, Listing, Referent, Site, SiteOperand};
 use crate::{Machine, optimize};
+use tdcc_ir::{Block, Builder, Function, Module, Signature, SymbolKind, Type};
 
 /// A register at any width: the general ones by their numbers, and then the vector ones.
 type Unit = usize;

@@ -1,7 +1,7 @@
 //! Operations on all lanes at once: those that the machine has, and those that follow from them.
 
 use crate::Machine;
-use crate::ir::{Builder, Cond, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
 pub fn whole(ty: Type) -> Type {
     Type::int(ty.bits()).expect("a meaning's values fit a register")

@@ -7,9 +7,9 @@ use super::auto_select::{Operand, Shapes, regroup};
 use super::meaning::{self, Purpose};
 use super::{Extension, Mode};
 use crate::Machine;
-use crate::ir::{self, Block, Builder, Cfg, Function, IntrinsicId, Module, Op, Value};
 use crate::optimize::{self, Settings};
 use crate::timing::time;
+use tdcc_ir::{self as ir, Block, Builder, Cfg, Function, IntrinsicId, Module, Op, Value};
 
 /// The passes over one module.
 pub struct Rewriter<'m> {

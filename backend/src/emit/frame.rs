@@ -6,15 +6,15 @@
 use cranelift_entity::SecondaryMap;
 use iced_x86::Register;
 use regalloc2::{Edit, PReg, PRegSet};
-use tdgen::target::{InstructionId, List, OperandKind};
+use tdcc_tables::{InstructionId, List, OperandKind};
 
 use super::Emitter;
 use super::instruction::{Filling, MemoryOperand};
 use crate::Machine;
 use crate::allocate::Allocated;
 use crate::codegen::Error;
-use crate::ir::Slot;
 use crate::listing::{FrameNote, Item};
+use tdcc_ir::Slot;
 
 /// The size of a return address or a pushed register.
 const WORD: i32 = 8;

@@ -3,7 +3,7 @@
 use iced_x86::{Instruction, Register};
 use regalloc2::{Allocation, PReg};
 use smallvec::SmallVec;
-use tdgen::target::{InstructionId, OperandKind};
+use tdcc_tables::{InstructionId, OperandKind};
 
 use super::Emitter;
 use crate::Machine;

@@ -11,11 +11,11 @@ use regalloc2::{Block, Edit, InstOrEdit};
 use crate::Machine;
 use crate::allocate::Allocated;
 use crate::codegen::{Error, Options};
-use crate::ir::Line;
 use crate::listing::{AllocationCosts, Item, Label, Listing};
 use crate::selected::{Inst, Kind, Selected};
 use frame::Frame;
 use placement::Placement;
+use tdcc_ir::Line;
 
 /// Loops start at a multiple of this.
 const LOOP_ALIGN: u32 = 16;
@@ -151,7 +151,7 @@ impl Emitter<'_> {
         self.jump(other, next);
     }
 
-    fn push_jump(&mut self, record: tdgen::target::InstructionId, condition: u8, to: Block) {
+    fn push_jump(&mut self, record: tdcc_tables::InstructionId, condition: u8, to: Block) {
         self.items.push(Item::Jump(
             self.machine.templates(record)[usize::from(condition)].code(),
             self.block_label(to),

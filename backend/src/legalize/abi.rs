@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Fate, Legalizer};
 use crate::Machine;
-use crate::ir::{Block, Function, Op, Passing, Sig, Signature, Type, Value};
 use crate::machine::register_class;
+use tdcc_ir::{Block, Function, Op, Passing, Sig, Signature, Type, Value};
 
 /// The stack gives each argument a multiple of this many bytes.
 const WORD: u32 = 8;

@@ -1,8 +1,8 @@
 //! Scalar operations in terms of simpler ones, for when the target has no pattern.
 
-use crate::ir::Op::*;
-use crate::ir::Type::*;
-use crate::ir::{Builder, Cond, Op, Type, Value};
+use tdcc_ir::Op::*;
+use tdcc_ir::Type::*;
+use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
 /// Whether [`expand`] knows the operation at some type.
 #[inline]

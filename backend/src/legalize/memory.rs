@@ -1,7 +1,7 @@
 //! Block copies and fills: loads and stores when short, and calls of the C library otherwise.
 
 use super::{Fate, Legalizer};
-use crate::ir::{Module, Op, Signature, Symbol, SymbolKind, Type, Value};
+use tdcc_ir::{Module, Op, Signature, Symbol, SymbolKind, Type, Value};
 
 /// The longest block that is handled inline.
 const INLINE_BYTES: i64 = 128;

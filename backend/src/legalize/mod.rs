@@ -14,8 +14,8 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use crate::Machine;
-use crate::ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value};
 pub(crate) use memory::Libc;
+use tdcc_ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value};
 
 /// A function that is ready for selection.
 pub(crate) struct Legal {

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
-use crate::ir::{Builder, Function, Op, Value};
+use tdcc_ir::{Builder, Function, Op, Value};
 
 pub(super) fn keep_values_in_slots(function: Function) -> Function {
     let order = function.reverse_postorder();

@@ -1,6 +1,6 @@
 //! Turns a switch into jump tables where its cases are dense, and a binary search between them.
 
-use crate::ir::{Builder, Cond, Edge, Exit, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Edge, Exit, Op, Type, Value};
 
 /// Fewer ranges than this are tested one by one.
 const MIN_TABLE: usize = 4;

@@ -3,7 +3,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Function, Op, Slot, Type, Value};
+use tdcc_ir::{Function, Op, Slot, Type, Value};
 
 /// The address that stands for the top of the x87 stack in the patterns of `X87.td`.
 const TOP: i64 = -1;

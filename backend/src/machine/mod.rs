@@ -7,13 +7,13 @@ mod templates;
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
+use tdcc_tables::{Check, Custom, InstructionId, Pattern, Target};
 use tdgen::Loader;
-use tdgen::target::{Check, Custom, InstructionId, Pattern, Target};
 
 use crate::custom::Isa;
-use crate::ir::{Intrinsic, IntrinsicParam, Op, Type};
 pub(crate) use patterns::{Candidate, PatternIndex, pattern_op, shape};
 pub(crate) use registers::{Abi, register_class};
+use tdcc_ir::{Intrinsic, IntrinsicParam, Op, Type};
 
 static BUILTIN: Target = include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -94,7 +94,7 @@ impl Machine {
         Custom::find(&self.target.customs, id).is_some()
     }
 
-    /// What front ends may call, for [`Module::new`](crate::ir::Module::new).
+    /// What front ends may call, for [`Module::new`](tdcc_ir::Module::new).
     pub fn intrinsics(&self) -> impl Iterator<Item = Intrinsic> + use<> {
         self.target.intrinsics.0.iter().map(|intrinsic| Intrinsic {
             name: intrinsic.name,
@@ -116,7 +116,7 @@ impl Machine {
 
     /// One row of the instruction table.
     #[inline]
-    pub fn instruction(&self, id: InstructionId) -> &'static tdgen::target::Instruction {
+    pub fn instruction(&self, id: InstructionId) -> &'static tdcc_tables::Instruction {
         &self.target.instructions.0[id as usize]
     }
 }

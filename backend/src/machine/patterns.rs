@@ -2,9 +2,9 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use tdgen::target::{Check, Pattern, Target, end_of_subtree};
+use tdcc_tables::{Check, Pattern, Target, end_of_subtree};
 
-use crate::ir::{IntrinsicId, Op, Slot, Symbol, Type};
+use tdcc_ir::{IntrinsicId, Op, Slot, Symbol, Type};
 
 type Patterns = FxHashMap<(Op, Type), Vec<Candidate>>;
 
@@ -99,7 +99,7 @@ impl PatternIndex {
                 let types = match pattern.tests.get(1) {
                     Some(argument) if by_argument => argument.types,
                     None if root.check == Check::AsCondition => {
-                        tdgen::target::TypeSet::matching(|ty| !ty.is_vector())
+                        tdcc_tables::TypeSet::matching(|ty| !ty.is_vector())
                     }
                     _ => root.types,
                 };
@@ -148,7 +148,7 @@ impl PatternIndex {
 #[cfg(test)]
 mod tests {
     use crate::Machine;
-    use crate::ir::Op;
+    use tdcc_ir::Op;
 
     #[test]
     fn every_node_names_an_operation() {

@@ -2,10 +2,10 @@
 
 use iced_x86::Register;
 use regalloc2::{PReg, PRegSet, RegClass};
-use tdgen::target::{Bank, List, RegisterId, Target};
+use tdcc_tables::{Bank, List, RegisterId, Target};
 
 use super::Machine;
-use crate::ir::Type;
+use tdcc_ir::Type;
 
 /// The calling convention in the allocator's terms. Arrays are indexed by [`RegClass`].
 pub(crate) struct Abi {

@@ -3,7 +3,7 @@
 //! So a record states its opcode once, as in LLVM, and no table of iced-x86's names is needed.
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind};
-use tdgen::target::{Encoding, Form, InstructionId, OperandKind};
+use tdcc_tables::{Encoding, Form, InstructionId, OperandKind};
 
 use super::Machine;
 
@@ -79,8 +79,8 @@ fn sample(encoding: &Encoding, condition: u8) -> Instruction {
 }
 
 /// Whether a decoded instruction has the record's mnemonic and kinds of operand.
-fn describes(record: &tdgen::target::Instruction, decoded: &Instruction) -> bool {
-    let written = tdgen::target::intel_syntax(record.asm);
+fn describes(record: &tdcc_tables::Instruction, decoded: &Instruction) -> bool {
+    let written = tdcc_tables::intel_syntax(record.asm);
     let stem = written.split([' ', '\t', '$']).next().unwrap_or_default();
     let mnemonic = format!("{:?}", decoded.mnemonic()).to_lowercase();
     let conditional = record.operands.iter().any(|operand| operand.kind == OperandKind::CondCode);

@@ -4,7 +4,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::edit::{Replacements, take_edge};
-use crate::ir::{Block, BlockData, Cfg, Edge, Exit, Function};
+use tdcc_ir::{Block, BlockData, Cfg, Edge, Exit, Function};
 
 /// `cfg` describes the function as it is now.
 pub fn run(function: &mut Function, cfg: &Cfg) {

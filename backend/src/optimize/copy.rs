@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 
 use super::edit::Values;
-use crate::ir::{Block, Function, Line, Op, Slot, Value};
+use tdcc_ir::{Block, Function, Line, Op, Slot, Value};
 
 /// One copy of `source`'s body. Constants, slots and signatures follow the code that uses them.
 pub struct Copier<'a> {

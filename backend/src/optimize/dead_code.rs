@@ -4,7 +4,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::edit::Replacements;
-use crate::ir::{Block, Cfg, Effect, Function, Op, Value};
+use tdcc_ir::{Block, Cfg, Effect, Function, Op, Value};
 
 /// Each round sees through one more level of nested loops.
 const MAX_PARAM_ROUNDS: usize = 4;

@@ -1,7 +1,7 @@
 //! Removes stores to slots that are never read, and stores that their own block overwrites.
 
 use super::analysis::{Access, Aliases, Write};
-use crate::ir::{Effect, Exit, Function, Module, Op};
+use tdcc_ir::{Effect, Exit, Function, Module, Op};
 
 /// How many later stores each store is compared with.
 const MAX_TRACKED: usize = 16;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{Values, with_builder};
 use super::promote;
-use crate::ir::{Block, Builder, Function, Op, Value};
+use tdcc_ir::{Block, Builder, Function, Op, Value};
 
 /// Runs `edit`, which may [`copy_block`] any of `originals` and lead edges to the copies.
 pub fn with_copies(function: &mut Function, originals: &[Block], edit: impl FnOnce(&mut Function)) {

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
-use crate::ir::{Block, Builder, Edge, Exit, Function, Signature, Terminator, Value};
+use tdcc_ir::{Block, Builder, Edge, Exit, Function, Signature, Terminator, Value};
 
 pub type Values = SmallVec<[Value; 4]>;
 

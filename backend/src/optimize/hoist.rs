@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::analysis::{Aliases, Loop, Loops, Write, cold_blocks, homes};
 use super::edit::{Replacements, Values, add_block_before, split_edge, with_builder};
 use super::promote;
-use crate::ir::{Block, Builder, Cfg, Dominators, Effect, Function, Module, Op, Type, Value};
+use tdcc_ir::{Block, Builder, Cfg, Dominators, Effect, Function, Module, Op, Type, Value};
 
 /// With more writes than this, a loop counts as changing all memory.
 const MAX_WRITES: usize = 24;

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{Values, take_edge};
-use crate::ir::{Block, Cfg, Edge, Effect, Exit, Function, Op, Value};
+use tdcc_ir::{Block, Cfg, Edge, Effect, Exit, Function, Op, Value};
 
 /// The most operations that run on a path that did not need them.
 const MAX_SPECULATED: usize = 2;

@@ -11,8 +11,8 @@ use super::splice::inline_calls;
 use super::tail_calls::{is_recursion, recursion_to_loop};
 use super::unused_symbols::Mentions;
 use super::{Context, tidy};
-use crate::ir::{Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
 use crate::timing::time;
+use tdcc_ir::{Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
 
 /// How much larger than its call a callee may be, in instructions.
 const ALLOWANCE: usize = 12;

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::analysis::{Loop, Loops, cold_blocks};
-use crate::ir::{Block, Cfg, Dominators, Function, Module};
+use tdcc_ir::{Block, Cfg, Dominators, Function, Module};
 
 /// The reachable blocks: the entry first, each loop in one piece, and the cold blocks last. The
 /// number says how many are not cold.

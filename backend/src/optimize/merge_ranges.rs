@@ -3,7 +3,7 @@
 
 use super::analysis::Range;
 use super::edit::with_builder;
-use crate::ir::{Block, Builder, Cfg, Cond, Exit, Function, Op};
+use tdcc_ir::{Block, Builder, Cfg, Cond, Exit, Function, Op};
 
 /// Returns whether anything changed.
 pub fn run(function: &mut Function, cfg: &Cfg) -> bool {

@@ -34,8 +34,8 @@ use self::if_convert::Reach;
 pub use self::layout::block_order;
 use self::simplify::Stage;
 pub use self::splice::inline_calls;
-use crate::ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 use crate::timing::time;
+use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 
 /// One threaded jump often uncovers the next.
 const MAX_BRANCH_ROUNDS: usize = 3;
@@ -87,7 +87,7 @@ impl Context<'_> {
     ) -> T {
         let result = time(name, || run(function));
         if cfg!(debug_assertions)
-            && let Err(error) = crate::ir::verify_function(self.module, function)
+            && let Err(error) = tdcc_ir::verify_function(self.module, function)
         {
             panic!("after the pass `{name}`:\n{error}");
         }

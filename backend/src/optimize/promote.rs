@@ -8,7 +8,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::edit::Replacements;
-use crate::ir::{Block, Cfg, Dominators, Function, Op, Slot, Type, Value};
+use tdcc_ir::{Block, Cfg, Dominators, Function, Op, Slot, Type, Value};
 
 /// A slot that is live along more edges than this is taken to be live everywhere. Dead code removal
 /// then takes the parameters that it did not need.

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Function, Op, Type, Value};
+use tdcc_ir::{Block, Function, Op, Type, Value};
 
 pub fn run(function: &mut Function, blocks: &[Block]) {
     let mut homes = SecondaryMap::<Value, Option<Block>>::new();

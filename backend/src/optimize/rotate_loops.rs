@@ -3,7 +3,7 @@
 
 use super::analysis::Loops;
 use super::duplicate::{copy_block, is_small, with_copies};
-use crate::ir::{Block, Cfg, Dominators, Exit, Function};
+use tdcc_ir::{Block, Cfg, Dominators, Exit, Function};
 
 const MAX_HEADER_SIZE: usize = 10;
 

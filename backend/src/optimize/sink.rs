@@ -5,7 +5,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::analysis::Loops;
-use crate::ir::{Block, Cfg, Dominators, Effect, Function, Op, Value};
+use tdcc_ir::{Block, Cfg, Dominators, Effect, Function, Op, Value};
 
 /// How far up the dominator tree a search goes before the value just stays where it is.
 const MAX_STEPS: usize = 32;

@@ -3,7 +3,7 @@
 use super::analysis::F80_BYTES;
 use super::copy::Copier;
 use super::edit::{Replacements, Values, jump, with_builder};
-use crate::ir::{Block, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
+use tdcc_ir::{Block, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
 
 /// Asks `choose` about each call and intrinsic in `function`, given with its block, and puts the body
 /// that it answers with in that node's place. The body's parameters and results must be the node's.

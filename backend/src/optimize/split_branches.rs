@@ -2,7 +2,7 @@
 //! tests in this way, but two jumps cost less than bringing both results into registers.
 
 use super::analysis::use_counts;
-use crate::ir::{Block, Edge, Exit, Function, Op, Value};
+use tdcc_ir::{Block, Edge, Exit, Function, Op, Value};
 
 /// How deep the tree of a condition may be.
 const MAX_DEPTH: u32 = 4;

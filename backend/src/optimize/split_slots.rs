@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::{Replacements, with_builder};
-use crate::ir::{Builder, Function, Op, Slot, Type, Value};
+use tdcc_ir::{Builder, Function, Op, Slot, Type, Value};
 
 /// One bit of a `u128` stands for each byte.
 const MAX_SLOT_BYTES: u32 = 128;

@@ -2,7 +2,7 @@
 
 use super::analysis::direct_callee;
 use super::edit::{Values, jump, with_builder};
-use crate::ir::{Block, BlockData, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
+use tdcc_ir::{Block, BlockData, Builder, Edge, Exit, Function, Op, Passing, Terminator, Value};
 
 /// Whether a callee may be handed an address in this function's frame.
 fn has_frame(function: &Function) -> bool {

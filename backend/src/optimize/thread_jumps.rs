@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::analysis::{Conditions, Operand, Test};
 use super::duplicate::{copy_block, is_small, with_copies};
 use super::edit::take_edge;
-use crate::ir::{Block, Cfg, Cond, Dominators, Edge, Exit, Function, Op, Type, Value, evaluate};
+use tdcc_ir::{Block, Cfg, Cond, Dominators, Edge, Exit, Function, Op, Type, Value, evaluate};
 
 const MAX_COPIED_SIZE: usize = 6;
 const MAX_PARAMS: usize = 16;

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rayon::prelude::*;
 
-use crate::ir::{Definition, Linkage, Module, Symbol};
+use tdcc_ir::{Definition, Linkage, Module, Symbol};
 
 /// How often each symbol is mentioned. One that other files can see counts one more.
 pub type Mentions = SecondaryMap<Symbol, u32>;

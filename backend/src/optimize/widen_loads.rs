@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::edit::Replacements;
-use crate::ir::{Block, Function, Op, Type, Value};
+use tdcc_ir::{Block, Function, Op, Type, Value};
 
 pub fn run(function: &mut Function, blocks: &[Block]) {
     // A load that is extended both ways gets the extension that comes first.

@@ -12,8 +12,8 @@ use super::names::{self, OWN_PREFIX};
 use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
 use super::syntax::{Syntax, print_branch};
 use super::{FUNCTION_ALIGN, TABLE_ALIGN};
-use crate::ir::{Data, Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 use crate::listing::{Aside, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent};
+use tdcc_ir::{Data, Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 
 /// Adds a line to a `String`, which cannot fail.
 macro_rules! line {

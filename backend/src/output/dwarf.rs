@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::elf::{Place, Writer};
 use super::encode::Encoded;
-use crate::ir::{Linkage, Module};
 use crate::listing::FrameNote;
+use tdcc_ir::{Linkage, Module};
 
 /// A section as gimli writes it. A relocation's symbol is an index into the functions.
 #[derive(Clone)]

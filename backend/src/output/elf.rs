@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::dwarf;
 use super::encode::{Chunk, Destination, Encoded, Hole};
 use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
-use crate::ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 use crate::listing::ReferenceKind;
+use tdcc_ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 
 /// Fills the room between functions, which nothing should run.
 const BREAKPOINT: u8 = 0xCC;

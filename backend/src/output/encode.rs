@@ -5,8 +5,8 @@ use iced_x86::{Encoder, Instruction};
 
 use super::relax::{Filler, Gap, Layout, Mark};
 use super::{FUNCTION_ALIGN, TABLE_ALIGN};
-use crate::ir::{Line, Symbol};
 use crate::listing::{FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent};
+use tdcc_ir::{Line, Symbol};
 
 /// The recommended no-op of each length.
 const NOPS: [&[u8]; 9] = [

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use cranelift_entity::EntityRef;
 
 use super::Syntax;
-use crate::ir::Symbol;
+use tdcc_ir::Symbol;
 
 /// The start of the labels that the printer makes up.
 pub const OWN_PREFIX: &str = ".L_";

@@ -3,7 +3,7 @@
 use object::elf::{self, SectionFlags, SectionType};
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Definition, Hook, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind};
+use tdcc_ir::{Definition, Hook, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind};
 
 pub const TEXT: &str = ".text";
 pub const READ_ONLY: &str = ".rodata";

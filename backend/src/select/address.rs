@@ -5,9 +5,9 @@ use regalloc2::VReg;
 use super::Selector;
 use super::instantiate::Argument;
 use crate::codegen::Error;
-use crate::ir::{Definition, Linkage, Op, Symbol, Type, Value, Visibility};
 use crate::listing::ReferenceKind;
 use crate::selected::{Address, Base};
+use tdcc_ir::{Definition, Linkage, Op, Symbol, Type, Value, Visibility};
 
 /// How deep an address's expression is searched.
 const MAX_DEPTH: u32 = 5;

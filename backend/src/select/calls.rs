@@ -7,10 +7,10 @@ use super::Selector;
 use super::address::Memory;
 use super::instantiate::Argument;
 use crate::codegen::Error;
-use crate::ir::{Block, Exit, Function, Op, Symbol, Type, Value};
 use crate::listing::ReferenceKind;
 use crate::machine::register_class;
 use crate::selected::{Base, Kind};
+use tdcc_ir::{Block, Exit, Function, Op, Symbol, Type, Value};
 
 /// Pairs each value with the next register of its bank.
 fn in_registers<'a>(

@@ -7,8 +7,8 @@ use super::address::Memory;
 use super::flow::Flow;
 use super::instantiate::Argument;
 use crate::codegen::Error;
-use crate::ir::{Block, Edge, Exit, Type, Value};
 use crate::selected::{Base, Kind};
+use tdcc_ir::{Block, Edge, Exit, Type, Value};
 
 impl Selector<'_> {
     /// Fills the blocks that stand on a block's edges.

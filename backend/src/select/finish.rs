@@ -1,11 +1,11 @@
 //! Puts the selected instructions in layout order, without the copies that turned out needless.
 
 use regalloc2::{Operand, VReg};
-use tdgen::target::OperandKind;
+use tdcc_tables::OperandKind;
 
 use super::Selector;
-use crate::ir::Type;
 use crate::selected::{Inst, Kind, Selected};
+use tdcc_ir::Type;
 
 /// How often the blocks are gone through to learn about parameters, before giving up.
 const MAX_ROUNDS: usize = 6;

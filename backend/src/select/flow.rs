@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Block, Exit, Function};
 use crate::selected::MachineBlock;
+use tdcc_ir::{Block, Exit, Function};
 
 pub(super) struct Flow {
     /// Each IR block's machine block, and where its edges start in `edges`.

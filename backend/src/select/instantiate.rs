@@ -2,14 +2,14 @@
 
 use regalloc2::{Operand, PReg, VReg};
 use smallvec::SmallVec;
-use tdgen::target::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId, Step};
+use tdcc_tables::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId, Step};
 
 use super::Selector;
 use super::address::Memory;
 use super::matcher::Seen;
 use crate::codegen::Error;
-use crate::ir::{Op, SlotData, Type, Value};
 use crate::selected::{Address, Base, Inst, Kind};
+use tdcc_ir::{Op, SlotData, Type, Value};
 
 /// An operand, ready for an instruction.
 #[derive(Clone, Copy)]

@@ -2,12 +2,12 @@
 
 use cranelift_entity::packed_option::ReservedValue;
 use regalloc2::VReg;
-use tdgen::target::{Check, MAX_PATTERN_NODES, Pattern};
+use tdcc_tables::{Check, MAX_PATTERN_NODES, Pattern};
 
 use super::Selector;
 use crate::codegen::Error;
-use crate::ir::{Effect, IntrinsicId, Op, Type, Value};
 use crate::machine::{Candidate, pattern_op, shape};
+use tdcc_ir::{Effect, IntrinsicId, Op, Type, Value};
 
 /// The value that each of a pattern's tests saw.
 pub(super) type Seen = [Value; MAX_PATTERN_NODES];

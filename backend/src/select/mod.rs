@@ -17,16 +17,16 @@ mod usage;
 use cranelift_entity::SecondaryMap;
 use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
-use tdgen::target::TypeSet;
+use tdcc_tables::TypeSet;
 
 use crate::Machine;
 use crate::codegen::{Error, Options};
-use crate::ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
 use crate::legalize::Legal;
 use crate::machine::register_class;
 use crate::selected::{FrameNeeds, Selected};
 use flow::Flow;
 pub(crate) use pressure::Pressure;
+use tdcc_ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
 use usage::{Place, Usage};
 
 struct Selector<'a> {

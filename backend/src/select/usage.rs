@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Block, Effect, Function, Op, Value};
+use tdcc_ir::{Block, Effect, Function, Op, Value};
 
 /// A place in a function, as precise as folding needs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

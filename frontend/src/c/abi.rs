@@ -2,7 +2,7 @@
 //! register. The code generator picks the registers.
 
 use smallvec::{SmallVec, smallvec};
-use tdcc_backend::ir::{Param, Passing, Signature, Type};
+use tdcc_ir::{Param, Passing, Signature, Type};
 
 use super::types::{Field, Kind, Shape, Ty, Types};
 use crate::lower::{f80, wide::Wide};

@@ -39,7 +39,7 @@ impl Fault {
         wrong: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Box<Fault> {
-        match tdgen::did_you_mean(wrong, candidates) {
+        match tdcc_hints::did_you_mean(wrong, candidates) {
             Some(name) => self.note(format!("did you mean `{name}`?")),
             None => self,
         }

@@ -6,7 +6,7 @@ use rustc_apfloat::{
     Float, FloatConvert, Round,
     ieee::{Double, Single, X87DoubleExtended as Extended},
 };
-use tdcc_backend::ir::Op;
+use tdcc_ir::Op;
 
 use crate::lower::float::class;
 

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{self, Inlining, Line, Module, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{self as ir, Inlining, Line, Module, Symbol, SymbolKind, Visibility};
 
 use super::{
     error::Fault,

@@ -20,7 +20,7 @@ mod unit;
 mod warning;
 
 pub use options::{Options, Standard};
-use tdcc_backend::ir::Module;
+use tdcc_ir::Module;
 
 use self::{error::Fault, lex::Lexer, locate::locate, parse::Parser, sema::Sema};
 
@@ -50,7 +50,7 @@ pub struct Error {
 /// The most deeply nested program that is accepted needs a stack of 64 MiB in a debug build.
 ///
 /// ```
-/// use tdcc_backend::ir::Module;
+/// use tdcc_ir::Module;
 /// use tdcc_frontend::c::{Options, compile};
 ///
 /// let text = b"int twice(int x) { return 2 * x; }";

@@ -1,6 +1,6 @@
 //! The flags that change what a C program means, and what the preprocessor must be told.
 
-use tdcc_backend::ir::Visibility;
+use tdcc_ir::Visibility;
 
 /// A version of C, as `-std=` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

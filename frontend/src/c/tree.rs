@@ -4,7 +4,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
-use tdcc_backend::ir::{IntrinsicId, Line, Op};
+use tdcc_ir::{IntrinsicId, Line, Op};
 
 use super::{
     float::Real,

@@ -2,8 +2,8 @@
 //! this reaches.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{
-    self, Data, Definition, Function, Hook, Module, Op, Reloc, RelocKind, Symbol, Visibility,
+use tdcc_ir::{
+    self as ir, Data, Definition, Function, Hook, Module, Op, Reloc, RelocKind, Symbol, Visibility,
 };
 
 use super::{

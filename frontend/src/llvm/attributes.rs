@@ -1,7 +1,7 @@
 //! Attributes of parameters, results and functions. Most only promise something, and are skipped.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::Inlining;
+use tdcc_ir::Inlining;
 
 use super::Result;
 use super::cursor::{Cursor, show};

@@ -3,8 +3,8 @@
 //! Scalars go through the same reader as the operands of instructions, into a function that is
 //! thrown away. What the linker can compute is then recognised in that function's nodes.
 
-use tdcc_backend::ir::{
-    self, Data, Function, Hook, Linkage, Module, Op, Reloc, RelocKind, Signature, Symbol,
+use tdcc_ir::{
+    self as ir, Data, Function, Hook, Linkage, Module, Op, Reloc, RelocKind, Signature, Symbol,
     SymbolKind, Value,
 };
 

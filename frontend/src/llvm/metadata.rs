@@ -1,7 +1,7 @@
 //! Metadata. A node is only read when an instruction refers to it for its line or its weights.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::Line;
+use tdcc_ir::Line;
 
 use super::Result;
 use super::cursor::{Cursor, Name, unescape};

@@ -14,8 +14,8 @@ mod types;
 mod unit;
 
 use rayon::prelude::*;
-use tdcc_backend::SourceError;
-use tdcc_backend::ir::{Definition, Hook, Module};
+use tdcc_ir::SourceError;
+use tdcc_ir::{Definition, Hook, Module};
 
 use code::Body;
 use outline::Outline;

@@ -1,6 +1,6 @@
 //! Reads types.
 
-use tdcc_backend::SourceError;
+use tdcc_ir::SourceError;
 
 use super::cursor::{Cursor, Name, decimal, show};
 use super::types::{MAX_BITS, MAX_PARTS, Named, Shape, Ty, Types};

@@ -1,7 +1,7 @@
 //! LLVM's types, their layout in memory, and the scalars of our IR that hold a value of each.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::Type;
+use tdcc_ir::Type;
 
 use super::MAX_NESTING;
 use super::cursor::Name;

@@ -4,7 +4,7 @@ use std::collections::hash_map;
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{Definition, Linkage, Module, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{Definition, Linkage, Module, Symbol, SymbolKind, Visibility};
 
 use super::Result;
 use super::attributes::{FunctionAttributes, Groups, skip_convention};

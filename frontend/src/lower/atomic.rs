@@ -1,6 +1,6 @@
 //! Atomic changes of memory, for scalars of up to 8 bytes.
 
-use tdcc_backend::ir::{Block, Builder, Cond, Edge, Op, Type, Value};
+use tdcc_ir::{Block, Builder, Cond, Edge, Op, Type, Value};
 
 use super::float::{from_bits, to_bits};
 

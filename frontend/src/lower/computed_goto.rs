@@ -1,9 +1,7 @@
 //! Labels as values. All of a function's computed gotos meet in its one [`Exit::Indirect`].
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{
-    Block, Builder, Definition, Edge, Exit, Module, Symbol, SymbolKind, Type, Value,
-};
+use tdcc_ir::{Block, Builder, Definition, Edge, Exit, Module, Symbol, SymbolKind, Type, Value};
 
 /// A new symbol for the address of edge `index` of the computed goto of `function`.
 pub fn label_symbol(module: &mut Module, function: Symbol, index: u32) -> Symbol {

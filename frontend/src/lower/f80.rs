@@ -1,7 +1,7 @@
 //! `long double`, which lives in memory. Every argument that stands for one is its address, and
 //! a result may overwrite an operand.
 
-use tdcc_backend::ir::{Builder, Cond, Op, Param, Passing, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Param, Passing, Type, Value};
 
 /// How one is passed to a function.
 pub const PARAM: Param = Param { ty: Type::I64, passing: Passing::Copy { size: 16, align: 16 } };

@@ -1,6 +1,6 @@
 //! The functions of `<math.h>` that need no library: signs, classes, minimum and maximum.
 
-use tdcc_backend::ir::{Builder, Cond, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
 use super::f80;
 

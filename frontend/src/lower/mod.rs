@@ -8,7 +8,7 @@ pub mod overflow;
 pub mod varargs;
 pub mod wide;
 
-use tdcc_backend::ir::{Builder, Module, Signature, Symbol, SymbolKind, Value};
+use tdcc_ir::{Builder, Module, Signature, Symbol, SymbolKind, Value};
 
 /// Gives the symbols of the support library's functions, such as `__divti3`, which `cc` links.
 pub trait Library {

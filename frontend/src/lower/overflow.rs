@@ -1,6 +1,6 @@
 //! Addition, subtraction and multiplication that also tell whether the result wrapped.
 
-use tdcc_backend::ir::{Builder, Cond, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
 use super::wide::Wide;
 

@@ -1,6 +1,6 @@
 //! Reads a System V `va_list`.
 
-use tdcc_backend::ir::{Builder, Cond, Edge, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Edge, Op, Type, Value};
 
 const LIST_SIZE: u64 = 24;
 /// The offsets of the list's two pointers: to the next stack argument, and to the saved registers.

@@ -1,6 +1,6 @@
 //! 128-bit integers, as pairs of `i64`.
 
-use tdcc_backend::ir::{Builder, Cond, Op, Param, Passing, Signature, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Param, Passing, Signature, Type, Value};
 
 use super::{Library, call_library, f80};
 

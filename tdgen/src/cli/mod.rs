@@ -9,7 +9,6 @@ mod register_class;
 
 use crate::error::Result;
 use crate::records::natural_order;
-use crate::target::Target;
 use crate::{Error, Loader, Record, Records};
 use clap::CommandFactory;
 use flags::Flags;
@@ -20,9 +19,15 @@ use std::time::Instant;
 
 const MAX_WARNINGS: usize = 100;
 
+/// What the command knows of the compiler that it is installed with.
+pub struct Host {
+    /// The output of `--gen-rust`.
+    pub generate_rust: fn(&Records) -> Result<String>,
+}
+
 /// Runs the command with the process's arguments.
-pub fn main() -> ExitCode {
-    match Flags::read().and_then(|flags| run(&flags)) {
+pub fn main(host: &Host) -> ExitCode {
+    match Flags::read().and_then(|flags| run(host, &flags)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             error.emit();
@@ -31,7 +36,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(flags: &Flags) -> Result<()> {
+fn run(host: &Host, flags: &Flags) -> Result<()> {
     if let Some(shell) = flags.completions {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Flags::command(), "tdgen", &mut script);
@@ -56,7 +61,7 @@ fn run(flags: &Flags) -> Result<()> {
     for path in output.into_iter().chain(flags.depfile.as_deref()) {
         output::refuse_to_overwrite(path, inputs())?;
     }
-    let text = report(flags, records)?;
+    let text = report(host, flags, records)?;
     if let (Some(depfile), Some(output)) = (&flags.depfile, output) {
         output::write(Some(depfile), false, |out| {
             write_dependencies(out, output, records.included_files())
@@ -91,7 +96,7 @@ fn loader(flags: &Flags) -> Loader {
 
 /// The output of the actions that can fail, made before any file is touched. The two that print
 /// every record give `None`, and are streamed.
-fn report(flags: &Flags, records: &Records) -> Result<Option<String>> {
+fn report(host: &Host, flags: &Flags, records: &Records) -> Result<Option<String>> {
     let action = &flags.action;
     Ok(Some(if let Some(name) = &action.explain {
         explain::report(records, name, flags.json)?
@@ -105,7 +110,7 @@ fn report(flags: &Flags, records: &Records) -> Result<Option<String>> {
         print_sets(records)?
     } else if action.gen_rust {
         let note = "`--gen-rust` reads a target that is written with tdcc's classes, as its backend/x86/X86.td is";
-        Target::from_records(records).map_err(|error| error.with_note(note))?.to_rust()
+        (host.generate_rust)(records).map_err(|error| error.with_note(note))?
     } else if action.null_backend {
         String::new()
     } else {

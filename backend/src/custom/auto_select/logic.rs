@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Operand, Shape};
-use crate::ir::{Block, Function, Op, Type, Value};
+use tdcc_ir::{Block, Function, Op, Type, Value};
 
 /// The most operations that a meaning, or the code that it replaces, may have here.
 const MAX_OPERATIONS: usize = 7;

@@ -16,7 +16,7 @@ pub use self::regroup::regroup;
 pub use self::shape::Operand;
 use self::shape::{Shape, views};
 use super::Extension;
-use crate::ir::{Function, Module, Op, Type, Value};
+use tdcc_ir::{Function, Module, Op, Type, Value};
 
 /// Everything that AutoSelect looks for.
 pub struct Shapes<'m> {

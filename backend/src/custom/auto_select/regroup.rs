@@ -5,7 +5,7 @@
 use cranelift_entity::SecondaryMap;
 
 use super::{Match, Shapes};
-use crate::ir::{Cfg, Function, Op, Value};
+use tdcc_ir::{Cfg, Function, Op, Value};
 
 /// The most terms that a chain is split into.
 const MAX_TERMS: usize = 10;

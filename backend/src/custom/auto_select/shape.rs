@@ -5,8 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::custom::Extension;
 use crate::custom::meaning::{self, Purpose, Wording};
-use crate::ir::{Block, Cond, Effect, Function, Module, Op, Type, Value};
 use crate::optimize::{self, Settings};
+use tdcc_ir::{Block, Cond, Effect, Function, Module, Op, Type, Value};
 
 /// Comparisons that one attempt may make for each node of the meaning. Commutative nodes could
 /// otherwise make the search exponential.

@@ -6,7 +6,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{Block, Definition, Effect, Function, Module, Op, Slot, Symbol, Value};
+use tdcc_ir::{Block, Definition, Effect, Function, Module, Op, Slot, Symbol, Value};
 
 /// The bytes of a `long double` that hold its value.
 pub const F80_BYTES: u32 = 10;

@@ -3,7 +3,7 @@
 use cranelift_entity::EntitySet;
 
 use super::direct_callee;
-use crate::ir::{Block, Cfg, Exit, Function, Module};
+use tdcc_ir::{Block, Cfg, Exit, Function, Module};
 
 /// The blocks that call a cold function, that can only end the program or leave by a long jump, or
 /// that only cold edges and cold blocks lead to.

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use crate::ir::{Block, Cond, Dominators, Exit, Function, Op, Terminator, Type, Value};
+use tdcc_ir::{Block, Cond, Dominators, Exit, Function, Op, Terminator, Type, Value};
 
 /// How many of a value's latest facts a question looks at.
 const FACTS_PER_QUESTION: usize = 6;

@@ -3,7 +3,7 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
-use crate::ir::{Block, Cfg, Dominators, Function};
+use tdcc_ir::{Block, Cfg, Dominators, Function};
 
 /// A loop's number is lower than that of any loop around it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

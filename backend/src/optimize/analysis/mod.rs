@@ -11,7 +11,7 @@ pub use self::alias::{Access, Aliases, F80_BYTES, Write};
 pub use self::cold::cold_blocks;
 pub use self::conditions::{Conditions, Operand, Range, Test};
 pub use self::loops::{Loop, Loops};
-use crate::ir::{Block, Function, Op, Symbol, Value};
+use tdcc_ir::{Block, Function, Op, Symbol, Value};
 
 /// How often each value is used in `blocks`.
 pub fn use_counts(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, u32> {

@@ -3,7 +3,7 @@
 //! A constant term moves to the outside of a 64-bit sum, where an address mode can take it.
 
 use super::{Simplifier, Stage};
-use crate::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 impl Simplifier<'_> {
     pub(super) fn binary_rules(&mut self, op: Op, ty: Type, a: Value, b: Value) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! Rules for logic, shifts and rotations.
 
 use super::Simplifier;
-use crate::ir::{Op, Type, Value, evaluate, shift_mask};
+use tdcc_ir::{Op, Type, Value, evaluate, shift_mask};
 
 impl Simplifier<'_> {
     pub(super) fn logic_rules(&mut self, op: Op, ty: Type, a: Value, b: Value) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! Turns an integer that is put together from neighbouring bytes of memory into one load.
 
 use super::Simplifier;
-use crate::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 /// How many operations one search looks at. Eight bytes take about four each.
 const MAX_STEPS: u32 = 40;

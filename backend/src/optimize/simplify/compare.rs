@@ -1,8 +1,8 @@
 //! Rules for comparisons and selects.
 
 use super::Simplifier;
-use crate::ir::{Cond, Linkage, Op, Type, Value};
 use crate::optimize::analysis::{Operand, Test};
+use tdcc_ir::{Cond, Linkage, Op, Type, Value};
 
 fn unsigned(cond: Cond) -> Cond {
     match cond {

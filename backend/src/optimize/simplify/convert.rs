@@ -1,7 +1,7 @@
 //! Rules for conversions and the other operations with one argument.
 
 use super::Simplifier;
-use crate::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 impl Simplifier<'_> {
     pub(super) fn unary_rules(&mut self, op: Op, ty: Type, a: Value) -> Option<Value> {

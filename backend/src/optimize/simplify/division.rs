@@ -4,7 +4,7 @@
 //! with `x * e < 2^p`. Each method looks for the smallest `p` at which that covers all of `x`.
 
 use super::{Simplifier, Stage};
-use crate::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 /// The smallest `p` from `first` on, and its `m`, that serve dividends up to `largest`.
 fn reciprocal(divisor: u64, largest: u64, first: u32) -> Option<(u128, i64)> {

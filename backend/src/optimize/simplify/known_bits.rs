@@ -1,7 +1,7 @@
 //! Which bits of an integer may be set, and which parts of a value matter to its user.
 
 use super::Simplifier;
-use crate::ir::{Op, Type, Value, shift_mask};
+use tdcc_ir::{Op, Type, Value, shift_mask};
 
 /// Every bit up to the highest one of `bits`.
 fn smear(bits: u64) -> u64 {

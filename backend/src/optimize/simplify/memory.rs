@@ -8,8 +8,8 @@ use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use super::{Key, Simplifier};
-use crate::ir::{Data, Definition, Op, RelocKind, SymbolKind, Type, Value};
 use crate::optimize::analysis::{Access, Aliases, Write};
+use tdcc_ir::{Data, Definition, Op, RelocKind, SymbolKind, Type, Value};
 
 /// How many versions one load looks at.
 const MAX_STEPS: u32 = 24;

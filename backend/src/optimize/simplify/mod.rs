@@ -25,7 +25,7 @@ use self::memory::{Memory, Version};
 use super::Context;
 use super::analysis::{Aliases, Conditions, Test, use_counts};
 use super::edit::{Values, take_edge};
-use crate::ir::{Block, Cfg, Dominators, Effect, Function, Line, Op, Type, Value, evaluate};
+use tdcc_ir::{Block, Cfg, Dominators, Effect, Function, Line, Op, Type, Value, evaluate};
 
 /// How deep one rule may call on others.
 const MAX_RULE_DEPTH: u32 = 8;

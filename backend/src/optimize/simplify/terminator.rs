@@ -1,8 +1,8 @@
 //! Rules for the ends of blocks.
 
 use super::Simplifier;
-use crate::ir::{Exit, Op, Terminator};
 use crate::optimize::analysis::Test;
+use tdcc_ir::{Exit, Op, Terminator};
 
 impl Simplifier<'_> {
     /// Simplifies the current block's terminator. Gives the edge that it takes, if that is known.

@@ -1,7 +1,7 @@
 //! The directives that outlive preprocessing: line markers and pragmas.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::Visibility;
+use tdcc_ir::Visibility;
 
 use super::{Lexer, Pos, literal};
 

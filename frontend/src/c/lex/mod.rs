@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memmem};
 pub use names::{Name, Names};
-use tdcc_backend::ir::Line;
+use tdcc_ir::Line;
 pub use token::{Pos, Tok, Token};
 
 use super::Standard;

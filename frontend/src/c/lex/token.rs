@@ -1,6 +1,6 @@
 //! Tokens, and how keywords and punctuators are spelt.
 
-use tdcc_backend::ir::Line;
+use tdcc_ir::Line;
 
 use super::Name;
 use crate::c::Standard;

@@ -1,7 +1,7 @@
 //! The operations that have no operator.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 use super::{Lowering, Val, memory::Place};
 use crate::{

@@ -1,7 +1,7 @@
 //! Arguments and results, on both sides of a call.
 
 use smallvec::{SmallVec, smallvec};
-use tdcc_backend::ir::{Block, Line, Value};
+use tdcc_ir::{Block, Line, Value};
 
 use super::{Lowering, Val, flow::Flow, memory::Place};
 use crate::{

@@ -1,7 +1,7 @@
 //! Tests, which become branches directly, and the operators that choose between values.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Block, Cond, Edge, Op, Type, Value};
+use tdcc_ir::{Block, Cond, Edge, Op, Type, Value};
 
 use super::{Lowering, Val, flow::Flow};
 use crate::{

@@ -1,6 +1,6 @@
 //! Conversions between scalar types.
 
-use tdcc_backend::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 use super::{Lowering, Val};
 use crate::{

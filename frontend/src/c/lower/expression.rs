@@ -1,6 +1,6 @@
 //! The values and the effects of expressions.
 
-use tdcc_backend::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 use super::{Lowering, Val};
 use crate::{

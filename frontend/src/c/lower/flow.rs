@@ -1,7 +1,7 @@
 //! Statements and labels.
 
 use cranelift_entity::EntityRef;
-use tdcc_backend::ir::{Block, Edge, Exit, Line};
+use tdcc_ir::{Block, Edge, Exit, Line};
 
 use super::{Lowering, condition::Target};
 use crate::c::tree::{Action, GuardId, Label, Statement, Switch};

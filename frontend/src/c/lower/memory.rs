@@ -1,6 +1,6 @@
 //! Reading and writing objects: plain, volatile and atomic ones, bit-fields, and initialisers.
 
-use tdcc_backend::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 use super::{Lowering, Val};
 use crate::{

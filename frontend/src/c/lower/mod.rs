@@ -10,7 +10,7 @@ mod flow;
 mod memory;
 
 use cranelift_entity::SecondaryMap;
-use tdcc_backend::ir::{Block, Builder, Function, Type, Value};
+use tdcc_ir::{Block, Builder, Function, Type, Value};
 
 use self::flow::Flow;
 use super::{

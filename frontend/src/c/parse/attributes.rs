@@ -1,6 +1,6 @@
 //! `__attribute__((…))`, `[[…]]` and `_Alignas`. Those that only give hints are skipped.
 
-use tdcc_backend::ir::{Hook, Inlining};
+use tdcc_ir::{Hook, Inlining};
 
 use super::{Parser, scope::Binding};
 use crate::c::{

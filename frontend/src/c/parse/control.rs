@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tdcc_backend::ir::{Cond, Line, Op};
+use tdcc_ir::{Cond, Line, Op};
 
 use super::Parser;
 use crate::c::{

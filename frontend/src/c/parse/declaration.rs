@@ -1,6 +1,6 @@
 //! Declarations of types, and of functions and variables that have linkage.
 
-use tdcc_backend::ir::Inlining;
+use tdcc_ir::Inlining;
 
 use super::{
     Parser,

@@ -1,7 +1,7 @@
 //! Declarators: the pointers, arrays and functions that wrap a name.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::Op;
+use tdcc_ir::Op;
 
 use super::{
     MAX_NESTING, Parser,

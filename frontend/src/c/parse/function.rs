@@ -1,7 +1,7 @@
 //! Definitions of functions.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{Inlining, Line};
+use tdcc_ir::{Inlining, Line};
 
 use super::{
     Parser,

@@ -1,6 +1,6 @@
 //! Labels, jumps, and the guards that jumps must respect.
 
-use tdcc_backend::ir::Line;
+use tdcc_ir::Line;
 
 use super::Parser;
 use crate::c::{

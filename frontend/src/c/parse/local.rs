@@ -1,6 +1,6 @@
 //! Declarations of a function's own variables.
 
-use tdcc_backend::ir::{Line, Op};
+use tdcc_ir::{Line, Op};
 
 use super::{Parser, declarator::Declarator, scope::Binding, specifiers::Specifiers};
 use crate::c::{

@@ -206,7 +206,7 @@ fn invalid_token(spelling: &[u8], at: Pos) -> Box<Fault> {
         }
         (None, Some(('#', _))) => Fault::new(at, "stray `#`")
             .note("a directive starts a line, and a `.i` file must already be preprocessed"),
-        (None, Some((stray, _))) => Fault::new(at, tdgen::describe_stray(stray)),
+        (None, Some((stray, _))) => Fault::new(at, tdcc_hints::describe_stray(stray)),
         (None, None) => Fault::new(at, format!("stray byte 0x{:02X}", spelling[0]))
             .note("outside comments and strings, the file must be UTF-8"),
     }

@@ -1,6 +1,6 @@
 //! Blocks and simple statements.
 
-use tdcc_backend::ir::{Line, Op};
+use tdcc_ir::{Line, Op};
 
 use super::Parser;
 use crate::c::{

@@ -1,7 +1,7 @@
 //! The `__atomic_` and `__sync_` builtins, which `<stdatomic.h>` is made of. Every order but that
 //! of a store or a fence is taken as sequentially consistent, which costs nothing on x86-64.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::{Call, Sema};
 use crate::c::{

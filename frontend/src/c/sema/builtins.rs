@@ -1,6 +1,6 @@
 //! gcc's `__builtin_` functions whose arguments are all expressions.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::{Call, Sema};
 use crate::c::{

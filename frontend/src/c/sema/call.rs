@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityList;
 use smallvec::SmallVec;
-use tdcc_backend::ir::Line;
+use tdcc_ir::Line;
 
 use super::Sema;
 use crate::c::{

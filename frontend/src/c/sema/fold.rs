@@ -1,6 +1,6 @@
 //! Constant evaluation. It happens as each node is made, so a constant expression is one node.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::Sema;
 use crate::c::{
@@ -93,7 +93,7 @@ impl Sema<'_> {
         let folded = match self.form(operand) {
             Form::Float(value) => value.unary(op).map(Form::Float),
             Form::Int(value) => self.types.shape(ty).scalar().and_then(|scalar| {
-                let bits = tdcc_backend::ir::evaluate(op, scalar, &[(scalar, value.get() as i64)])?;
+                let bits = tdcc_ir::evaluate(op, scalar, &[(scalar, value.get() as i64)])?;
                 Some(Form::Int(Integer::new(self.wrap(bits.into(), ty))))
             }),
             _ => None,

@@ -1,6 +1,6 @@
 //! Calls of the target's intrinsics, such as `__builtin_x86_max_qb`. They need no declaration.
 
-use tdcc_backend::ir::{Intrinsic, IntrinsicId, IntrinsicParam, Line, Type};
+use tdcc_ir::{Intrinsic, IntrinsicId, IntrinsicParam, Line, Type};
 
 use super::{Call, Sema};
 use crate::c::{

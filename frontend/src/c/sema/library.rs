@@ -1,7 +1,7 @@
 //! What is known about the C library without its headers: the types that `__builtin_` forms and
 //! undeclared calls need, and the calls that are cheaper as operations.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::{Call, Sema};
 use crate::c::{

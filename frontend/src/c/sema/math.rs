@@ -1,6 +1,6 @@
 //! The builtins that the macros of `<math.h>` and `<tgmath.h>` expand to.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::{Call, Sema, library::with_float_suffix};
 use crate::{

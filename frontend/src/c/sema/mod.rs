@@ -14,7 +14,7 @@ mod operators;
 
 use cranelift_entity::EntityList;
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{IntrinsicId, Module};
+use tdcc_ir::{IntrinsicId, Module};
 
 pub use self::call::Call;
 use super::{

@@ -1,6 +1,6 @@
 //! Expressions that designate objects: variables, `*`, `&`, `[]`, `.` and literals.
 
-use tdcc_backend::ir::Op;
+use tdcc_ir::Op;
 
 use super::Sema;
 use crate::c::{

@@ -1,6 +1,6 @@
 //! The arithmetic, logical, conditional and assignment operators.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::Sema;
 use crate::c::{

@@ -9,7 +9,7 @@ use std::{borrow::Cow, rc::Rc};
 use cranelift_entity::{PrimaryMap, entity_impl};
 pub use record::{Bits, Field, Layout, Member, Record, RecordId};
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::Type;
+use tdcc_ir::Type;
 
 use super::{float::Precision, lex::Name};
 

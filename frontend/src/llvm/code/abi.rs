@@ -1,7 +1,7 @@
 //! How LLVM's values cross calls. Clang has already classified C's aggregates.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Block, Op, Param, Passing, Signature, Type, Value};
+use tdcc_ir::{Block, Op, Param, Passing, Signature, Type, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

@@ -1,6 +1,6 @@
 //! `alloca` and `getelementptr`.
 
-use tdcc_backend::ir::{Block, Op, Type, Value};
+use tdcc_ir::{Block, Op, Type, Value};
 
 use super::{Operand, Reader};
 use crate::llvm::Result;

@@ -1,6 +1,6 @@
 //! Memory orderings, and the atomic instructions other than loads and stores.
 
-use tdcc_backend::ir::{Cond, Op, Type};
+use tdcc_ir::{Cond, Op, Type};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

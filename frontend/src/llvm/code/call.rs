@@ -1,7 +1,7 @@
 //! The syntax of `call`, and the inline assembly that needs no assembler.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Op, Type};
+use tdcc_ir::{Op, Type};
 
 use super::{Operand, Reader};
 use crate::llvm::Result;

@@ -1,6 +1,6 @@
 //! Conversions.
 
-use tdcc_backend::ir::{Op, Type};
+use tdcc_ir::{Op, Type};
 
 use super::integer::{from_wide, to_wide};
 use super::{Operand, Parts, Reader};

@@ -1,7 +1,7 @@
 //! Constants. A constant expression is read as the instruction that it looks like.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Op, SymbolKind, Type, Value};
+use tdcc_ir::{Op, SymbolKind, Type, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::cursor::{decimal, unescape};

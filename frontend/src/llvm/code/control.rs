@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use tdcc_backend::ir::{Block, Cond, Edge, Exit, Type};
+use tdcc_ir::{Block, Cond, Edge, Exit, Type};
 
 use super::Reader;
 use crate::llvm::Result;

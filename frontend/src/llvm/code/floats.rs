@@ -1,6 +1,6 @@
 //! Float arithmetic and intrinsics. An `x86_fp80` goes through memory for each operation.
 
-use tdcc_backend::ir::{Cond, Op, Value};
+use tdcc_ir::{Cond, Op, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

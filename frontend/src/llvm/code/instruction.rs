@@ -1,6 +1,6 @@
 //! The syntax of instructions and constant expressions, and those that only move parts around.
 
-use tdcc_backend::ir::{Cond, Op, Value};
+use tdcc_ir::{Cond, Op, Value};
 
 use super::cast::Cast;
 use super::{Operand, Reader};

@@ -1,6 +1,6 @@
 //! Integers of any width. The bits of the last part that lie beyond the width are always zero.
 
-use tdcc_backend::ir::{Cond, Op, Value};
+use tdcc_ir::{Cond, Op, Value};
 
 use super::{Operand, Parts, Reader, limbs};
 use crate::llvm::Result;

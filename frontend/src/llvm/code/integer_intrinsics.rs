@@ -1,6 +1,6 @@
 //! The intrinsics on integers, at any width.
 
-use tdcc_backend::ir::{Cond, Op, Value};
+use tdcc_ir::{Cond, Op, Value};
 
 use super::integer::{from_wide, spare_bits, to_wide};
 use super::{Operand, Parts, Reader};

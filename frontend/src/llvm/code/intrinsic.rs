@@ -1,7 +1,7 @@
 //! Calls to `llvm.*`, and to the target's own instructions.
 
 use smallvec::SmallVec;
-use tdcc_backend::ir::{IntrinsicId, Op, Symbol, Type};
+use tdcc_ir::{IntrinsicId, Op, Symbol, Type};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

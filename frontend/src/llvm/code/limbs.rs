@@ -1,7 +1,7 @@
 //! Integers above 128 bits, as `i64`s from the lowest on. Clang makes them for long runs of
 //! bit-fields, for overflow checks on `__int128`, and for `_BitInt`.
 
-use tdcc_backend::ir::{Builder, Cond, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
 use super::Parts;
 use crate::lower::overflow::checked;

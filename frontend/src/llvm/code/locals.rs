@@ -1,7 +1,7 @@
 //! The names inside a function, and the check that each value is defined wherever it is used.
 
 use rustc_hash::FxHashMap;
-use tdcc_backend::ir::{Block, BlockData, Cfg, Dominators, Line, Op, Value};
+use tdcc_ir::{Block, BlockData, Cfg, Dominators, Line, Op, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

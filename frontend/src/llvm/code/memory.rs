@@ -1,6 +1,6 @@
 //! Loads and stores, of values of any type.
 
-use tdcc_backend::ir::{Op, Type, Value};
+use tdcc_ir::{Op, Type, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

@@ -21,9 +21,7 @@ mod vector;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tdcc_backend::ir::{
-    Block, Builder, Function, Module, Op, Signature, Symbol, SymbolKind, Value,
-};
+use tdcc_ir::{Block, Builder, Function, Module, Op, Signature, Symbol, SymbolKind, Value};
 
 use super::Result;
 use super::attributes::ValueAttributes;

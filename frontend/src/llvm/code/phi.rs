@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tdcc_backend::ir::Block;
+use tdcc_ir::Block;
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

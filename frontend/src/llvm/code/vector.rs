@@ -1,6 +1,6 @@
 //! Vectors, which are computed lane by lane with scalar instructions.
 
-use tdcc_backend::ir::{Cond, Op};
+use tdcc_ir::{Cond, Op};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;

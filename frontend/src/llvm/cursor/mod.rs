@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use memchr::{memchr, memchr2};
-use tdcc_backend::SourceError;
+use tdcc_ir::SourceError;
 
 use super::Result;
 
@@ -371,7 +371,9 @@ impl<'a> Cursor<'a> {
     fn stray(&self) -> Box<SourceError> {
         let ahead = &self.text[self.at..self.text.len().min(self.at + 4)];
         match ahead.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-            Some(stray) => error(self.at..self.at + stray.len_utf8(), tdgen::describe_stray(stray)),
+            Some(stray) => {
+                error(self.at..self.at + stray.len_utf8(), tdcc_hints::describe_stray(stray))
+            }
             None => error(self.at..self.at + 1, "this is not UTF-8 text; save the file as UTF-8"),
         }
     }

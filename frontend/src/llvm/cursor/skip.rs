@@ -1,7 +1,7 @@
 //! Passes text without reading it.
 
 use memchr::{memchr2, memrchr};
-use tdcc_backend::SourceError;
+use tdcc_ir::SourceError;
 
 use super::{Cursor, error};
 use crate::llvm::Result;

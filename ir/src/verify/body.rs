@@ -1,0 +1,286 @@
+//! The rules for a function's body. Blocks that the entry does not reach are not looked at.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Place, check_alignment, require};
+use crate::{
+    Block, Cfg, Definition, Dominators, Exit, Function, Line, Linkage, Module, Op, Passing,
+    Signature, Symbol, SymbolKind, Terminator, Type, Value, typing,
+};
+
+/// Frame offsets must fit 32 bits, with room for spills and arguments.
+const MAX_FRAME_BYTES: u64 = 1 << 30;
+
+struct Checker<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    dominators: Dominators,
+    /// Each value's block and place in it. Parameters have place 0.
+    homes: SecondaryMap<Value, Option<(Block, u32)>>,
+    has_indirect: bool,
+}
+
+pub fn check(module: &Module, function: &Function) -> Result<(), (Place, String)> {
+    let at = |place| move |message| (place, message);
+    for (block, data) in &function.blocks {
+        if data.end.edges.iter().any(|edge| !function.blocks.is_valid(edge.block)) {
+            return Err((Place::End(block), "an edge leads to no block".into()));
+        }
+    }
+    let cfg = Cfg::new(function);
+    let mut checker = Checker {
+        module,
+        function,
+        dominators: Dominators::new(function, &cfg),
+        homes: SecondaryMap::with_capacity(function.nodes.len()),
+        has_indirect: false,
+    };
+    checker.header().map_err(at(Place::Header))?;
+    for &block in &cfg.order {
+        let data = &function.blocks[block];
+        let params = data.params.iter().map(|&param| (param, 0));
+        for (value, place) in params.chain(data.body.iter().copied().zip(1..)) {
+            checker.define(value, block, place).map_err(at(Place::Value(value)))?;
+        }
+    }
+    for &block in &cfg.order {
+        let data = &function.blocks[block];
+        for (&value, place) in data.body.iter().zip(1..) {
+            checker.operation(value, block, place).map_err(at(Place::Value(value)))?;
+        }
+        checker.terminator(&data.end, block).map_err(at(Place::End(block)))?;
+    }
+    Ok(())
+}
+
+fn check_signature(signature: &Signature) -> Result<(), String> {
+    let is_scalar = |ty: Type| ty.is_int() || ty.is_float();
+    require!(signature.results.len() <= 2, "a function has at most two results");
+    require!(!signature.returns_f80 || signature.results.is_empty(), "f80 is the only result");
+    let mut types = signature.params.iter().map(|p| p.ty).chain(signature.results.iter().copied());
+    require!(types.all(is_scalar), "parameters and results are integers or floats");
+    let mut copied = 0;
+    for (index, param) in signature.params.iter().enumerate() {
+        match param.passing {
+            Passing::Direct => {}
+            Passing::WithNext { align } => {
+                require!(align == 8 || align == 16, "`with_next` takes an alignment of 8 or 16");
+                require!(
+                    signature.params.get(index + 1).is_some_and(|p| p.passing == Passing::Direct),
+                    "a plain parameter must follow one that is passed `with_next`"
+                );
+            }
+            Passing::Copy { size, align } => {
+                require!(param.ty == Type::I64, "a copied argument is given as an i64 address");
+                check_alignment(align)?;
+                copied += u64::from(size) + u64::from(align);
+            }
+        }
+    }
+    require!(copied <= MAX_FRAME_BYTES, "arguments can take at most {MAX_FRAME_BYTES} bytes");
+    Ok(())
+}
+
+impl Checker<'_> {
+    fn header(&self) -> Result<(), String> {
+        let function = self.function;
+        check_signature(&function.signature)?;
+        self.line(function.line)?;
+        let entry = function.blocks[Block::ENTRY].params.iter().map(|&param| function.ty(param));
+        require!(
+            entry.eq(function.signature.params.iter().map(|param| param.ty)),
+            "the entry block's parameters differ from the signature's"
+        );
+        function.slots.values().try_for_each(|slot| check_alignment(slot.align))?;
+        let frame: u64 =
+            function.slots.values().map(|slot| u64::from(slot.size) + u64::from(slot.align)).sum();
+        require!(frame <= MAX_FRAME_BYTES, "slots can take at most {MAX_FRAME_BYTES} bytes");
+        Ok(())
+    }
+
+    fn line(&self, line: Line) -> Result<(), String> {
+        let is_known = line.number == 0 || usize::from(line.file) < self.module.files.len();
+        require!(is_known, "the line is in file {}, and there is no such file", line.file);
+        Ok(())
+    }
+
+    fn define(&mut self, value: Value, block: Block, place: u32) -> Result<(), String> {
+        let node = &self.function.nodes[value];
+        require!(self.homes[value].is_none(), "this value stands in two places");
+        require!(!node.op.is_constant(), "a constant stands in no block");
+        require!((node.op == Op::Param) == (place == 0), "parameters and operations are mixed up");
+        require!(place != 0 || node.ty != Type::Void, "a parameter cannot be void");
+        self.homes[value] = Some((block, place));
+        Ok(())
+    }
+
+    fn symbol(&self, symbol: Symbol, thread_local: bool) -> Result<(), String> {
+        let Some(data) = self.module.symbols.get(symbol) else {
+            return Err("this names no symbol".into());
+        };
+        let name = &data.name;
+        match (data.kind == SymbolKind::ThreadLocal, thread_local) {
+            (true, false) => Err(format!("`{name}` is thread-local: use `thread_local` for it")),
+            (false, true) => Err(format!("`{name}` is not thread-local")),
+            _ if data.linkage == Linkage::Local && data.definition == Definition::External => {
+                Err(format!("`{name}` is local and has no definition"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks a use of `value` before the operation at `place` in `block`, and gives its type.
+    fn operand(&self, value: Value, block: Block, place: u32) -> Result<Type, String> {
+        let node = &self.function.nodes[value];
+        require!(
+            node.ty != Type::Void,
+            "an argument is a `{}` that gives no value",
+            node.op.name()
+        );
+        match (node.op, self.homes[value]) {
+            (Op::Const(bits), _) => {
+                require!(bits == node.ty.signed(bits), "{bits} is not a sign-extended {}", node.ty);
+            }
+            (Op::Global(..) | Op::Slot(..), _) if node.ty != Type::I64 => {
+                return Err("an address is an i64".into());
+            }
+            (Op::Global(symbol, _), _) => self.symbol(symbol, false)?,
+            (Op::Slot(slot, _), _) => {
+                require!(self.function.slots.is_valid(slot), "this names no slot");
+            }
+            (_, None) => return Err("an argument is defined in no reachable block".into()),
+            (_, Some((home, defined))) if home == block => {
+                require!(defined < place, "an argument is used before it is defined");
+            }
+            (_, Some((home, _))) => require!(
+                self.dominators.dominates(home, block),
+                "an argument is not defined on every path to here; pass it as a block parameter"
+            ),
+        }
+        Ok(node.ty)
+    }
+
+    fn operands(&self, values: &[Value], block: Block, place: u32) -> Result<Types, String> {
+        values.iter().map(|&value| self.operand(value, block, place)).collect()
+    }
+
+    fn operation(&self, value: Value, block: Block, place: u32) -> Result<(), String> {
+        let (function, module) = (self.function, self.module);
+        let (op, ty, args) = (function.op(value), function.ty(value), function.args(value));
+        let types = self.operands(args, block, place)?;
+        self.line(function.nodes[value].line)?;
+        let (name, arity) = match op {
+            Op::Call(sig) => {
+                let signature = function.callees.get(sig).ok_or("this call has no signature")?;
+                return check_call(signature, ty, &types);
+            }
+            Op::Intrinsic(id) => {
+                let intrinsic = module.intrinsics.get(id).ok_or("this names no intrinsic")?;
+                for (index, (param, &arg)) in intrinsic.params.iter().zip(args).enumerate() {
+                    let is_fine = !param.immediate || function.as_const(arg).is_some();
+                    let (number, name) = (index + 1, intrinsic.name);
+                    require!(is_fine, "argument {number} of `{name}` must be a constant");
+                }
+                (intrinsic.name, intrinsic.params.len())
+            }
+            _ => (op.name(), op.arity().unwrap_or_default()),
+        };
+        require!(args.len() == arity, "`{name}` takes {}, not {}", arguments(arity), args.len());
+        match typing::fixed_result(module, op) {
+            Some(result) => require!(ty == result, "`{name}` gives {result}, not {ty}"),
+            None => require!(ty != Type::Void, "`{name}` gives a value, so it cannot be void"),
+        }
+        for (index, &given) in types.iter().enumerate() {
+            let needed = typing::fixed_argument(module, op, ty, index).unwrap_or(given);
+            require!(
+                given == needed,
+                "argument {} of `{name}` is {given}, not {needed}",
+                index + 1
+            );
+        }
+        if let Some(rule) = typing::misuse(op, ty, &types) {
+            return Err(format!("`{name}` {rule}"));
+        }
+        match op {
+            Op::ThreadLocal(symbol) => self.symbol(symbol, true)?,
+            Op::VaStart => require!(function.signature.variadic, "`va_start` needs `...`"),
+            Op::SecondResult => {
+                let follows = self.homes[args[0]] == Some((block, place - 1));
+                require!(
+                    matches!(function.op(args[0]), Op::Call(sig)
+                        if follows && function.callees[sig].results.get(1) == Some(&ty)),
+                    "`second_result` must stand right after a call whose second result is {ty}"
+                );
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn terminator(&mut self, end: &Terminator, block: Block) -> Result<(), String> {
+        let function = self.function;
+        let types = self.operands(&end.args, block, u32::MAX)?;
+        self.line(end.line)?;
+        let edges = match &end.exit {
+            Exit::Unreachable | Exit::Return => 0,
+            Exit::Jump => 1,
+            Exit::Branch => 2,
+            Exit::Switch(cases) => cases.len() + 1,
+            Exit::Table => end.edges.len().max(1),
+            Exit::Indirect => end.edges.len(),
+        };
+        require!(end.edges.len() == edges, "this needs {edges} edges, not {}", end.edges.len());
+        match end.exit {
+            Exit::Unreachable | Exit::Jump => expect_types("this", &[], &types)?,
+            Exit::Return => expect_types("`return`", function.returned_types(), &types)?,
+            Exit::Table | Exit::Indirect => expect_types("this", &[Type::I64], &types)?,
+            Exit::Branch | Exit::Switch(_) => {
+                require!(matches!(types[..], [ty] if ty.is_int()), "this tests one integer");
+            }
+        }
+        if let Exit::Switch(cases) = &end.exit {
+            let mut sorted = cases.to_vec();
+            sorted.sort_unstable();
+            if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+                return Err(format!("case {} stands twice", pair[0]));
+            }
+            if let Some(case) = cases.iter().find(|&&case| case != types[0].signed(case)) {
+                return Err(format!("case {case} does not fit {}", types[0]));
+            }
+        }
+        if end.exit == Exit::Indirect {
+            require!(!self.has_indirect, "a function has at most one `indirect`");
+            self.has_indirect = true;
+        }
+        for edge in &end.edges {
+            require!(edge.block != Block::ENTRY, "no edge may lead to the entry block");
+            let params: Types =
+                function.blocks[edge.block].params.iter().map(|&p| function.ty(p)).collect();
+            expect_types("the block", &params, &self.operands(&edge.args, block, u32::MAX)?)?;
+        }
+        Ok(())
+    }
+}
+
+type Types = SmallVec<[Type; 8]>;
+
+fn check_call(signature: &Signature, ty: Type, args: &[Type]) -> Result<(), String> {
+    check_signature(signature)?;
+    let result = signature.results.first().copied().unwrap_or(Type::Void);
+    require!(ty == result, "the call gives {result}, not {ty}");
+    require!(args.first() == Some(&Type::I64), "what is called must be an i64 address");
+    let f80_address = signature.returns_f80.then_some(Type::I64);
+    let params: Types = signature.params.iter().map(|param| param.ty).chain(f80_address).collect();
+    expect_types("the call", &params, &args[1..])
+}
+
+fn expect_types(what: &str, needed: &[Type], given: &[Type]) -> Result<(), String> {
+    let list = |types: &[Type]| types.iter().map(|ty| ty.name()).collect::<Vec<_>>().join(", ");
+    require!(needed == given, "{what} takes ({}), and is given ({})", list(needed), list(given));
+    Ok(())
+}
+
+fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,82 @@
+//! The calling convention, the condition codes and the instructions with a role.
+
+use super::{Condition, Convention, InstructionId, List, Roles, Table, Tables, leak, number};
+use tdgen::{Error, Record};
+
+impl<'r> Tables<'r> {
+    pub(super) fn convention(&self) -> Result<Convention, Error> {
+        let record = self.required("SysV")?;
+        let (one, list) =
+            (|field| self.register(record, field), |field| self.register_list(record, field));
+        Ok(Convention {
+            int_args: list("IntArgs")?,
+            float_args: list("FloatArgs")?,
+            int_results: list("IntResults")?,
+            float_results: list("FloatResults")?,
+            callee_saved: list("CalleeSaved")?,
+            stack_pointer: one("StackPointer")?,
+            frame_pointer: one("FramePointer")?,
+            float_arg_count: one("FloatArgCount")?,
+            thread_descriptor: one("ThreadDescriptor")?,
+            call_target: one("CallTarget")?,
+            stack_alignment: number(record, "StackAlignment")?,
+            red_zone: number(record, "RedZone")?,
+        })
+    }
+
+    pub(super) fn conditions(&self) -> Result<List<Condition>, Error> {
+        let condition = |(index, record): (usize, Record<'r>)| {
+            if number::<usize>(record, "Encoding")? != index {
+                return Err(record.error(
+                    "condition codes are defined once each, in the order of their encodings",
+                ));
+            }
+            Ok(Condition { name: leak(record.name()), inverse: number(record, "Inverse")? })
+        };
+        self.records.derived_from("CondCode").enumerate().map(condition).collect()
+    }
+
+    pub(super) fn instruction(
+        &self,
+        record: Record<'r>,
+        field: &str,
+    ) -> Result<InstructionId, Error> {
+        Ok(self.row_in_field(Table::Instruction, record.def(field)?, record, field)?
+            as InstructionId)
+    }
+
+    pub(super) fn roles(&self) -> Result<Roles, Error> {
+        let record = self.required("Roles")?;
+        let one = |field| self.instruction(record, field);
+        let list = |field| -> Result<List<InstructionId>, Error> {
+            let id = |choice| {
+                Ok(self.row_in_field(Table::Instruction, choice, record, field)? as InstructionId)
+            };
+            record.defs(field)?.into_iter().map(id).collect()
+        };
+        Ok(Roles {
+            jump: one("Jump")?,
+            branch: one("Branch")?,
+            jump_indirect: one("JumpIndirect")?,
+            call: one("Call")?,
+            call_indirect: one("CallIndirect")?,
+            call_memory: one("CallMemory")?,
+            ret: one("Return")?,
+            trap: one("Trap")?,
+            push: one("Push")?,
+            pop: one("Pop")?,
+            copy_address: one("CopyAddress")?,
+            make_address: one("MakeAddress")?,
+            load_count: one("LoadCount")?,
+            clear_count: one("ClearCount")?,
+            load_address: one("LoadAddress")?,
+            load_table_entry: one("LoadTableEntry")?,
+            add_address: one("AddAddress")?,
+            add_thread_pointer: one("AddThreadPointer")?,
+            push_f80: one("PushF80")?,
+            pop_f80: one("PopF80")?,
+            grow_stack: list("GrowStack")?,
+            shrink_stack: list("ShrinkStack")?,
+        })
+    }
+}

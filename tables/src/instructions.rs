@@ -1,0 +1,236 @@
+//! Instructions: their operands, constraints and encodings.
+
+use super::{
+    ClassId, Encoding, Form, Instruction, List, Operand, OperandKind, RegisterId, Table, Tables,
+    custom, leak, number,
+};
+use tdgen::{DagArg, Error, Record, Value};
+
+/// x86 instructions name at most this many operands.
+const MAX_WRITTEN_OPERANDS: usize = 5;
+
+/// An `AsmString` with the first choice of each `{att|intel}`.
+pub fn att_syntax(asm: &str) -> String {
+    choose_syntax(asm, 0)
+}
+
+/// An `AsmString` with the second choice of each `{att|intel}`, which is empty if there is no bar.
+pub fn intel_syntax(asm: &str) -> String {
+    choose_syntax(asm, 1)
+}
+
+fn choose_syntax(asm: &str, choice: usize) -> String {
+    let mut text = String::with_capacity(asm.len());
+    // The choice that is being read, inside braces, and whether this is inside a `${name}`.
+    let (mut reading, mut in_name) = (None, false);
+    let mut previous = ' ';
+    for character in asm.chars() {
+        match (character, reading) {
+            ('{', _) if previous == '$' => in_name = true,
+            ('}', _) if in_name => in_name = false,
+            ('{', None) => reading = Some(0),
+            ('|', Some(index)) => reading = Some(index + 1),
+            ('}', Some(_)) => reading = None,
+            _ if reading.is_none_or(|index| index == choice) => text.push(character),
+            _ => {}
+        }
+        previous = character;
+    }
+    text
+}
+
+impl<'r> Tables<'r> {
+    pub(super) fn read_instructions(&mut self) -> Result<(), Error> {
+        for record in self.number(Table::Instruction, self.records.derived_from("I")) {
+            let instruction = self.read_instruction(record)?;
+            self.instructions.push(instruction);
+        }
+        Ok(())
+    }
+
+    fn read_instruction(&self, record: Record<'r>) -> Result<Instruction, Error> {
+        let mut operands = self.operands(record, "OutOperandList")?;
+        let has_output = !operands.is_empty();
+        if operands.len() > 1
+            || operands.iter().any(|output| self.operand_types(output.kind).0 == 0)
+        {
+            return Err(record.field_error(
+                "OutOperandList",
+                "an instruction has at most one output, which is a register",
+            ));
+        }
+        operands.extend(self.operands(record, "InOperandList")?);
+        for (index, operand) in operands.iter().enumerate() {
+            let earlier = &operands[..index];
+            if earlier.iter().any(|other| other.name == operand.name) {
+                return Err(record.field_error(
+                    "InOperandList",
+                    format!("two operands are named ${}", operand.name),
+                ));
+            }
+            let same_kind = |other: &Operand| {
+                std::mem::discriminant(&other.kind) == std::mem::discriminant(&operand.kind)
+            };
+            if self.operand_types(operand.kind).0 == 0 && earlier.iter().any(same_kind) {
+                return Err(record.field_error(
+                    "InOperandList",
+                    "an instruction has at most one immediate and one address",
+                ));
+            }
+        }
+
+        let tied = self.tied_operand(record, &operands, has_output)?;
+        let asm = record.string("AsmString")?;
+        place_operands(asm, &mut operands)
+            .map_err(|cause| record.field_error("AsmString", cause))?;
+        let inputs = &operands[usize::from(has_output)..];
+        let commutable = record.bit("isCommutable")?;
+        if commutable && !matches!(inputs, [first, second, ..] if first.kind == second.kind) {
+            return Err(record.field_error(
+                "isCommutable",
+                "the first two inputs must be of one class to change places",
+            ));
+        }
+        Ok(Instruction {
+            name: leak(record.name()),
+            asm: leak(asm),
+            encoding: encoding(record)?,
+            operands: operands.into_iter().collect(),
+            has_output,
+            tied,
+            clobbers: self.register_list(record, "Defs")?,
+            commutable,
+            zero_extends: number(record, "ZeroExtends")?,
+        })
+    }
+
+    fn operands(&self, record: Record<'r>, field: &str) -> Result<Vec<Operand>, Error> {
+        let operand = |DagArg { value, name }| match (value, name) {
+            (Value::Def(kind), Some(name)) => {
+                Ok(Operand { name: leak(name), kind: self.operand_kind(kind)?, positions: 0 })
+            }
+            _ => Err("write each operand as a class and a name, such as GR32:$a".to_owned()),
+        };
+        record
+            .dag(field)?
+            .args()
+            .map(operand)
+            .collect::<Result<_, String>>()
+            .map_err(|cause| record.field_error(field, cause))
+    }
+
+    fn operand_kind(&self, kind: Record<'r>) -> Result<OperandKind, String> {
+        if let Some(class) = self.row(Table::RegisterClass, kind) {
+            return self.why_unusable(class).map_or_else(|| Ok(self.class_operand(class)), Err);
+        }
+        Ok(match self.row(Table::Register, kind) {
+            Some(id) if self.registers[id].types.0 != 0 => {
+                OperandKind::InRegister(id as RegisterId)
+            }
+            Some(_) => return Err(format!("no value can live in `{}`", kind.name())),
+            None if kind.is_a("ImmOperand") => {
+                OperandKind::Immediate(kind.int("Min").unwrap_or(0), kind.int("Max").unwrap_or(0))
+            }
+            None if kind.is_a("MemOperand") => OperandKind::Memory,
+            None if kind.is_a("CondOperand") => OperandKind::CondCode,
+            None if kind.is_a("BranchOperand") => OperandKind::BranchTarget,
+            None => {
+                return Err(format!(
+                    "`{}` is no kind of operand; use a register class or an immediate such as i8imm",
+                    kind.name()
+                ));
+            }
+        })
+    }
+
+    /// The allocator can demand any register of a bank, or one by name. So an operand whose class
+    /// lacks some of its bank gets the first register of that class's order.
+    fn class_operand(&self, id: usize) -> OperandKind {
+        let class = &self.classes[id];
+        let members = class.orders[0].registers;
+        let peers = self.registers.iter().filter(|register| register.types.0 & class.types.0 != 0);
+        if peers.count() > members.len() {
+            OperandKind::InRegister(members[0])
+        } else {
+            OperandKind::InClass(id as ClassId)
+        }
+    }
+
+    fn tied_operand(
+        &self,
+        record: Record<'r>,
+        operands: &[Operand],
+        has_output: bool,
+    ) -> Result<Option<u8>, Error> {
+        let constraints = record.string("Constraints")?;
+        if constraints.trim().is_empty() {
+            return Ok(None);
+        }
+        let index = |text: &str| {
+            operands.iter().position(|operand| text.trim().strip_prefix('$') == Some(operand.name))
+        };
+        match constraints
+            .split_once('=')
+            .and_then(|(left, right)| Some((index(left)?, index(right)?)))
+        {
+            Some((0, input) | (input, 0))
+                if has_output && input > 0 && operands[input].kind == operands[0].kind =>
+            {
+                // Two operands that name one register are tied already.
+                Ok(matches!(operands[0].kind, OperandKind::InClass(_)).then_some(input as u8))
+            }
+            _ => Err(record.field_error(
+                "Constraints",
+                "a constraint ties the output to an input of its class, as in \"$a = $dst\"",
+            )),
+        }
+    }
+}
+
+/// Notes where the Intel syntax writes each operand.
+fn place_operands(asm: &str, operands: &mut [Operand]) -> Result<(), String> {
+    let intel = intel_syntax(asm);
+    let written = intel.trim().split_once([' ', '\t']).map_or("", |(_, written)| written);
+    for (position, text) in written.split(',').enumerate() {
+        let Some(name) = text.trim().strip_prefix('$') else { continue };
+        match operands.iter_mut().find(|operand| operand.name == name) {
+            Some(_) if position >= MAX_WRITTEN_OPERANDS => {
+                return Err("an instruction writes at most five operands".to_owned());
+            }
+            Some(operand) => operand.positions |= 1 << position,
+            None => return Err(format!("${name} is not among the outs and ins")),
+        }
+    }
+    Ok(())
+}
+
+fn encoding(record: Record<'_>) -> Result<Encoding, Error> {
+    let bytes = |field: &str| -> Result<List<u8>, Error> {
+        let byte = |value: i64| {
+            u8::try_from(value)
+                .map_err(|_| record.field_error(field, format!("{value} is not a byte")))
+        };
+        record.ints(field)?.into_iter().map(byte).collect()
+    };
+    let format = record.def("Form")?;
+    let digit = number(format, "Digit")?;
+    let form = match format.string("Kind")? {
+        "Raw" => Form::Raw,
+        "AddReg" => Form::AddReg,
+        "DestReg" => Form::DestReg,
+        "DestMem" => Form::DestMem,
+        "SrcReg" => Form::SrcReg,
+        "SrcMem" => Form::SrcMem,
+        "ExtReg" if digit < 8 => Form::ExtReg(digit),
+        "ExtMem" if digit < 8 => Form::ExtMem(digit),
+        "Fixed" => Form::Fixed(digit),
+        _ => return Err(format.error("this is not one of the formats of Formats.td")),
+    };
+    Ok(Encoding {
+        prefixes: bytes("Prefixes")?,
+        rex_w: record.bit("hasREX_W")?,
+        map: bytes("OpMap")?,
+        opcode: if custom::has_automatic_opcode(record) { 0 } else { number(record, "Opcode")? },
+        form,
+    })
+}

@@ -1,0 +1,76 @@
+//! The intrinsics, sorted by name wherever their records stand.
+
+use rustc_hash::FxHashMap;
+
+use super::{Intrinsic, Table, Tables, Type, leak, value_type};
+use tdgen::{Error, Record};
+
+impl<'r> Tables<'r> {
+    pub(super) fn read_intrinsics(&mut self) -> Result<(), Error> {
+        let mut rows: Vec<(Intrinsic, Record<'r>)> = Vec::new();
+        let mut owners: FxHashMap<&str, &str> = FxHashMap::default();
+        for record in self.records.derived_from("Intrinsic") {
+            let mut intrinsic = intrinsic(record)?;
+            // An instruction that is its own intrinsic takes and gives what its operands say.
+            if let Some([result, inputs @ ..]) = self.types_of_custom(record) {
+                intrinsic.name =
+                    leak(&format!("{}_{}", record.string("TargetPrefix")?, record.name()));
+                intrinsic.params = inputs.iter().map(|&ty| (ty, ty == Type::I8)).collect();
+                intrinsic.result = *result;
+            }
+            if !intrinsic.builtin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                return Err(record
+                    .error(format!("C cannot call a builtin named `{}`", intrinsic.builtin))
+                    .with_note(
+                        "use letters, digits and _; an AsmString may give a mnemonic with a dot",
+                    ));
+            }
+            for name in
+                [intrinsic.name, intrinsic.builtin].into_iter().filter(|name| !name.is_empty())
+            {
+                if let Some(owner) = owners.insert(name, record.name()) {
+                    return Err(record
+                        .error(format!("the name `{name}` is already taken by `{owner}`"))
+                        .with_note("choose another name"));
+                }
+            }
+            rows.push((intrinsic, record));
+        }
+        rows.sort_by_key(|(intrinsic, _)| intrinsic.name);
+        self.number(Table::Intrinsic, rows.iter().map(|&(_, record)| record));
+        self.intrinsics = rows.into_iter().map(|(intrinsic, _)| intrinsic).collect();
+        Ok(())
+    }
+}
+
+fn intrinsic(record: Record<'_>) -> Result<Intrinsic, Error> {
+    let types = |field| -> Result<Vec<Type>, Error> {
+        record.defs(field)?.into_iter().map(|ty| value_type(ty.def("VT")?)).collect()
+    };
+    let result = match types("RetTypes")?[..] {
+        [] => Type::Void,
+        [ty] => ty,
+        _ => return Err(record.field_error("RetTypes", "an intrinsic has at most one result")),
+    };
+    let properties = record.defs("IntrProperties")?;
+    let immediates: Vec<i64> = properties
+        .iter()
+        .filter(|it| it.is_a("ImmArg"))
+        .map(|it| it.int("ArgNo"))
+        .collect::<Result<_, _>>()?;
+    let assembly = record.string("InlineAsm")?;
+    Ok(Intrinsic {
+        name: leak(record.name().strip_prefix("int_").unwrap_or(record.name())),
+        builtin: if record.is_a("ClangBuiltin") {
+            leak(record.string("ClangBuiltinName")?)
+        } else {
+            ""
+        },
+        assembly: (!assembly.is_empty()).then(|| leak(assembly)),
+        params: (0..)
+            .zip(types("ParamTypes")?)
+            .map(|(index, ty)| (ty, immediates.contains(&index)))
+            .collect(),
+        result,
+    })
+}
