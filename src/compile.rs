@@ -165,16 +165,19 @@ impl<'f> Compiler<'f> {
         let from_llvm = text.language == Language::Llvm;
         let mut module = self.read(text)?;
         let for_size = self.flags.goal() == Goal::Size;
-        let settings = optimize::Settings { pic: self.flags.pic, for_size, step: None };
+        let settings = optimize::Settings { pic: self.flags.pic, for_size, ..Default::default() };
         let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom, from_llvm);
         if !self.flags.runs_optimizer(module.is_optimized) {
             rewriter.run_alone(&mut module, &settings);
         } else {
-            let step = |module: &Module, function: &mut Function| {
-                rewriter.step(module, &settings, function)
+            let early = |_: &Module, function: &mut Function| rewriter.early_step(function);
+            let late = |module: &Module, function: &mut Function| {
+                rewriter.late_step(module, &settings, function)
             };
             module.is_optimized &= !rewriter.selects_automatically();
-            optimize::optimize(&mut module, &optimize::Settings { step: Some(&step), ..settings });
+            let settings =
+                optimize::Settings { early_step: Some(&early), late_step: Some(&late), ..settings };
+            optimize::optimize(&mut module, &settings);
         }
         self.verify(&module, "the optimiser")?;
         Ok(module)

@@ -36,10 +36,18 @@ impl<'m> Rewriter<'m> {
         !self.shapes.is_empty()
     }
 
-    /// The optimiser's [`step`](Settings::step). Returns whether the function changed.
-    pub fn step(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
-        let folded = self.fold(function);
-        folded | self.auto_select(module, settings, function) | self.expand(function)
+    /// The optimiser's [`early_step`](Settings::early_step). Returns whether the function changed.
+    pub fn early_step(&self, function: &mut Function) -> bool {
+        self.fold(function) | self.expand(function)
+    }
+
+    /// The optimiser's [`late_step`](Settings::late_step). Returns whether the function changed.
+    pub fn late_step(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
+        let has_selected = self.auto_select(module, settings, function);
+        if has_selected {
+            self.expand(function);
+        }
+        has_selected
     }
 
     /// All that is needed when the optimiser does not run. AutoSelect looks at a simplified copy of

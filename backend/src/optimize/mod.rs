@@ -51,7 +51,9 @@ pub struct Settings<'a> {
     /// Make no change that trades size for speed.
     pub for_size: bool,
     /// Runs on each function after inlining, when it is in the form that [`simplify_function`] gives.
-    pub step: Option<Step<'a>>,
+    pub early_step: Option<Step<'a>>,
+    /// Runs after hoisting and the loop passes, right before the passes for the selector.
+    pub late_step: Option<Step<'a>>,
 }
 
 /// What every pass may look at. The module's functions are taken out while they change.
@@ -72,8 +74,8 @@ impl Context<'_> {
         }
     }
 
-    fn step(self, function: &mut Function) {
-        if let Some(step) = self.settings.step {
+    fn step(self, step: Option<Step>, function: &mut Function) {
+        if let Some(step) = step {
             self.pass("custom instructions", function, |f| step(self.module, f));
         }
     }
@@ -115,8 +117,8 @@ pub fn optimize(module: &mut Module, settings: &Settings) {
     for_each_function(module, finish);
 }
 
-/// Brings one function into the form in which [`Settings::step`] sees the program's own. It need
-/// not be among `module`'s.
+/// Brings one function into the form in which [`Settings::early_step`] sees the program's own. It
+/// need not be among `module`'s.
 pub fn simplify_function(module: &Module, settings: &Settings, function: &mut Function) {
     let context = Context { module, settings };
     if !must_stay_as_written(function) {
@@ -187,17 +189,19 @@ fn remove_tests(context: Context, function: &mut Function) -> bool {
 /// After inlining: the changes that would hide a function's meaning from the passes before.
 fn finish(context: Context, function: &mut Function) {
     if must_stay_as_written(function) {
-        return context.step(function);
+        context.step(context.settings.early_step, function);
+        return context.step(context.settings.late_step, function);
     }
     form_selects(context, function);
-    context.step(function);
-    context.pass("split branches", function, split_branches::run);
+    context.step(context.settings.early_step, function);
     if !context.settings.for_size {
         context.pass("rotate loops", function, rotate_loops::run);
     }
     context.pass("dead stores", function, |f| dead_stores::run(context.module, f));
     simplify(context, function, Stage::Late);
     context.pass("hoist", function, |f| hoist::run(context.module, f));
+    context.step(context.settings.late_step, function);
+    context.pass("split branches", function, split_branches::run);
     fit_to_selection(context, function);
     context.pass("control flow", function, |f| control_flow::run(f, &Cfg::new(f)));
     context.pass("compact", function, copy::compact);
@@ -205,7 +209,8 @@ fn finish(context: Context, function: &mut Function) {
 
 /// All that is left to do where another optimiser has been before.
 fn finish_optimized(context: Context, function: &mut Function) {
-    context.step(function);
+    context.step(context.settings.early_step, function);
+    context.step(context.settings.late_step, function);
     if !must_stay_as_written(function) {
         let cfg = context.pass("simplify", function, |f| simplify::run(context, f, Stage::Late));
         // Front ends, not the program, make the copies of a `long double` that are now unread.
