@@ -171,7 +171,8 @@ fn errors_point_into_the_original_line() {
 
 #[test]
 fn pragmas_that_change_the_meaning_are_refused() {
-    for pragma in ["scalar_storage_order big-endian", "redefine_extname f g"] {
+    for pragma in ["scalar_storage_order big-endian", "STDC FENV_ROUND FE_UPWARD", "options align"]
+    {
         let sandbox = Sandbox::with(&[("a.c", &format!("int x;\n#pragma {pragma}\nint y;\n"))]);
         let message = sandbox.tdcc(&["-c", "a.c"]).failure();
         assert!(message.contains("a.c:2:1") && message.contains(pragma), "{message}");

@@ -88,6 +88,16 @@ pub struct Properties {
     pub cold: bool,
     pub returns_twice: bool,
     pub gnu_inline: bool,
+    /// The linker keeps it too.
+    pub retain: bool,
+    pub strict_floats: bool,
+    pub no_stack_protector: bool,
+    /// The arguments whose product is the size of what a function returns, counted from 0.
+    pub alloc_size: Option<(u8, Option<u8>)>,
+    /// What to say of a call that optimisation leaves, and whether that is an error.
+    pub call_diagnostic: Option<(bool, String)>,
+    /// Why it may not be named.
+    pub unavailable: Option<String>,
 }
 
 impl Properties {
@@ -114,6 +124,27 @@ impl Properties {
         self.cold |= later.cold;
         self.returns_twice |= later.returns_twice;
         self.gnu_inline |= later.gnu_inline;
+        self.retain |= later.retain;
+        self.strict_floats |= later.strict_floats;
+        self.no_stack_protector |= later.no_stack_protector;
+        self.alloc_size = later.alloc_size.or(self.alloc_size);
+        self.call_diagnostic = later.call_diagnostic.or(self.call_diagnostic.take());
+        self.unavailable = later.unavailable.or(self.unavailable.take());
+    }
+
+    /// What the attribute `copy` takes: all but what concerns names, linkage and inlining.
+    pub fn copied(&self) -> Properties {
+        Properties {
+            link_name: None,
+            alias: None,
+            visibility: None,
+            weak: false,
+            weak_reference: false,
+            inlining: Inlining::Auto,
+            gnu_inline: false,
+            unavailable: None,
+            ..self.clone()
+        }
     }
 }
 

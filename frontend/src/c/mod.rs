@@ -6,6 +6,7 @@
 
 mod abi;
 mod error;
+mod features;
 mod float;
 mod globals;
 mod lex;
@@ -13,12 +14,14 @@ mod locate;
 mod lower;
 mod options;
 mod parse;
+mod pragma;
 mod sema;
 mod tree;
 mod types;
 mod unit;
 mod warning;
 
+pub use features::{c_attribute_date, has_attribute, has_builtin};
 pub use options::{Options, Standard};
 use tdcc_ir::Module;
 

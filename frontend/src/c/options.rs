@@ -45,6 +45,18 @@ pub struct Options {
     pub gnu_inline: bool,
     /// `-fvisibility=`: that of definitions which state none.
     pub visibility: Visibility,
+    /// `-fexceptions`: `cleanup` functions also run when the stack is unwound.
+    pub exceptions: bool,
+    /// `-g`: variables and types are described.
+    pub debug: bool,
+    /// `-frounding-math` or `-fsignaling-nans`, which act as `#pragma STDC FENV_ACCESS ON` does.
+    pub rounding_math: bool,
+    /// `-fshort-enums`.
+    pub short_enums: bool,
+    /// `-fpack-struct=`: the greatest alignment of a member.
+    pub pack_struct: Option<u32>,
+    /// `-fms-extensions`: a structure with a tag or a `typedef` may be an anonymous member.
+    pub ms_extensions: bool,
     /// `-w` and every `-W…`, in order.
     pub warning_flags: Vec<String>,
 }
@@ -59,6 +71,12 @@ impl Default for Options {
             builtins: true,
             gnu_inline: false,
             visibility: Visibility::Default,
+            exceptions: false,
+            debug: false,
+            rounding_math: false,
+            short_enums: false,
+            pack_struct: None,
+            ms_extensions: false,
             warning_flags: Vec::new(),
         }
     }

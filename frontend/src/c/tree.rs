@@ -246,6 +246,8 @@ pub struct Body {
     pub statements: Vec<Statement>,
     /// The variables that receive the arguments, and the types that those arrive as.
     pub params: Vec<(LocalId, Ty)>,
+    /// It may read or change the floating-point environment, so each operation runs where it stands.
+    pub strict_floats: bool,
 }
 
 impl Body {
@@ -267,6 +269,7 @@ impl Body {
         self.initializers.clear();
         self.statements.clear();
         self.params.clear();
+        self.strict_floats = false;
     }
 
     /// The innermost guard that holds both of two.

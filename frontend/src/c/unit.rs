@@ -7,7 +7,7 @@ use tdcc_ir::{
 };
 
 use super::{
-    error::{Result, fail},
+    error::{Fault, Result, fail},
     globals::{Contents, Global, GlobalId, Linkage, State},
     lower,
     sema::Sema,
@@ -22,7 +22,9 @@ const MAX_ALIAS_CHAIN: usize = 32;
 /// Whether a global is emitted even if nothing here uses it.
 fn is_root(global: &Global) -> bool {
     let properties = &global.properties;
-    let is_kept = properties.used || properties.constructor.or(properties.destructor).is_some();
+    let is_kept = properties.used
+        || properties.retain
+        || properties.constructor.or(properties.destructor).is_some();
     let is_visible = global.linkage == Linkage::External;
     match global.state {
         State::Declared => global.is_alias(),
@@ -56,6 +58,21 @@ impl Sema<'_> {
     /// The symbol of a global, which counts as used from now on.
     pub fn symbol(&mut self, id: GlobalId) -> Symbol {
         self.globals.symbol(id, &self.types, &mut self.module)
+    }
+
+    /// Gives a global the name that the linker sees, even if code already uses it.
+    pub fn set_link_name(&mut self, id: GlobalId, name: String) -> Result<()> {
+        let global = &mut self.globals[id];
+        match (global.symbol.filter(|_| !global.needs_local_copy()), self.module.lookup(&name)) {
+            (Some(own), None) => self.module.rename(own, &name),
+            (Some(own), Some(other)) if own != other => {
+                let what = format!("renaming `{}` to `{name}` after both are used", global.name);
+                return Err(Fault::unsupported(global.at, &what));
+            }
+            _ => {}
+        }
+        global.properties.link_name = Some(name);
+        Ok(())
     }
 
     /// Refuses a second definition of a symbol, which `asm` labels make possible.

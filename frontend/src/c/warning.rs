@@ -10,6 +10,10 @@ pub enum Warning {
     IncompatiblePointers,
     ReturnType,
     ExcessInitializers,
+    UnknownAttribute,
+    /// One in `[[…]]`, which C says is no error.
+    ForeignAttribute,
+    UnknownPragma,
 }
 
 /// What becomes of a warning.
@@ -30,19 +34,25 @@ impl Warning {
             Warning::IncompatiblePointers => &["incompatible-pointer-types"],
             Warning::ReturnType => &["return-type"],
             Warning::ExcessInitializers => &["excess-initializers"],
+            Warning::UnknownAttribute | Warning::ForeignAttribute => {
+                &["attributes", "unknown-attributes"]
+            }
+            Warning::UnknownPragma => &["unknown-pragmas"],
         }
     }
 
     /// What these flags make of it. C89 does not warn of what is implicit unless asked to.
-    pub fn severity(self, flags: &[String], year: u16) -> Severity {
+    pub fn severity<'a>(self, flags: impl Iterator<Item = &'a String>, year: u16) -> Severity {
         let is_implicit = matches!(self, Warning::ImplicitFunction | Warning::ImplicitInt);
+        // What is unknown may be meant to change the program, so only its own flag excuses it.
+        let is_unknown = matches!(self, Warning::UnknownAttribute | Warning::UnknownPragma);
         let (mut is_on, mut is_error, mut all_are_errors) =
-            (year >= 1999 || !is_implicit, None, false);
+            (year >= 1999 || !is_implicit, is_unknown.then_some(true), false);
         for flag in flags {
             let is =
                 |prefix| flag.strip_prefix(prefix).is_some_and(|it| self.names().contains(&it));
             match flag.as_str() {
-                "-w" => return Severity::Silent,
+                "-w" if !is_unknown => return Severity::Silent,
                 "-Werror" | "-Wno-error" => all_are_errors = flag == "-Werror",
                 _ if is("-Werror=") || is("-Werror-") => (is_on, is_error) = (true, Some(true)),
                 _ if is("-Wno-error=") => is_error = Some(false),

@@ -1,7 +1,6 @@
 //! The directives that outlive preprocessing: line markers and pragmas.
 
 use rustc_hash::FxHashMap;
-use tdcc_ir::Visibility;
 
 use super::{Lexer, Pos, literal};
 
@@ -56,71 +55,6 @@ impl<'a> Files<'a> {
     }
 }
 
-/// What the pragmas so far have asked for.
-#[derive(Default)]
-pub struct Pragmas {
-    /// The greatest alignment of a member.
-    pub pack: Option<u32>,
-    saved_packs: Vec<(Option<String>, Option<u32>)>,
-    /// The stack of `#pragma GCC visibility`.
-    pub visibility: Vec<Visibility>,
-    /// The names of `#pragma weak`, each with the one that it is an alias for.
-    pub weak: Vec<(String, Option<String>)>,
-    /// The first one that tdcc lacks and that would change what the program does.
-    pub unsupported: Option<(Pos, String)>,
-}
-
-/// The visibility of this name, in an attribute or a pragma.
-pub fn visibility(name: &str) -> Option<Visibility> {
-    match name {
-        "default" => Some(Visibility::Default),
-        "hidden" | "internal" => Some(Visibility::Hidden),
-        "protected" => Some(Visibility::Protected),
-        _ => None,
-    }
-}
-
-impl Pragmas {
-    fn apply(&mut self, words: &[&str], at: Pos) {
-        match words {
-            ["pack", arguments @ ..] => self.apply_pack(arguments),
-            ["GCC", "visibility", "push", name] => self.visibility.extend(visibility(name)),
-            ["GCC", "visibility", "pop"] => drop(self.visibility.pop()),
-            [name @ "scalar_storage_order", "big-endian" | "big", ..]
-            | [name @ "redefine_extname", ..] => {
-                self.unsupported.get_or_insert((at, format!("the pragma `{name}`")));
-            }
-            ["weak", name, target @ ..] => {
-                self.weak.push((name.to_string(), target.first().map(|name| name.to_string())));
-            }
-            _ => {}
-        }
-    }
-
-    fn apply_pack(&mut self, arguments: &[&str]) {
-        let number = arguments.iter().find_map(|word| word.parse::<u32>().ok());
-        let label = arguments.iter().skip(1).find(|word| word.parse::<u32>().is_err());
-        let label = label.map(|word| word.to_string());
-        match arguments.first() {
-            None => self.pack = None,
-            Some(&"push") => self.saved_packs.push((label, self.pack)),
-            Some(&"pop") => {
-                let wanted = |(saved, _): &(_, _)| label.is_none() || *saved == label;
-                if let Some(index) = self.saved_packs.iter().rposition(wanted) {
-                    self.pack = self.saved_packs[index].1;
-                    self.saved_packs.truncate(index);
-                }
-            }
-            Some(_) => {}
-        }
-        match number {
-            Some(0) => self.pack = None,
-            Some(1 | 2 | 4 | 8 | 16) => self.pack = number,
-            _ => {}
-        }
-    }
-}
-
 impl Lexer<'_> {
     /// At a `#`: skips the line if it is a directive that preprocessed text may hold.
     pub(super) fn directive(&mut self) -> bool {
@@ -138,10 +72,11 @@ impl Lexer<'_> {
             }
         } else {
             let line = String::from_utf8_lossy(&line[1..]);
-            let words = line.split(|c: char| c.is_whitespace() || "(),=".contains(c));
-            match &words.filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-                ["pragma", words @ ..] => self.pragmas.apply(words, self.at as Pos),
-                [] | ["ident" | "sccs" | "define" | "undef", ..] => {}
+            let line = line.trim_start();
+            match line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len())) {
+                ("pragma", text) => self.pragmas.apply(text, self.at as Pos),
+                ("", rest) if rest.trim().is_empty() => {}
+                ("ident" | "sccs" | "define" | "undef", _) => {}
                 _ => return false,
             }
         }

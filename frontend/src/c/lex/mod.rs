@@ -12,8 +12,8 @@ pub use names::{Name, Names};
 use tdcc_ir::Line;
 pub use token::{Pos, Tok, Token};
 
-use super::Standard;
-use directive::{Files, Pragmas};
+use super::{Standard, pragma::Pragmas};
+use directive::Files;
 
 /// The ASCII characters of identifiers.
 const IS_WORD: [bool; 256] = {

@@ -71,17 +71,20 @@ tokens! {
         Label "__label__"
         Extension "__extension__"
         Sizeof "sizeof"
-        Alignof "_Alignof" | "__alignof" | "__alignof__"
+        Alignof "_Alignof" | "__alignof" | "__alignof__" | "alignof"
         Generic "_Generic"
-        StaticAssert "_Static_assert"
-        ComplexPart "__real__" | "__real" | "__imag__" | "__imag"
+        StaticAssert "_Static_assert" | "static_assert"
+        Real "__real__" | "__real"
+        Imag "__imag__" | "__imag"
+        True "true" False "false" Nullptr "nullptr"
 
         // From here on, each starts a declaration.
         Typedef "typedef" Extern "extern" Static "static" Auto "auto" Register "register"
-        ThreadLocal "_Thread_local" | "__thread"
+        ThreadLocal "_Thread_local" | "__thread" | "thread_local"
+        Constexpr "constexpr"
         Inline "inline" | "__inline" | "__inline__"
         Noreturn "_Noreturn"
-        Alignas "_Alignas"
+        Alignas "_Alignas" | "alignas"
         Attribute "__attribute__" | "__attribute"
         Const "const" | "__const" | "__const__"
         Volatile "volatile" | "__volatile" | "__volatile__"
@@ -89,8 +92,10 @@ tokens! {
         Atomic "_Atomic"
         Struct "struct" Union "union" Enum "enum"
         Typeof "typeof" | "__typeof" | "__typeof__"
+        TypeofUnqual "typeof_unqual" | "__typeof_unqual" | "__typeof_unqual__"
         AutoType "__auto_type"
-        Void "void" Bool "_Bool" Char "char" Short "short" Int "int" Long "long"
+        BitInt "_BitInt"
+        Void "void" Bool "_Bool" | "bool" Char "char" Short "short" Int "int" Long "long"
         Int128 "__int128" Float "float" Double "double"
         Signed "signed" | "__signed" | "__signed__"
         Unsigned "unsigned"
@@ -117,6 +122,8 @@ pub fn keywords(standard: Standard) -> impl Iterator<Item = (&'static str, Tok)>
         "typeof" => standard.gnu || standard.year >= 2023,
         "inline" => standard.gnu || standard.year >= 1999,
         "restrict" => standard.year >= 1999,
+        "alignas" | "alignof" | "bool" | "constexpr" | "false" | "nullptr" | "static_assert"
+        | "thread_local" | "true" | "typeof_unqual" => standard.year >= 2023,
         _ => true,
     })
 }

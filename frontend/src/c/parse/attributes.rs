@@ -1,13 +1,17 @@
-//! `__attribute__((…))`, `[[…]]` and `_Alignas`. Those that only give hints are skipped.
+//! `__attribute__((…))`, `[[…]]` and `_Alignas`. [`features`] lists which are hints.
 
 use tdcc_ir::{Hook, Inlining};
 
 use super::{Parser, scope::Binding};
 use crate::c::{
     error::{Fault, Result, fail},
+    features::{self, Optimization, Treatment},
     globals::{GlobalId, Properties},
-    lex::{Pos, Tok, directive},
+    lex::{Pos, Tok},
+    pragma,
+    tree::{Base, Form},
     types::{Kind, Ty},
+    warning::Warning,
 };
 
 /// What `aligned` without a number means.
@@ -32,7 +36,10 @@ pub struct Attributes {
     vector_size: Option<u32>,
 }
 
-impl<'a> Parser<'a> {
+/// A word of an attribute, kept without allocating.
+type Word = smallvec::SmallVec<[u8; 32]>;
+
+impl Parser<'_> {
     #[inline]
     pub(super) fn at_attribute(&mut self) -> bool {
         self.at(Tok::Attribute) || (self.at(Tok::LBracket) && self.peek().kind == Tok::LBracket)
@@ -61,7 +68,7 @@ impl<'a> Parser<'a> {
         self.expect(open)?;
         loop {
             if self.token.kind.is_word() {
-                self.attribute(into)?;
+                self.attribute(into, open == Tok::LBracket)?;
             }
             if !self.eat(Tok::Comma) {
                 self.expect(close)?;
@@ -71,31 +78,33 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a word of an attribute, without the underscores that may surround it.
-    fn attribute_word(&mut self) -> Result<&'a [u8]> {
+    fn attribute_word(&mut self) -> Result<Word> {
         if !self.token.kind.is_word() {
             return Err(self.expected("a name"));
         }
         let token = self.advance();
-        let word = self.lexer.spelling(token);
-        Ok(word.strip_prefix(b"__").and_then(|word| word.strip_suffix(b"__")).unwrap_or(word))
+        Ok(Word::from_slice(features::bare(self.text(token.name)).as_bytes()))
     }
 
-    fn attribute(&mut self, into: &mut Attributes) -> Result<()> {
+    fn attribute(&mut self, into: &mut Attributes, mut may_be_foreign: bool) -> Result<()> {
         let at = self.token.start;
         let mut word = self.attribute_word()?;
         if self.eat(Tok::Colon) {
             self.expect(Tok::Colon)?;
+            may_be_foreign = *word != *b"gnu";
             word = self.attribute_word()?;
         }
+        let word = &word[..];
         let has_arguments = self.at(Tok::LParen) && self.peek().kind != Tok::RParen;
         let properties = &mut into.properties;
         match word {
             b"packed" => into.packed = true,
             b"transparent_union" => into.transparent_union = true,
             b"weak" => properties.weak = true,
-            b"used" | b"retain" => properties.used = true,
+            b"used" => properties.used = true,
+            b"retain" => properties.retain = true,
             b"unused" | b"maybe_unused" => properties.unused = true,
-            b"noreturn" => properties.no_return = true,
+            b"noreturn" | b"_Noreturn" => properties.no_return = true,
             b"cold" => properties.cold = true,
             b"returns_twice" => properties.returns_twice = true,
             b"gnu_inline" => properties.gnu_inline = true,
@@ -114,8 +123,7 @@ impl<'a> Parser<'a> {
             }
             b"visibility" => {
                 let name = self.parenthesized(Self::symbol_name)?;
-                let unknown = || Fault::new(at, format!("`{name}` is no visibility"));
-                properties.visibility = Some(directive::visibility(&name).ok_or_else(unknown)?);
+                properties.visibility = Some(pragma::visibility(&name, at)?);
             }
             b"aligned" if has_arguments => {
                 properties.align = properties.align.max(self.parenthesized(Self::alignment)?);
@@ -124,18 +132,34 @@ impl<'a> Parser<'a> {
             b"mode" => into.mode = Some(self.parenthesized(Self::mode)?),
             b"vector_size" => into.vector_size = Some(self.parenthesized(Self::alignment)?),
             b"cleanup" => into.cleanup = Some(self.parenthesized(Self::cleanup_function)?),
-            b"ifunc"
-            | b"symver"
-            | b"naked"
-            | b"interrupt"
-            | b"ms_abi"
-            | b"ms_struct"
-            | b"scalar_storage_order"
-            | b"no_caller_saved_registers" => {
-                let name = word.escape_ascii();
-                return Err(Fault::unsupported(at, &format!("the attribute `{name}`")));
+            b"noinit" | b"persistent" => {
+                properties.section = Some(format!(".{}", word.escape_ascii()))
             }
-            _ => {}
+            b"error" | b"warning" => {
+                let message = self.parenthesized(Self::message)?;
+                properties.call_diagnostic = Some((word == b"error", message));
+            }
+            b"unavailable" if has_arguments => {
+                properties.unavailable = Some(self.parenthesized(Self::message)?)
+            }
+            b"unavailable" => properties.unavailable = Some(String::new()),
+            b"alloc_size" => {
+                properties.alloc_size = Some(self.parenthesized(Self::size_arguments)?)
+            }
+            b"copy" => self.parenthesized(|parser| parser.copy_attributes(into))?,
+            b"target" => {
+                self.options()?.iter().try_for_each(|it| features::check_target(it, at))?
+            }
+            b"optimize" => {
+                for option in self.options()? {
+                    match features::optimization(&option, at)? {
+                        Optimization::StrictFloats => properties.strict_floats = true,
+                        Optimization::NoStackProtector => properties.no_stack_protector = true,
+                        Optimization::Hint => {}
+                    }
+                }
+            }
+            _ => self.check_hint(&String::from_utf8_lossy(word), may_be_foreign, at)?,
         }
         if self.eat(Tok::LParen) {
             self.skip_argument()?;
@@ -144,6 +168,87 @@ impl<'a> Parser<'a> {
             }
             self.expect(Tok::RParen)?;
         }
+        Ok(())
+    }
+
+    /// Refuses an attribute that the parser does not act on, unless it is a hint.
+    fn check_hint(&mut self, name: &str, may_be_foreign: bool, at: Pos) -> Result<()> {
+        match features::treatment(name) {
+            Some(Treatment::Hint) => Ok(()),
+            Some(_) if self.at(Tok::LParen) && self.names_the_default() => Ok(()),
+            Some(_) => Err(Fault::unsupported(at, &format!("the attribute `{name}`"))),
+            None => {
+                let warning = if may_be_foreign {
+                    Warning::ForeignAttribute
+                } else {
+                    Warning::UnknownAttribute
+                };
+                let message = format!("tdcc does not know what the attribute `{name}` does");
+                self.sema.warn(warning, at, message).map_err(|fault| {
+                    let known = features::attributes().map(|it| it.0);
+                    fault.suggest(name, known).note("`-Wno-attributes` skips it")
+                })
+            }
+        }
+    }
+
+    /// Whether an attribute's argument, after the `(` here, asks for what happens without it.
+    fn names_the_default(&mut self) -> bool {
+        let argument = self.peek();
+        matches!(
+            self.lexer.spelling(argument),
+            b"0" | b"\"keep\"" | b"\"skip\"" | b"\"little-endian\"" | b"\"disabled\""
+        )
+    }
+
+    fn message(&mut self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.strings()?.0).into_owned())
+    }
+
+    /// Reads the options of `target` or `optimize`, with their parentheses. A level is no option.
+    fn options(&mut self) -> Result<Vec<String>> {
+        self.parenthesized(|parser| {
+            let mut options = Vec::new();
+            loop {
+                if parser.at(Tok::String) {
+                    options.extend(parser.message()?.split(',').map(String::from));
+                } else {
+                    parser.constant("a level")?;
+                }
+                if !parser.eat(Tok::Comma) {
+                    return Ok(options);
+                }
+            }
+        })
+    }
+
+    fn size_arguments(&mut self) -> Result<(u8, Option<u8>)> {
+        let index = |parser: &mut Self| {
+            let (at, number) = (parser.token.start, parser.constant("an argument's number")?);
+            u8::try_from(number - 1).or_else(|_| fail(at, "there is no such argument"))
+        };
+        Ok((index(self)?, if self.eat(Tok::Comma) { Some(index(self)?) } else { None }))
+    }
+
+    /// Reads the operand of `copy`, and adds the attributes of its variable and of its type.
+    fn copy_attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        let source = self.assignment()?;
+        let sema = &self.sema;
+        match sema.form(source) {
+            Form::Object(Base::Global(id), 0) | Form::Address(Base::Global(id), 0) => {
+                into.properties.merge(sema.globals[id].properties.copied());
+            }
+            Form::Object(Base::Local(id), 0) => {
+                into.properties.align = into.properties.align.max(sema.body.locals[id].align);
+            }
+            _ => {}
+        }
+        let ty = sema.types.pointee(sema.ty(source)).unwrap_or(sema.ty(source));
+        let layout = sema.types.record(ty).map(|record| record.layout).unwrap_or_default();
+        let is_realigned = ty.bare() != sema.types.unqualified(ty);
+        let align = if is_realigned { sema.types.align(ty) } else { layout.align };
+        into.packed |= layout.packed;
+        into.properties.align = into.properties.align.max(align);
         Ok(())
     }
 
@@ -180,7 +285,7 @@ impl<'a> Parser<'a> {
 
     fn mode(&mut self) -> Result<Mode> {
         let at = self.token.start;
-        let word = self.attribute_word()?;
+        let word = &self.attribute_word()?[..];
         let size = match word {
             b"QI" | b"byte" => return Ok(Mode::Int(1)),
             b"HI" => return Ok(Mode::Int(2)),

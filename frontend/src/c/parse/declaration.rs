@@ -215,12 +215,10 @@ impl Parser<'_> {
             self.sema.check_intrinsic_declaration(intrinsic, ty, at)?;
         }
 
-        let (options, global) = (self.sema.options, &mut self.sema.globals[id]);
-        if let (Some(symbol), Some(label)) = (global.symbol, &attributes.properties.link_name)
-            && self.sema.module.lookup(label).is_none()
-        {
-            self.sema.module.rename(symbol, label);
+        if let Some(label) = attributes.properties.link_name.clone() {
+            self.sema.set_link_name(id, label)?;
         }
+        let (options, global) = (self.sema.options, &mut self.sema.globals[id]);
         global.properties.merge(attributes.properties);
         let is_extern = specifiers.storage == Some(Tok::Extern);
         global.has_external_declaration |= is_file_scope && (is_extern || !specifiers.inline);
@@ -319,23 +317,5 @@ impl Parser<'_> {
             return fail(at, message.trim_end_matches([':', ' ']));
         }
         self.expect(Tok::Semicolon)
-    }
-
-    pub(super) fn apply_weak_pragmas(&mut self) {
-        for (name, target) in std::mem::take(&mut self.lexer.pragmas.weak) {
-            let mut find = |name: &str| {
-                self.linked[self.lexer.names.intern(name.as_bytes().to_vec().into()).0]
-            };
-            let (declared, aliased) = (find(&name), target.as_deref().and_then(find));
-            let globals = &mut self.sema.globals;
-            let like = |id: GlobalId| {
-                Global::new(&name, globals[id].ty, Linkage::External, globals[id].at)
-            };
-            let undeclared = aliased.map(like);
-            if let Some(id) = declared.or_else(|| Some(globals.add(undeclared?))) {
-                globals[id].properties.weak = true;
-                globals[id].properties.alias = target.or(globals[id].properties.alias.take());
-            }
-        }
     }
 }

@@ -181,7 +181,7 @@ impl Parser<'_> {
         let (operator, at) = (self.token.kind, self.token.start);
         match operator {
             Tok::Sizeof | Tok::Alignof => return self.measure(),
-            Tok::ComplexPart => return Err(Fault::unsupported(at, "complex numbers")),
+            Tok::Real | Tok::Imag => return Err(Fault::unsupported(at, "complex numbers")),
             Tok::AndAnd => {
                 self.advance();
                 return self.label_address();

@@ -77,6 +77,9 @@ impl Parser<'_> {
 
         self.sema.body.params = params.list.iter().map(|param| param.1).zip(passed).collect();
         self.function = FunctionState { id: Some(id), ..FunctionState::default() };
+        self.sema.body.strict_floats = self.fenv_access
+            || self.sema.options.rounding_math
+            || self.sema.globals[id].properties.strict_floats;
         let first_brace = self.token.start;
         let outcome = self.function_body(id, &params, line);
         self.function = FunctionState::default();

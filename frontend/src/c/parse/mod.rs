@@ -11,6 +11,7 @@ mod image;
 mod initializer;
 mod jumps;
 mod local;
+mod pragmas;
 mod primary;
 mod scope;
 mod specifiers;
@@ -47,6 +48,8 @@ pub struct Parser<'a> {
     /// What computes the sizes of the variable-length arrays in the types just read.
     sizes: Vec<ExprId>,
     function: FunctionState,
+    /// `#pragma STDC FENV_ACCESS` is on at file scope.
+    fenv_access: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -64,22 +67,20 @@ impl<'a> Parser<'a> {
             linked: SecondaryMap::new(),
             sizes: Vec::new(),
             function: FunctionState::default(),
+            fenv_access: false,
         }
     }
 
     /// Reads the whole translation unit.
     pub fn translation_unit(&mut self) -> Result<()> {
         self.declare_builtin_types()?;
+        self.follow_pragmas();
         while self.token.kind != Tok::End {
             self.sema.body.clear();
             self.sizes.clear();
             self.external_declaration()?;
         }
-        if let Some((at, what)) = &self.lexer.pragmas.unsupported {
-            return Err(Fault::unsupported(*at, what));
-        }
-        self.apply_weak_pragmas();
-        Ok(())
+        self.finish_pragmas()
     }
 
     /// Moves to the next token, and gives the one that it leaves.
@@ -91,6 +92,9 @@ impl<'a> Parser<'a> {
             Some(token) => token,
             None => self.lexer.next(),
         };
+        if !self.lexer.pragmas.events.is_empty() {
+            self.follow_pragmas();
+        }
         self.previous
     }
 

@@ -86,7 +86,13 @@ impl Parser<'_> {
         let sema = &mut self.sema;
         match self.scopes.ordinary.get(name) {
             Some(Binding::Local(local)) => Ok(sema.local(local, at)),
-            Some(Binding::Global(id)) => Ok(sema.global(id, at)),
+            Some(Binding::Global(id)) => match &sema.globals[id].properties.unavailable {
+                Some(why) => {
+                    let message = format!("`{}` is unavailable: {why}", sema.globals[id].name);
+                    fail(at, message.trim_end_matches([':', ' ']))
+                }
+                None => Ok(sema.global(id, at)),
+            },
             Some(Binding::Constant(value, ty)) => Ok(sema.int(value.get(), ty, at)),
             Some(Binding::Array(address, ty)) => {
                 let address = sema.local(address, at);

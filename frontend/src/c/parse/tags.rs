@@ -63,7 +63,7 @@ impl Parser<'_> {
         while !self.at(Tok::RBrace) {
             self.member_declaration(&mut members)?;
         }
-        let max_align = self.lexer.pragmas.pack;
+        let max_align = self.lexer.pragmas.pack.or(self.sema.options.pack_struct);
         self.advance();
         self.attributes(&mut attributes)?;
         self.check_first_definition(ty, at)?;
@@ -95,7 +95,10 @@ impl Parser<'_> {
         }
         let specifiers = self.type_specifiers("a member")?;
         if self.eat(Tok::Semicolon) {
-            if specifiers.is_anonymous_record {
+            let types = &self.sema.types;
+            let is_record =
+                types.record(specifiers.ty).is_some() && types.is_complete(specifiers.ty);
+            if specifiers.is_anonymous_record || (is_record && self.sema.options.ms_extensions) {
                 let Specifiers { ty, at, attributes, .. } = specifiers;
                 let (packed, align) = (attributes.packed, attributes.properties.align);
                 members.push(Member { name: None, ty, width: None, packed, align, at });
@@ -175,7 +178,11 @@ impl Parser<'_> {
         self.expect(Tok::RBrace)?;
         self.attributes(&mut attributes)?;
         self.check_first_definition(ty, start)?;
-        let sizes = if attributes.packed { &[1, 2, 4, 8][..] } else { &[4, 8] };
+        let sizes = if attributes.packed || self.sema.options.short_enums {
+            &[1, 2, 4, 8][..]
+        } else {
+            &[4, 8]
+        };
         let underlying = self.smallest_type(least, most, sizes, least < 0).unwrap_or(Ty::LONG);
         let underlying = self.resized(underlying, &attributes, start)?;
         if !self.sema.types.is_int(underlying) {

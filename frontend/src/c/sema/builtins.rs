@@ -1,6 +1,6 @@
 //! gcc's `__builtin_` functions whose arguments are all expressions.
 
-use tdcc_ir::{Cond, Op};
+use tdcc_ir::{Cond, Line, Op};
 
 use super::{Call, Sema};
 use crate::c::{
@@ -33,6 +33,14 @@ impl Sema<'_> {
         let Some(function) = self.library_function(stem, call.at) else { return Ok(None) };
         let callee = self.global(function, call.at);
         self.call(callee, Call { args: call.args.clone(), ..*call }).map(Some)
+    }
+
+    /// Whether there is a builtin of this name. Trying a call keeps the answer true.
+    pub fn has_builtin(&mut self, name: &str) -> bool {
+        let pointer = self.types.pointer(Ty::INT);
+        let args = [self.int(0, pointer, 0)][..].into();
+        let call = Call { args, at: 0, line: Line::default() };
+        !matches!(self.call_builtin(name, &call), Ok(None)) || self.library_type(name).is_some()
     }
 
     /// Evaluates every argument for its effects.

@@ -39,6 +39,8 @@ pub struct Sema<'a> {
     pub body: Body,
     pub module: Module,
     pub warnings: Vec<Fault>,
+    /// Those that `#pragma GCC diagnostic` adds.
+    pub pragma_warning_flags: Vec<String>,
     /// A static variable's initialiser is being read, so more counts as constant.
     pub in_static_initializer: bool,
     /// The structure of which a `va_list` is an array.
@@ -57,6 +59,7 @@ impl<'a> Sema<'a> {
             globals: Globals::default(),
             body: Body::default(),
             warnings: Vec::new(),
+            pragma_warning_flags: Vec::new(),
             in_static_initializer: false,
             intrinsics: module.intrinsics.iter().map(|(id, it)| (it.builtin, id)).collect(),
             library: FxHashMap::default(),
@@ -134,7 +137,8 @@ impl<'a> Sema<'a> {
     /// Records a warning, or fails if the flags make it an error.
     #[cold]
     pub fn warn(&mut self, warning: Warning, at: Pos, message: impl Into<String>) -> Result<()> {
-        match warning.severity(&self.options.warning_flags, self.options.standard.year) {
+        let flags = self.options.warning_flags.iter().chain(&self.pragma_warning_flags);
+        match warning.severity(flags, self.options.standard.year) {
             Severity::Error => return fail(at, message),
             Severity::Warning if self.warnings.len() < MAX_WARNINGS => {
                 self.warnings.push(*Fault::new(at, message))

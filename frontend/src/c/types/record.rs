@@ -24,6 +24,7 @@ pub struct Record {
     /// What an initialiser fills, in order: all but the unnamed bit-fields.
     pub fields: Vec<Field>,
     pub classes: ByteClasses,
+    pub layout: Layout,
 }
 
 /// The place of a bit-field, from the first byte that it touches.
@@ -88,7 +89,8 @@ impl Types {
         names: &Names,
     ) -> Result<()> {
         let Kind::Record(id) = self.kind(ty) else { unreachable!("not a record") };
-        let mut record = Record { is_union: self.records[id].is_union, ..Record::default() };
+        let mut record =
+            Record { is_union: self.records[id].is_union, layout, ..Record::default() };
         let (mut end, mut align, mut depth) = (0, layout.align.max(1), 0);
         for member in members {
             let (start, field) = self.place(member, if record.is_union { 0 } else { end }, layout);
