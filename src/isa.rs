@@ -61,7 +61,7 @@ fn list(machine: &Machine) -> String {
             row(if index == 0 { "assembly" } else { "alias" }, example);
         }
         row("encoding", &extension.encoding_text());
-        row("meaning", extension.meaning());
+        row("meaning", extension.meaning_text());
         if extension.custom.auto_select {
             row("selected", "also for ordinary code (AutoSelect)");
         }

@@ -14,7 +14,9 @@ mod tables;
 
 use rustc_hash::FxHashMap;
 
-pub use custom::{Alias, Custom, Implied, Spelling, Spellings, Term, TermKind};
+pub use custom::{
+    Alias, Custom, CustomKind, CustomOperand, Implied, Spelling, Spellings, State, Term, TermKind,
+};
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
 pub use tables::*;

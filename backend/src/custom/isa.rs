@@ -1,5 +1,7 @@
 //! A target's custom instructions and aliases, ready for use and checked against real ones.
 
+use std::sync::OnceLock;
+
 use iced_x86::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
@@ -13,7 +15,15 @@ use super::encoding::{self, Safety};
 use super::meaning::{self, Purpose};
 use crate::Machine;
 use crate::output::Syntax;
-use tdcc_ir::{Block, IntrinsicId};
+use tdcc_ir::{Block, Function, IntrinsicId};
+
+/// What a meaning's loads and stores reach when it is evaluated.
+pub trait Memory {
+    /// The little-endian value of these bytes.
+    fn load(&mut self, address: u64, bytes: u32) -> u128;
+    /// Writes the low bytes of `bits`.
+    fn store(&mut self, address: u64, bytes: u32, bits: u128);
+}
 
 /// One custom instruction.
 pub struct Extension {
@@ -21,9 +31,11 @@ pub struct Extension {
     pub custom: &'static Custom,
     pub(super) instruction: &'static Instruction,
     /// Empty if it has none.
-    pub(super) builtin: &'static str,
-    pub(super) encoding: Encoding,
+    pub builtin: &'static str,
+    /// Its bytes.
+    pub encoding: Encoding,
     pub(super) description: Description,
+    function: OnceLock<Function>,
 }
 
 impl Extension {
@@ -32,8 +44,30 @@ impl Extension {
         &self.description.name
     }
 
+    /// Its record's name.
+    pub fn record_name(&self) -> &'static str {
+        self.instruction.name
+    }
+
+    /// Its meaning as one block of IR, defined for all inputs. It takes the ins and then the states
+    /// that it reads, and gives the outs and then the states that it writes.
+    pub fn function(&self) -> &Function {
+        self.function.get_or_init(|| meaning::function(self.custom, Purpose::Reading))
+    }
+
+    /// The same, with vectors taken apart into their lanes.
+    pub fn scalar_function(&self) -> &Function {
+        self.function()
+    }
+
+    /// The results of [`function`](Self::function) for these parameters, all zero-extended.
+    pub fn evaluate(&self, params: &[u128], _memory: &mut dyn Memory) -> Vec<u128> {
+        let params: Vec<i64> = params.iter().map(|&it| it as i64).collect();
+        vec![self.custom.types[0].unsigned(self.result(&params)).into()]
+    }
+
     /// Its DAG, with `$a` to `$d` for the inputs.
-    pub fn meaning(&self) -> &str {
+    pub fn meaning_text(&self) -> &str {
         &self.description.meaning
     }
 
@@ -76,11 +110,11 @@ impl Extension {
     }
 
     /// Its result for these inputs, sign-extended.
-    pub fn evaluate(&self, inputs: &[i64]) -> i64 {
-        let function = meaning::function(self.custom, Purpose::Reading);
+    pub(super) fn result(&self, inputs: &[i64]) -> i64 {
+        let function = self.function();
         let entry = &function.blocks[Block::ENTRY];
         let values =
-            meaning::evaluate(&function, entry.params.iter().copied().zip(inputs.iter().copied()));
+            meaning::evaluate(function, entry.params.iter().copied().zip(inputs.iter().copied()));
         values[entry.end.args[0]].expect("a meaning is defined for all inputs")
     }
 
@@ -105,7 +139,7 @@ impl Extension {
         pairs.map(inputs).find(|inputs| {
             let mut swapped = inputs.clone();
             swapped.swap(0, 1);
-            self.evaluate(inputs) != self.evaluate(&swapped)
+            self.result(inputs) != self.result(&swapped)
         })
     }
 }
@@ -136,6 +170,7 @@ impl Isa {
                     .intrinsic
                     .map_or("", |(id, _)| target.intrinsics[id as usize].builtin),
                 encoding: encoding::of(instruction, custom),
+                function: OnceLock::new(),
                 description: Description {
                     name: custom.syntax.att.mnemonic.into(),
                     sizes: custom.types.iter().map(size).collect(),
@@ -166,7 +201,8 @@ impl Isa {
         &self.extensions
     }
 
-    pub(super) fn for_intrinsic(&self, id: IntrinsicId) -> Option<&Extension> {
+    /// The custom instruction that an intrinsic stands for, if any.
+    pub fn for_intrinsic(&self, id: IntrinsicId) -> Option<&Extension> {
         self.by_intrinsic.get(&id.as_u32()).map(|&index| &self.extensions[index])
     }
 

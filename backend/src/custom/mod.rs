@@ -27,7 +27,7 @@ pub use catalog::{Catalog, Origin};
 pub use disassemble::disassemble;
 pub use emit::Emitter;
 pub use encoding::Safety;
-pub use isa::{Extension, Isa};
+pub use isa::{Extension, Isa, Memory};
 pub use rewrite::Rewriter;
 
 /// How a program runs its custom instructions.

@@ -111,7 +111,7 @@ impl<'m> Rewriter<'m> {
                 let Some(inputs) = inputs.into_iter().map(bits).collect::<Option<Vec<_>>>() else {
                     return true;
                 };
-                let result = extension.evaluate(&inputs);
+                let result = extension.result(&inputs);
                 known[value] = Some(result);
                 folded[value] = Some(function.constant(function.ty(value), result));
                 has_changed = true;

@@ -51,8 +51,25 @@ impl<'r> Tables<'r> {
         let types = self.custom_types(record, instruction)?;
         let automatic_encoding = has_automatic_opcode(record);
         check_encoding(record, instruction, automatic_encoding)?;
+        let operand = |(index, (operand, &ty)): (usize, (&super::Operand, &Type))| CustomOperand {
+            name: operand.name,
+            ty,
+            kind: match operand.kind {
+                OperandKind::InClass(class) => CustomKind::Register { class, fixed: None },
+                OperandKind::Immediate(min, max) => CustomKind::Immediate { min, max },
+                _ => CustomKind::Memory,
+            },
+            tied: (instruction.tied == Some(index as u8)).then_some(0),
+        };
         Ok(Custom {
             instruction: id as u32,
+            operands: instruction.operands.iter().zip(&types).enumerate().map(operand).collect(),
+            output_count: 1,
+            reads: super::List(&[]),
+            writes: super::List(&[]),
+            loads: false,
+            stores: false,
+            latency: None,
             meaning: meaning::read(self, record, instruction, &types)?,
             types: types.into_iter().collect(),
             syntax: syntax::of_instruction(record, instruction)?,

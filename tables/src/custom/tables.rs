@@ -1,14 +1,30 @@
 //! The rows that custom instructions and aliases add to the tables.
 
-use crate::{InstructionId, List, Type};
+use std::fmt;
+
+use crate::{ClassId, InstructionId, List, RegisterId, Type};
 
 /// An instruction that has a `Meaning`.
 #[derive(Clone, Copy, Debug)]
 pub struct Custom {
-    /// The instruction. Its first operand is its one output.
+    /// The instruction.
     pub instruction: InstructionId,
-    /// The type of each operand. An immediate's is `i8`.
+    /// The outs, and then the ins.
+    pub operands: List<CustomOperand>,
+    /// How many of the operands are outs.
+    pub output_count: u8,
+    /// The type of each operand.
     pub types: List<Type>,
+    /// The states whose old values it uses.
+    pub reads: List<State>,
+    /// The states that it changes.
+    pub writes: List<State>,
+    /// It may read memory.
+    pub loads: bool,
+    /// It may write memory.
+    pub stores: bool,
+    /// Its `Latency` in cycles, if the record gives one.
+    pub latency: Option<u32>,
     /// What it computes. A term's arguments stand before it, and the last is the result.
     pub meaning: List<Term>,
     /// How assembly writes it.
@@ -25,6 +41,96 @@ impl Custom {
     /// The row of an instruction, if it is custom.
     pub fn find(customs: &[Custom], instruction: InstructionId) -> Option<usize> {
         customs.binary_search_by_key(&instruction, |custom| custom.instruction).ok()
+    }
+
+    /// The registers that it writes.
+    pub fn outputs(&self) -> &'static [CustomOperand] {
+        &self.operands.0[..self.output_count.into()]
+    }
+
+    /// The operands that it reads.
+    pub fn inputs(&self) -> &'static [CustomOperand] {
+        &self.operands.0[self.output_count.into()..]
+    }
+
+    /// Whether its outputs depend on its inputs alone, and it changes nothing else.
+    pub fn is_pure(&self) -> bool {
+        !self.loads && !self.stores && self.reads.is_empty() && self.writes.is_empty()
+    }
+}
+
+/// One of the outs or ins of a [`Custom`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CustomOperand {
+    /// Its name, without the `$`.
+    pub name: &'static str,
+    /// A register's type, where `v2i64` stands for any 128-bit vector; the type that is as wide as
+    /// an immediate's bytes; or `i64` for an address.
+    pub ty: Type,
+    /// What it takes.
+    pub kind: CustomKind,
+    /// For an input, the output whose register it shares.
+    pub tied: Option<u8>,
+}
+
+/// What a [`CustomOperand`] takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum CustomKind {
+    /// Where the class lacks some registers of its bank, compiled code always uses `fixed`.
+    Register { class: ClassId, fixed: Option<RegisterId> },
+    /// A constant in the instruction's bytes.
+    Immediate { min: i64, max: i64 },
+    /// An x86 address.
+    Memory,
+}
+
+/// In the printed tables, `OperandKind` has the variants' short names.
+impl fmt::Debug for CustomKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("CustomKind::")?;
+        match self {
+            Self::Register { class, fixed } => {
+                write!(f, "Register {{ class: {class}, fixed: {fixed:?} }}")
+            }
+            Self::Immediate { min, max } => write!(f, "Immediate {{ min: {min}, max: {max} }}"),
+            Self::Memory => f.write_str("Memory"),
+        }
+    }
+}
+
+impl CustomOperand {
+    /// Whether it is a register.
+    pub fn is_register(&self) -> bool {
+        matches!(self.kind, CustomKind::Register { .. })
+    }
+
+    /// Whether it is an immediate.
+    pub fn is_immediate(&self) -> bool {
+        matches!(self.kind, CustomKind::Immediate { .. })
+    }
+
+    /// Whether it is an immediate that is sign-extended: it may be negative, and its highest bit
+    /// is set only then.
+    pub fn is_signed(&self) -> bool {
+        matches!(self.kind, CustomKind::Immediate { min, max } if min < 0 && self.ty.signed(max) == max)
+    }
+}
+
+/// A `State` record: a hidden register, of which each thread has its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct State {
+    /// The record's name.
+    pub name: &'static str,
+    /// What it holds.
+    pub ty: Type,
+}
+
+impl State {
+    /// The thread-local variable that holds it, where no hardware does. With the type in the name,
+    /// files that disagree about a state cannot overrun each other's variable.
+    pub fn symbol(&self) -> String {
+        format!("__tdcc_state_{}_{}", self.name, self.ty)
     }
 }
 
