@@ -1,21 +1,16 @@
-//! One source through the pipeline: text, IR, optimised IR, listings, output.
+//! One source from its text to its IR, and the backend's settings for it.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-use tdcc_backend::codegen::{self, Codegen, Order, Selected};
-use tdcc_backend::custom::{Emitter, Rewriter};
-use tdcc_backend::listing::Listing;
-use tdcc_backend::output::{self, Encoded, Printer};
 use tdcc_backend::timing::time;
-use tdcc_backend::{Machine, optimize};
+use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output, Unit};
 use tdcc_frontend::{c, llvm};
-use tdcc_ir::{self as ir, Function, Linkage, Module, SourceError};
+use tdcc_ir::{self as ir, Function, Module, SourceError};
 
 use crate::cc;
 use crate::cli::Emit;
-use crate::error::{Context, Error, Result, fail};
+use crate::error::{Context, Error, Result};
 use crate::files::Scratch;
 use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
@@ -44,14 +39,35 @@ impl Text {
                 }
                 text => text,
             },
-            Language::Assembly | Language::AssemblyWithMacros => {
-                let scratch = Scratch::new()?;
-                let object = scratch.path().join("assembled.o");
-                cc::assemble(flags, source, &object)?;
-                std::fs::read(object).context("cannot read the assembler's output")?
-            }
+            Language::Assembly | Language::AssemblyWithMacros => assemble(flags, source)?,
         };
         Ok(Text { name, language: source.language, bytes })
+    }
+}
+
+fn assemble(flags: &Flags, source: &Source) -> Result<Vec<u8>> {
+    let scratch = Scratch::new()?;
+    let object = scratch.path().join("assembled.o");
+    cc::assemble(flags, source, &object)?;
+    std::fs::read(object).context("cannot read the assembler's output")
+}
+
+/// The bytes of the file that the backend was asked for.
+pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
+    match output {
+        Output::Finished(bytes) => Ok(bytes),
+        Output::ToAssemble(text) => {
+            let scratch = Scratch::new()?;
+            let path = scratch.path().join("unit.s");
+            std::fs::write(&path, text).context("cannot write a temporary file")?;
+            assemble(flags, &Source { path, language: Language::Assembly })
+        }
+    }
+}
+
+impl From<CompileError> for Error {
+    fn from(CompileError { file, line, message }: CompileError) -> Error {
+        Error::on_line(&file, line, message)
     }
 }
 
@@ -61,15 +77,6 @@ pub struct Compiler<'f> {
     pub machine: &'static Machine,
     /// From `--alloc-order`.
     pub order: Order,
-}
-
-/// A module on its way through the code generator, which handles each function on its own.
-pub struct Unit {
-    pub module: Module,
-    codegen: Codegen<'static>,
-    emitter: Emitter<'static>,
-    /// The folder that its source paths are relative to, if it gets line tables.
-    debug_directory: Option<String>,
 }
 
 impl<'f> Compiler<'f> {
@@ -87,58 +94,34 @@ impl<'f> Compiler<'f> {
         if text.language.is_assembly() {
             return Ok(text.bytes);
         }
-        match self.flags.stage {
+        let format = match self.flags.stage {
             Stage::Check => return self.read(text).map(|_| Vec::new()),
-            Stage::Emit(Emit::Ir) => return Ok(ir::print(&self.optimized(text)?).into_bytes()),
-            _ => {}
-        }
-        let (unit, functions) = self.unit(text)?;
-        let order = &self.order;
-        Ok(match self.flags.stage {
-            Stage::Emit(stage) => {
-                let print = |selected: Selected| match stage {
-                    Emit::Selected => Ok(selected.dump(self.machine, &unit.module)),
-                    _ => Ok(unit
-                        .locate(unit.codegen.allocate(&selected, order))?
-                        .dump(self.machine, &unit.module)),
-                };
-                unit.select_each(functions, print)?.concat().into_bytes()
-            }
-            Stage::Assembly => {
-                let printer =
-                    Printer::new(&unit.module, self.flags.syntax, unit.debug_directory.as_deref());
-                let mut printed = unit.select_each(functions, |selected| {
-                    let listing = unit.listing(&selected, order)?;
-                    Ok(time("print", || printer.function(&listing)))
-                })?;
-                printed
-                    .extend(unit.emitter.descriptions().map(|listing| printer.function(&listing)));
-                (unit.emitter.macros() + &printer.file(&printed)).into_bytes()
-            }
-            _ => unit.object(unit.select_each(functions, |selected| {
-                let listing = unit.listing(&selected, order)?;
-                Ok(time("encode", || output::encode(&listing)))
-            })?),
-        })
+            Stage::Emit(Emit::Ir) => Format::Ir,
+            Stage::Emit(Emit::Selected) => Format::Selected,
+            Stage::Emit(Emit::Allocated) => Format::Allocated,
+            Stage::Assembly => Format::Assembly(self.flags.syntax),
+            _ => Format::Object,
+        };
+        let (backend, module) = self.backend(text)?;
+        bytes(self.flags, backend.compile(module, format)?)
     }
 
-    /// A source ready for the code generator, and the functions that need code.
-    pub fn unit(&self, text: Text) -> Result<(Unit, Vec<Function>)> {
+    /// A source ready to become an object, and the functions that need code.
+    pub fn unit(&self, text: Text) -> Result<(Unit<'static>, Vec<Function>)> {
+        let (backend, mut module) = self.backend(text)?;
+        backend.optimize(&mut module)?;
+        Ok(backend.unit(module, Format::Object)?)
+    }
+
+    /// The backend with its settings for a source, and that source's IR.
+    pub fn backend(&self, text: Text) -> Result<(Backend<'static>, Module)> {
         let flags = self.flags;
         let from_llvm = text.language == Language::Llvm;
-        let mut module = self.optimized(text)?;
-        if let Some(variable) = output::oversized_variable(&module) {
-            let (file, name) = (&module.files[0], &variable.name);
-            fail!(
-                "{file}: with `{name}`, the initialised data passes the limit of 2 GiB; fill it at run time"
-            );
-        }
-        let mut functions = std::mem::take(&mut module.functions);
-        functions.retain(|function| module.symbols[function.symbol].linkage != Linkage::InlineOnly);
+        let mut module = self.read(text)?;
 
         // As with llc, IR that has lines keeps them without -g.
         let debug = flags.debug
-            || (from_llvm && functions.iter().any(|function| function.line.number != 0));
+            || (from_llvm && module.functions.iter().any(|function| function.line.number != 0));
         let remap = |path: &str| {
             let mapped =
                 |(old, new): &(String, String)| Some(new.clone() + path.strip_prefix(old)?);
@@ -147,47 +130,23 @@ impl<'f> Compiler<'f> {
         module.files.iter_mut().for_each(|file| *file = remap(file));
         let directory = || remap(&std::env::current_dir().unwrap_or_default().to_string_lossy());
 
-        let options = codegen::Options {
-            optimize: flags.goal() != Goal::CompileTime,
-            for_size: flags.goal() == Goal::Size,
-            pic: flags.pic,
-            debug,
-            frame_pointer: flags.frame_pointer,
-            check_allocation: flags.own.verify,
+        let backend = Backend {
+            options: Options {
+                optimize: flags.goal() != Goal::CompileTime,
+                for_size: flags.goal() == Goal::Size,
+                pic: flags.pic,
+                frame_pointer: flags.frame_pointer,
+                verify: flags.own.verify,
+                ..Options::default()
+            },
+            custom: flags.own.custom,
+            order: self.order.clone(),
+            runs_optimizer: flags.runs_optimizer(module.is_optimized),
+            regroups: from_llvm,
+            debug_directory: debug.then(directory),
+            machine: self.machine,
         };
-        let codegen = Codegen::new(self.machine, &mut module, options);
-        let syntax = (flags.stage == Stage::Assembly).then_some(flags.syntax);
-        let emitter = Emitter::new(self.machine, &mut module, flags.own.custom, syntax);
-        Ok((Unit { module, codegen, emitter, debug_directory: debug.then(directory) }, functions))
-    }
-
-    fn optimized(&self, text: Text) -> Result<Module> {
-        let from_llvm = text.language == Language::Llvm;
-        let mut module = self.read(text)?;
-        let for_size = self.flags.goal() == Goal::Size;
-        let settings = optimize::Settings { pic: self.flags.pic, for_size, ..Default::default() };
-        let rewriter = Rewriter::new(self.machine, &module, self.flags.own.custom, from_llvm);
-        if !self.flags.runs_optimizer(module.is_optimized) {
-            rewriter.run_alone(&mut module, &settings);
-        } else {
-            let early = |_: &Module, function: &mut Function| rewriter.early_step(function);
-            let late = |module: &Module, function: &mut Function| {
-                rewriter.late_step(module, &settings, function)
-            };
-            module.is_optimized &= !rewriter.selects_automatically();
-            let settings =
-                optimize::Settings { early_step: Some(&early), late_step: Some(&late), ..settings };
-            optimize::optimize(&mut module, &settings);
-        }
-        self.verify(&module, "the optimiser")?;
-        Ok(module)
-    }
-
-    fn verify(&self, module: &Module, maker: &str) -> Result {
-        if !self.flags.own.verify {
-            return Ok(());
-        }
-        time("verify", || ir::verify(module)).context(format_args!("{maker} made wrong IR"))
+        Ok((backend, module))
     }
 
     /// The IR of a source, as its front end gives it.
@@ -222,7 +181,9 @@ impl<'f> Compiler<'f> {
                 module?
             }
         };
-        self.verify(&module, "the front end")?;
+        if self.flags.own.verify {
+            time("verify", || ir::verify(&module)).context("the front end made wrong IR")?;
+        }
         if module.files.is_empty() {
             module.files.push(name);
         }
@@ -243,40 +204,4 @@ pub fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
         Error::Reported
     })?;
     Ok(Box::leak(Box::new(machine)))
-}
-
-impl Unit {
-    /// Selects instructions for each function and passes it to `then`, in parallel.
-    pub fn select_each<T: Send>(
-        &self,
-        functions: Vec<Function>,
-        then: impl Fn(Selected) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let select = |function| then(self.locate(self.codegen.select(&self.module, function))?);
-        // Sizes vary too much for batches, and the first failure must not depend on timing.
-        let results: Vec<Result<T>> =
-            functions.into_par_iter().with_max_len(1).map(select).collect();
-        results.into_iter().collect()
-    }
-
-    /// A function's final code under an allocation order.
-    pub fn listing(&self, selected: &Selected, order: &Order) -> Result<Listing> {
-        let allocated = self.locate(self.codegen.allocate(selected, order))?;
-        let mut listing = self.locate(self.codegen.emit(&allocated))?;
-        self.emitter.function(&self.module, &mut listing);
-        Ok(listing)
-    }
-
-    pub fn object(&self, mut functions: Vec<Encoded>) -> Vec<u8> {
-        functions.extend(self.emitter.descriptions().as_ref().map(output::encode));
-        time("write object", || {
-            output::object(&self.module, &functions, self.debug_directory.as_deref())
-        })
-    }
-
-    fn locate<T>(&self, result: std::result::Result<T, codegen::Error>) -> Result<T> {
-        result.map_err(|codegen::Error { line, message }| {
-            Error::on_line(&self.module.files[usize::from(line.file)], line.number, message)
-        })
-    }
 }

@@ -2,53 +2,20 @@
 //!
 //! Each step takes one function and changes nothing shared, so functions compile in parallel.
 
-use std::fmt;
-
-pub use crate::allocate::{Allocated, Order};
-use crate::legalize::{self, Libc};
-use crate::listing::Listing;
-pub use crate::selected::Selected;
-use crate::timing::time;
-use crate::{Machine, allocate, emit, optimize, select};
 use tdcc_ir::{Function, Module};
 
-/// What the command line says about code generation.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Spend time on block layout and register allocation.
-    pub optimize: bool,
-    /// Prefer small code.
-    pub for_size: bool,
-    /// The code may become part of a shared library.
-    pub pic: bool,
-    /// Keep source lines.
-    pub debug: bool,
-    /// Give every function a frame pointer.
-    pub frame_pointer: bool,
-    /// Run regalloc2's checker on every allocation.
-    pub check_allocation: bool,
-}
-
-/// Why a function could not be compiled.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    /// Where, as closely as is known.
-    pub line: tdcc_ir::Line,
-    /// The cause, with the function's name.
-    pub message: String,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}
+use crate::allocate::{Allocated, Order};
+pub(crate) use crate::error::Error;
+use crate::legalize::{self, Libc};
+use crate::listing::Listing;
+pub(crate) use crate::options::Options;
+use crate::selected::Selected;
+use crate::timing::time;
+use crate::{Machine, allocate, emit, optimize, select};
 
 /// The code generator, set up for one module.
 #[derive(Clone, Copy)]
-pub struct Codegen<'a> {
+pub(crate) struct Codegen<'a> {
     /// The target.
     pub machine: &'a Machine,
     /// The settings.

@@ -1,17 +1,29 @@
 //! From the IR to an object: the optimiser and the code generator.
+//!
+//! [`Backend::compile`] is the entry point, and [`Unit`] offers its stages one by one.
 
 mod allocate;
-pub mod codegen;
+mod codegen;
 pub mod custom;
 mod dump;
 mod emit;
+mod error;
 mod legalize;
 pub mod listing;
 mod machine;
 pub mod optimize;
+mod options;
 pub mod output;
+mod pipeline;
 mod select;
 mod selected;
 pub mod timing;
+mod unit;
 
+pub use allocate::Order;
+pub use error::CompileError;
 pub use machine::Machine;
+pub use options::Options;
+pub use pipeline::{Backend, Format};
+pub use selected::Selected;
+pub use unit::{Output, Piece, Unit, UnitWriter};

@@ -85,11 +85,11 @@ pub enum Item {
     /// Bytes in the code that iced-x86 does not know.
     Raw(Box<Raw>),
     /// Data about this function that goes to another section.
-    Aside(Box<Aside>),
+    SectionEntry(Box<SectionEntry>),
 }
 
 /// Code that is already encoded and printed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Raw {
     /// What an object holds.
     pub bytes: Vec<u8>,
@@ -99,7 +99,7 @@ pub struct Raw {
 
 /// An entry of a read-only table that the linker gathers from all functions.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Aside {
+pub struct SectionEntry {
     /// The section that holds the table.
     pub section: &'static str,
     /// A power of two.
@@ -168,6 +168,8 @@ pub struct Site {
     pub operands: Vec<SiteOperand>,
     /// Full-width registers whose contents nothing reads afterwards. Nor does anything read the flags.
     pub free_registers: Vec<Register>,
+    /// The instruction itself.
+    pub code: Raw,
 }
 
 /// An operand of a [`Site`].

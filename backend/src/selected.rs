@@ -8,7 +8,7 @@ use regalloc2::{Block, Operand, PRegSet, VReg};
 use smallvec::SmallVec;
 use tdcc_tables::{InstructionId, TypeSet};
 
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::listing::ReferenceKind;
 use crate::select::Pressure;
 use tdcc_ir::{Line, Slot, SlotData, Symbol};

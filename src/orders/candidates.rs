@@ -1,8 +1,7 @@
 //! The orders that a sweep compares.
 
 use serde::Serialize;
-use tdcc_backend::Machine;
-use tdcc_backend::codegen::Order;
+use tdcc_backend::{Machine, Order};
 
 use super::OrdersOptions;
 use super::sweep::Sweep;

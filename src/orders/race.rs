@@ -99,7 +99,7 @@ pub fn race(
 ) -> Result<Vec<RunTime>> {
     let bar = progress("linking", candidates.len());
     let link = |candidate: &Candidate| {
-        let objects = sweep.objects(&candidate.order)?;
+        let objects = sweep.objects(flags, &candidate.order)?;
         Program::new(flags, |path| build::link_objects(flags, &objects, path))
             .inspect(|_| bar.inc(1))
     };

@@ -1,18 +1,16 @@
 //! A program after instruction selection, which can be allocated under any number of orders.
 
 use rayon::prelude::*;
-use tdcc_backend::Machine;
-use tdcc_backend::codegen::{Order, Selected};
 use tdcc_backend::listing::Listing;
 use tdcc_backend::output::{self, Printer, Syntax};
+use tdcc_backend::{Machine, Order, Selected, Unit};
 
 use super::candidates::Candidate;
 use super::report::{Counts, FunctionRow, Row};
-use crate::build;
-use crate::compile::Unit;
 use crate::error::{Result, fail};
 use crate::flags::Flags;
 use crate::input::Source;
+use crate::{build, compile};
 
 pub struct Sweep {
     pub machine: &'static Machine,
@@ -24,7 +22,7 @@ pub struct Sweep {
 }
 
 enum Part {
-    Compiled(Box<Unit>),
+    Compiled(Box<Unit<'static>>),
     /// The object of an assembly file, which no order changes.
     Assembled(Vec<u8>),
 }
@@ -63,7 +61,7 @@ impl Sweep {
         Ok(Sweep { machine: compiler.machine, syntax: flags.syntax, parts, functions })
     }
 
-    fn unit(&self, function: &Function) -> &Unit {
+    fn unit(&self, function: &Function) -> &Unit<'static> {
         let Part::Compiled(unit) = &self.parts[function.part] else {
             unreachable!("it has a function")
         };
@@ -74,9 +72,8 @@ impl Sweep {
     fn each<T: Send>(&self, order: &Order, then: impl Fn(Listing) -> T + Sync) -> Result<Vec<T>> {
         let allocate =
             |function: &Function| self.unit(function).listing(&function.selected, order).map(&then);
-        let results: Vec<Result<T>> =
-            self.functions.par_iter().with_max_len(1).map(allocate).collect();
-        results.into_iter().collect()
+        let results: Vec<_> = self.functions.par_iter().with_max_len(1).map(allocate).collect();
+        results.into_iter().map(|result| Ok(result?)).collect()
     }
 
     /// What each function costs under an order.
@@ -112,16 +109,18 @@ impl Sweep {
     }
 
     /// The object of each source under an order.
-    pub fn objects(&self, order: &Order) -> Result<Vec<Vec<u8>>> {
-        let mut encoded = self.each(order, |listing| output::encode(&listing))?.into_iter();
+    pub fn objects(&self, flags: &Flags, order: &Order) -> Result<Vec<Vec<u8>>> {
+        let mut listings = self.each(order, |listing| listing)?.into_iter();
         let start = |part| self.functions.partition_point(|function| function.part < part);
         let object = |(index, part): (usize, &Part)| match part {
             Part::Compiled(unit) => {
-                unit.object(encoded.by_ref().take(start(index + 1) - start(index)).collect())
+                let writer = unit.writer();
+                let own = listings.by_ref().take(start(index + 1) - start(index));
+                compile::bytes(flags, writer.file(own.map(|it| writer.function(&it)).collect()))
             }
-            Part::Assembled(object) => object.clone(),
+            Part::Assembled(object) => Ok(object.clone()),
         };
-        Ok(self.parts.iter().enumerate().map(object).collect())
+        self.parts.iter().enumerate().map(object).collect()
     }
 
     /// A function's labels and instructions under an order.

@@ -59,6 +59,7 @@ fn check(mode: Mode, cases: &[Case]) {
             instruction: custom.instruction as usize,
             operands: operands.iter().zip(custom.types.iter()).map(operand).collect(),
             free_registers: (0..32u32).filter(|bit| free >> bit & 1 != 0).map(register).collect(),
+            code: Raw::default(),
         };
         let symbol = module.declare(&format!("case{index}"), SymbolKind::Function);
         module.symbols[symbol].definition = Definition::Function;

@@ -18,7 +18,8 @@ use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegallocOptio
 use tdcc_tables::{Bank, Home};
 
 use crate::Machine;
-use crate::codegen::{Error, Options};
+use crate::error::Error;
+use crate::options::Options;
 use crate::selected::Selected;
 use adapter::Adapter;
 pub use order::Order;
@@ -28,7 +29,7 @@ use tdcc_ir::Type;
 const SINGLE_PASS_REGISTERS: usize = 4;
 
 /// A function whose every operand has a register.
-pub struct Allocated<'a> {
+pub(crate) struct Allocated<'a> {
     pub(crate) selected: &'a Selected,
     pub(crate) output: Output,
     /// For each bank, the widest class that the function uses. It gives the order, and copies and spills.
@@ -80,7 +81,7 @@ pub(crate) fn allocate<'a>(
         tidy::remove_needless_moves(&function, &mut output);
     }
     rename::to_earliest(machine, selected, &orders, &mut output);
-    if options.check_allocation {
+    if options.verify {
         let mut checker = Checker::new(&function, &environment);
         checker.prepare(&output);
         checker.run().map_err(|errors| {

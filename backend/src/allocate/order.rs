@@ -4,8 +4,8 @@ use regalloc2::PReg;
 use tdcc_tables::{Home, OrderCondition, RegisterId};
 
 use crate::Machine;
-use crate::codegen::Options;
 use crate::machine::register_class;
+use crate::options::Options;
 use crate::selected::FrameNeeds;
 
 /// A choice of allocation order.

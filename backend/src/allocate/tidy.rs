@@ -11,14 +11,14 @@ const MAX_WORK: usize = 1 << 28;
 
 /// For each register, a slot that is known to hold the same value.
 #[derive(Clone, Copy, PartialEq)]
-struct Twins([Place; REGISTERS as usize]);
+struct SlotCopies([Place; REGISTERS as usize]);
 
-impl Twins {
+impl SlotCopies {
     /// No slot has this place.
     const NONE: Place = 0;
 
     fn forget_slot(&mut self, slot: Place) {
-        self.0.iter_mut().for_each(|twin| *twin = if *twin == slot { Self::NONE } else { *twin });
+        self.0.iter_mut().for_each(|copy| *copy = if *copy == slot { Self::NONE } else { *copy });
     }
 
     fn slot_of(&self, place: Place) -> Place {
@@ -59,29 +59,29 @@ pub(super) fn remove_needless_moves(function: &Adapter<'_>, output: &mut Output)
     if places.count * places.blocks.len() > MAX_WORK {
         return;
     }
-    for (block, mut twins) in twins_at_starts(&places)
+    for (block, mut copies) in copies_at_starts(&places)
         .into_iter()
         .enumerate()
-        .filter_map(|(block, twins)| Some((block, twins?)))
+        .filter_map(|(block, copies)| Some((block, copies?)))
     {
         for step in &mut places.steps[places.blocks[block].clone()] {
             let original = *step;
             if let Step::Move { edit, from, to } = original {
-                let same_bank = |&twin: &Place| {
-                    twins.are_equal(twin, from)
-                        && register_at(twin).class() == register_at(to).class()
+                let same_bank = |&copy: &Place| {
+                    copies.are_equal(copy, from)
+                        && register_at(copy).class() == register_at(to).class()
                 };
-                if twins.are_equal(from, to) {
+                if copies.are_equal(from, to) {
                     *step = Step::Removed;
-                } else if let Some(twin) =
+                } else if let Some(copy) =
                     (from >= REGISTERS).then(|| (0..REGISTERS).find(same_bank)).flatten()
                 {
-                    *step = Step::Move { edit, from: twin, to };
+                    *step = Step::Move { edit, from: copy, to };
                     let Edit::Move { from, .. } = &mut output.edits[edit].1;
-                    *from = Allocation::reg(register_at(twin));
+                    *from = Allocation::reg(register_at(copy));
                 }
             }
-            twins.go_on(&original);
+            copies.go_on(&original);
         }
     }
 
@@ -95,23 +95,23 @@ pub(super) fn remove_needless_moves(function: &Adapter<'_>, output: &mut Output)
     output.edits.retain(|_| is_needed.next() == Some(true));
 }
 
-fn twins_at_starts(places: &Places<'_>) -> Vec<Option<Twins>> {
+fn copies_at_starts(places: &Places<'_>) -> Vec<Option<SlotCopies>> {
     let mut starts = vec![None; places.blocks.len()];
-    starts[0] = Some(Twins([Twins::NONE; REGISTERS as usize]));
+    starts[0] = Some(SlotCopies([SlotCopies::NONE; REGISTERS as usize]));
     until_settled(places.blocks.len(), false, |block: Block| {
-        let Some(mut twins) = starts[block.index()] else { return &[] };
+        let Some(mut copies) = starts[block.index()] else { return &[] };
         places.steps[places.blocks[block.index()].clone()]
             .iter()
-            .for_each(|step| twins.go_on(step));
+            .for_each(|step| copies.go_on(step));
         let mut changed = false;
         for successor in places.function.block_succs(block) {
             let known = &mut starts[successor.index()];
-            let agreed = |old: Twins| {
-                Twins(std::array::from_fn(|at| {
-                    if old.0[at] == twins.0[at] { old.0[at] } else { Twins::NONE }
+            let agreed = |old: SlotCopies| {
+                SlotCopies(std::array::from_fn(|at| {
+                    if old.0[at] == copies.0[at] { old.0[at] } else { SlotCopies::NONE }
                 }))
             };
-            let new = Some(known.map_or(twins, agreed));
+            let new = Some(known.map_or(copies, agreed));
             changed |= std::mem::replace(known, new) != new;
         }
         if changed { places.function.block_succs(block) } else { &[] }

@@ -19,7 +19,7 @@ use super::macros::Macros;
 use super::native::Native;
 use super::{Mode, Origin};
 use crate::Machine;
-use crate::listing::{Aside, FrameNote, Item, Listing, Raw, Referent, Site, SiteOperand};
+use crate::listing::{FrameNote, Item, Listing, Raw, Referent, SectionEntry, Site, SiteOperand};
 use crate::output::{self, Syntax};
 use tdcc_ir::{Definition, Module, Symbol, SymbolKind, Visibility};
 
@@ -82,7 +82,7 @@ impl<'m> Emitter<'m> {
         native
     }
 
-    /// Replaces every [`Item::Custom`], and applies the aliases of real instructions.
+    /// Finishes every [`Item::Custom`], and applies the aliases of real instructions.
     pub fn function(&self, module: &Module, listing: &mut Listing) {
         self.apply_aliases(listing);
         if !listing.items.iter().any(|item| matches!(item, Item::Custom(_))) {
@@ -134,7 +134,8 @@ impl<'m> Emitter<'m> {
         self.state().extensions.insert(index);
         let bytes: Vec<u8> = extension.encoding.encode(operands).collect();
         let text = extension.description.print(operands, self.syntax.unwrap_or_default());
-        let instruction = Item::Raw(Box::new(Raw { bytes: bytes.clone(), text }));
+        let code = Raw { bytes: bytes.clone(), text };
+        let instruction = Item::Custom(Box::new(Site { code, ..site.clone() }));
         if self.mode == Mode::Bare {
             return listing.items.push(instruction);
         }
@@ -276,5 +277,10 @@ fn record(
     bytes.resize((bytes.len() + 1).next_multiple_of(table::ALIGN), 0);
     let header = Record::header(kind, bytes.len()).to_le_bytes();
     bytes[..Record::HEADER].copy_from_slice(&header);
-    Item::Aside(Box::new(Aside { section: SECTION, align: table::ALIGN as u32, bytes, addresses }))
+    Item::SectionEntry(Box::new(SectionEntry {
+        section: SECTION,
+        align: table::ALIGN as u32,
+        bytes,
+        addresses,
+    }))
 }

@@ -12,9 +12,10 @@ use iced_x86::{
 use tdcc_tables::{Custom, RegisterId, Target};
 
 use super::meaning::{self, Purpose};
-use crate::codegen::{self, Codegen, Order};
+use crate::codegen::Codegen;
 use crate::listing::{FrameNote, Item, Label, Listing, Referent, Site, SiteOperand};
 use crate::{Machine, optimize};
+use crate::{Options, Order};
 use tdcc_ir::{Block, Builder, Function, Module, Signature, SymbolKind, Type};
 
 /// A register at any width: the general ones by their numbers, and then the vector ones.
@@ -105,7 +106,7 @@ impl Native {
         module.define_function(builder.function);
 
         optimize::optimize(&mut module, &optimize::Settings::default());
-        let options = codegen::Options { optimize: true, ..codegen::Options::default() };
+        let options = Options { optimize: true, ..Options::default() };
         let codegen = Codegen::new(machine, &mut module, options);
         let function = module.functions.remove(0);
         let listing = codegen.compile(&module, function, &Order::default());

@@ -8,11 +8,11 @@ use iced_x86::Register;
 use regalloc2::{Edit, PReg, PRegSet};
 use tdcc_tables::{InstructionId, List, OperandKind};
 
-use super::Emitter;
+use super::ListingBuilder;
 use super::instruction::{Filling, MemoryOperand};
 use crate::Machine;
 use crate::allocate::Allocated;
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::listing::{FrameNote, Item};
 use tdcc_ir::Slot;
 
@@ -98,7 +98,7 @@ impl Frame {
     }
 }
 
-impl Emitter<'_> {
+impl ListingBuilder<'_> {
     fn stack_pointer(&self) -> Register {
         Machine::whole_register(self.machine.abi.stack_pointer)
     }

@@ -5,9 +5,9 @@ use regalloc2::{Allocation, PReg};
 use smallvec::SmallVec;
 use tdcc_tables::{InstructionId, OperandKind};
 
-use super::Emitter;
+use super::ListingBuilder;
 use crate::Machine;
-use crate::listing::{Item, Reference, ReferenceKind, Referent, Site, SiteOperand};
+use crate::listing::{Item, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand};
 use crate::selected::{Address, Base};
 
 /// An address in physical registers, or a call's target.
@@ -50,7 +50,7 @@ impl<'a> Filling<'a> {
     }
 }
 
-impl Emitter<'_> {
+impl ListingBuilder<'_> {
     pub(super) fn instruction(&mut self, id: regalloc2::Inst) {
         let inst = &self.function.insts[id.index()];
         let mut allocations = self.allocated.output.inst_allocs(id).iter();
@@ -192,6 +192,7 @@ impl Emitter<'_> {
             instruction: record as usize,
             operands,
             free_registers,
+            code: Raw::default(),
         })));
     }
 }

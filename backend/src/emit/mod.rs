@@ -10,8 +10,9 @@ use regalloc2::{Block, Edit, InstOrEdit};
 
 use crate::Machine;
 use crate::allocate::Allocated;
-use crate::codegen::{Error, Options};
+use crate::error::Error;
 use crate::listing::{AllocationCosts, Item, Label, Listing};
+use crate::options::Options;
 use crate::selected::{Inst, Kind, Selected};
 use frame::Frame;
 use placement::Placement;
@@ -23,7 +24,7 @@ const LOOP_ALIGN: u32 = 16;
 /// processor predicts each jump by itself.
 const MAX_COPIED_DISPATCH: usize = 20;
 
-struct Emitter<'a> {
+struct ListingBuilder<'a> {
     machine: &'a Machine,
     options: Options,
     function: &'a Selected,
@@ -44,7 +45,7 @@ pub(crate) fn emit(
 ) -> Result<Listing, Error> {
     let function = allocated.selected;
     let placement = Placement::new(allocated);
-    let mut emitter = Emitter {
+    let mut builder = ListingBuilder {
         machine,
         options,
         function,
@@ -58,40 +59,40 @@ pub(crate) fn emit(
         line: Line::default(),
         costs: AllocationCosts::default(),
     };
-    emitter.set_line(function.line);
-    emitter.prologue();
+    builder.set_line(function.line);
+    builder.prologue();
     for (position, &block) in placement.order.iter().enumerate() {
         if placement.starts_loop(block) && options.optimize && !options.for_size {
-            emitter.items.push(Item::Align(LOOP_ALIGN));
+            builder.items.push(Item::Align(LOOP_ALIGN));
         }
         if placement.is_jumped_to(block) {
-            emitter.items.push(Item::Label(emitter.block_label(block)));
+            builder.items.push(Item::Label(builder.block_label(block)));
         }
-        emitter.block(block, placement.order.get(position + 1).copied());
+        builder.block(block, placement.order.get(position + 1).copied());
     }
 
     let labels =
-        |blocks: &[Block]| blocks.iter().map(|&block| emitter.block_label(block)).collect();
+        |blocks: &[Block]| blocks.iter().map(|&block| builder.block_label(block)).collect();
     let constant =
         |&(bits, size): &(i64, u32)| i128::from(bits).to_le_bytes()[..size as usize].into();
     Ok(Listing {
         symbol: function.symbol,
-        label_count: emitter.pool_label(function.pool.len() as u32).index(),
+        label_count: builder.pool_label(function.pool.len() as u32).index(),
         jump_tables: (0..)
             .zip(&function.jump_tables)
-            .map(|(index, table)| (emitter.table_label(index), labels(table)))
+            .map(|(index, table)| (builder.table_label(index), labels(table)))
             .collect(),
         constants: (0..)
             .zip(&function.pool)
-            .map(|(index, entry)| (emitter.pool_label(index), constant(entry)))
+            .map(|(index, entry)| (builder.pool_label(index), constant(entry)))
             .collect(),
         goto_labels: labels(&function.goto_targets),
-        costs: emitter.costs,
-        items: emitter.items,
+        costs: builder.costs,
+        items: builder.items,
     })
 }
 
-impl Emitter<'_> {
+impl ListingBuilder<'_> {
     fn block(&mut self, block: Block, next: Option<Block>) {
         let Allocated { selected, output, .. } = self.allocated;
         let adapter = self.allocated.adapter(self.machine);

@@ -12,7 +12,9 @@ use super::names::{self, OWN_PREFIX};
 use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
 use super::syntax::{Syntax, print_branch};
 use super::{FUNCTION_ALIGN, TABLE_ALIGN};
-use crate::listing::{Aside, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent};
+use crate::listing::{
+    FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
+};
 use tdcc_ir::{Data, Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 
 /// Adds a line to a `String`, which cannot fail.
@@ -210,8 +212,8 @@ impl<'m> Printer<'m> {
                 Item::Frame(FrameNote::Remember) => line!(text, "\t.cfi_remember_state"),
                 Item::Frame(FrameNote::Restore) => line!(text, "\t.cfi_restore_state"),
                 Item::Raw(ref raw) => line!(text, "\t{}", raw.text),
-                Item::Aside(ref aside) => self.aside(listing.symbol, aside, text),
-                Item::Custom(_) => unreachable!("custom instructions are lowered before output"),
+                Item::SectionEntry(ref entry) => self.entry(listing.symbol, entry, text),
+                Item::Custom(ref site) => line!(text, "\t{}", site.code.text),
             }
         }
     }
@@ -251,16 +253,16 @@ impl<'m> Printer<'m> {
         }
     }
 
-    fn aside(&self, function: Symbol, aside: &Aside, text: &mut String) {
-        line!(text, "\t.pushsection {}\n\t.balign {}", self.section(aside.section), aside.align);
+    fn entry(&self, function: Symbol, entry: &SectionEntry, text: &mut String) {
+        line!(text, "\t.pushsection {}\n\t.balign {}", self.section(entry.section), entry.align);
         let mut printed = 0;
-        for &(offset, address) in &aside.addresses {
-            print_bytes(&aside.bytes[printed..offset], text);
+        for &(offset, address) in &entry.addresses {
+            print_bytes(&entry.bytes[printed..offset], text);
             line!(text, "\t.long {}-.", self.referent(function, address));
             printed = offset + 4;
         }
         // An entry ends in a description, which is best read as text.
-        let rest = &aside.bytes[printed..];
+        let rest = &entry.bytes[printed..];
         let end = rest.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         let start = rest[..end].iter().rposition(u8::is_ascii_control).map_or(0, |last| last + 1);
         print_bytes(&rest[..start], text);
@@ -379,7 +381,7 @@ fn used_labels(listing: &Listing) -> Vec<bool> {
         match item {
             Item::Jump(_, label) => note(Referent::Label(*label)),
             Item::Real(_, Some(reference)) => note(reference.to),
-            Item::Aside(aside) => aside.addresses.iter().for_each(|&(_, to)| note(to)),
+            Item::SectionEntry(entry) => entry.addresses.iter().for_each(|&(_, to)| note(to)),
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use super::dwarf;
-use super::encode::{Chunk, Destination, Encoded, Hole};
+use super::encode::{Chunk, Destination, Encoded, Fixup};
 use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
 use crate::listing::ReferenceKind;
 use tdcc_ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
@@ -267,26 +267,26 @@ impl Writer<'_> {
             tables = self.append_chunk(READ_ONLY, &function.tables);
             chunks.push((&function.tables, tables));
         }
-        for (section, aside) in &function.asides {
-            chunks.push((aside, self.append_chunk(section, aside)));
+        for (section, entry) in &function.entries {
+            chunks.push((entry, self.append_chunk(section, entry)));
         }
         for (chunk, start) in chunks {
-            for hole in &chunk.holes {
-                let at = start.plus(hole.offset);
-                let to = match hole.to {
+            for fixup in &chunk.fixups {
+                let at = start.plus(fixup.offset);
+                let to = match fixup.to {
                     Destination::Code(offset) => code.plus(offset),
                     Destination::Tables(offset) => tables.plus(offset),
                     Destination::Symbol(symbol) => {
                         self.point_at_symbol(
                             at,
-                            relocation_type(hole, &chunk.bytes),
+                            relocation_type(fixup, &chunk.bytes),
                             symbol,
-                            hole.addend,
+                            fixup.addend,
                         );
                         continue;
                     }
                 };
-                self.point_at(at, elf::R_X86_64_PC32, to, hole.addend);
+                self.point_at(at, elf::R_X86_64_PC32, to, fixup.addend);
             }
         }
     }
@@ -321,16 +321,16 @@ impl Writer<'_> {
     }
 }
 
-fn relocation_type(hole: &Hole, code: &[u8]) -> elf::RelocationType {
+fn relocation_type(fixup: &Fixup, code: &[u8]) -> elf::RelocationType {
     const LOAD: u8 = 0x8B;
     const CALL_OR_JUMP: u8 = 0xFF;
-    match hole.kind {
+    match fixup.kind {
         ReferenceKind::Relative => elf::R_X86_64_PC32,
         ReferenceKind::Call => elf::R_X86_64_PLT32,
         // The X forms let the linker skip the table, which it can do only for some opcodes.
-        ReferenceKind::Got => match code[hole.offset as usize - 2..] {
-            [LOAD, ..] if hole.rex => elf::R_X86_64_REX_GOTPCRELX,
-            [CALL_OR_JUMP, 0x15 | 0x25, ..] if !hole.rex => elf::R_X86_64_GOTPCRELX,
+        ReferenceKind::Got => match code[fixup.offset as usize - 2..] {
+            [LOAD, ..] if fixup.rex => elf::R_X86_64_REX_GOTPCRELX,
+            [CALL_OR_JUMP, 0x15 | 0x25, ..] if !fixup.rex => elf::R_X86_64_GOTPCRELX,
             _ => elf::R_X86_64_GOTPCREL,
         },
         ReferenceKind::ThreadOffset => elf::R_X86_64_GOTTPOFF,

@@ -1,4 +1,4 @@
-//! One function's listing to its bytes, with the holes that only the whole object can fill.
+//! One function's listing to its bytes, with the fixups that only the whole object can fill.
 
 use cranelift_entity::SecondaryMap;
 use iced_x86::{Encoder, Instruction};
@@ -34,7 +34,7 @@ pub struct Encoded {
     pub(super) code: Chunk,
     /// Its constants and jump tables.
     pub(super) tables: Chunk,
-    pub(super) asides: Vec<(&'static str, Chunk)>,
+    pub(super) entries: Vec<(&'static str, Chunk)>,
     pub(super) goto_labels: Vec<u32>,
     pub(super) frame: Vec<(u32, FrameNote)>,
     pub(super) lines: Vec<(u32, Line)>,
@@ -58,7 +58,7 @@ impl Encoded {
 pub(super) struct Chunk {
     pub bytes: Vec<u8>,
     pub align: u32,
-    pub holes: Vec<Hole>,
+    pub fixups: Vec<Fixup>,
 }
 
 impl Chunk {
@@ -71,13 +71,13 @@ impl Chunk {
 
     fn push_relative(&mut self, to: Destination, addend: i64) {
         let offset = self.bytes.len() as u32;
-        self.holes.push(Hole { offset, to, addend, kind: ReferenceKind::Relative, rex: false });
+        self.fixups.push(Fixup { offset, to, addend, kind: ReferenceKind::Relative, rex: false });
         self.bytes.extend([0; 4]);
     }
 }
 
 /// Four bytes that hold an address, relative to themselves.
-pub(super) struct Hole {
+pub(super) struct Fixup {
     pub offset: u32,
     pub to: Destination,
     pub addend: i64,
@@ -86,7 +86,7 @@ pub(super) struct Hole {
     pub rex: bool,
 }
 
-/// What a [`Hole`] points at.
+/// What a [`Fixup`] points at.
 #[derive(Clone, Copy)]
 pub(super) enum Destination {
     Symbol(Symbol),
@@ -144,8 +144,8 @@ impl Draft {
             Item::Line(line) => self.lines.push((here, line)),
             Item::Frame(note) => self.frame.push((here, note)),
             Item::Raw(ref raw) => self.bytes.extend(&raw.bytes),
-            Item::Aside(_) => {}
-            Item::Custom(_) => unreachable!("custom instructions are lowered before output"),
+            Item::SectionEntry(_) => {}
+            Item::Custom(ref site) => self.bytes.extend(&site.code.bytes),
         }
     }
 
@@ -229,22 +229,23 @@ pub fn encode(listing: &Listing) -> Encoded {
             None => Destination::Code(code_offset(label)),
         },
     };
-    let holes = draft.references.iter().map(|&(field, Reference { to, addend, kind }, rex)| Hole {
-        offset: layout.offset(field),
-        to: destination(to),
-        addend: addend.into(),
-        kind,
-        rex,
-    });
-    let asides = listing.items.iter().filter_map(|item| {
-        let Item::Aside(aside) = item else { return None };
-        let mut chunk = Chunk { align: aside.align, ..Chunk::default() };
-        for &(offset, to) in &aside.addresses {
-            chunk.bytes.extend(&aside.bytes[chunk.bytes.len()..offset]);
+    let fixups =
+        draft.references.iter().map(|&(field, Reference { to, addend, kind }, rex)| Fixup {
+            offset: layout.offset(field),
+            to: destination(to),
+            addend: addend.into(),
+            kind,
+            rex,
+        });
+    let entries = listing.items.iter().filter_map(|item| {
+        let Item::SectionEntry(entry) = item else { return None };
+        let mut chunk = Chunk { align: entry.align, ..Chunk::default() };
+        for &(offset, to) in &entry.addresses {
+            chunk.bytes.extend(&entry.bytes[chunk.bytes.len()..offset]);
             chunk.push_relative(destination(to), 0);
         }
-        chunk.bytes.extend(&aside.bytes[chunk.bytes.len()..]);
-        Some((aside.section, chunk))
+        chunk.bytes.extend(&entry.bytes[chunk.bytes.len()..]);
+        Some((entry.section, chunk))
     });
 
     Encoded {
@@ -252,9 +253,9 @@ pub fn encode(listing: &Listing) -> Encoded {
         code: Chunk {
             bytes: draft.fill(&layout, &mut encoder),
             align: draft.align,
-            holes: holes.collect(),
+            fixups: fixups.collect(),
         },
-        asides: asides.collect(),
+        entries: entries.collect(),
         tables,
         goto_labels: listing.goto_labels.iter().map(|&label| code_offset(label)).collect(),
         frame: draft.frame.iter().map(|&(mark, note)| (layout.offset(mark), note)).collect(),

@@ -17,7 +17,7 @@ pub use elf::object;
 pub(crate) use encode::pad;
 pub use encode::{Encoded, encode};
 pub(crate) use names::string as quoted;
-pub use sections::oversized_variable;
+pub(crate) use sections::oversized_variable;
 pub use syntax::Syntax;
 
 /// Builds iced-x86's tables, which takes about a millisecond and otherwise happens at their first
