@@ -66,7 +66,7 @@ fn label(compiler: &[&str]) -> String {
     compiler.join(" ").replace(TDCC, "tdcc").replace("--threads=1", "1 thread")
 }
 
-fn code_bytes(objects: &[PathBuf]) -> f64 {
+pub fn code_bytes(objects: &[PathBuf]) -> f64 {
     let size = |path: &PathBuf| {
         let bytes = fs::read(path).unwrap();
         let file = object::File::parse(&*bytes).unwrap();
@@ -143,7 +143,7 @@ fn race(
 }
 
 /// Checks that the builds agree, and times their workloads.
-fn run_times(project: &Project, programs: &[PathBuf]) -> Vec<f64> {
+pub fn run_times(project: &Project, programs: &[PathBuf]) -> Vec<f64> {
     let expected = project.exercise(&programs[0], Effort::Check);
     for program in &programs[1..] {
         assert_eq!(

@@ -12,6 +12,7 @@ mod support;
 
 mod compilers;
 mod custom;
+mod kernels;
 mod measure;
 mod orders;
 mod table;
@@ -63,6 +64,7 @@ fn main() {
     let plan = Plan::parse();
     compilers::c(&plan);
     compilers::llc(&plan);
+    kernels::race(&plan);
     custom::race(&plan);
     tblgen::race(&plan);
     orders::race(&plan);

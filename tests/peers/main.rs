@@ -8,6 +8,7 @@ mod support;
 mod csmith;
 mod custom;
 mod debuggers;
+mod kernels;
 mod llvm_ir;
 mod programs;
 mod tblgen;

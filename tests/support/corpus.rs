@@ -116,7 +116,7 @@ pub struct Project {
     /// What they are compiled with.
     pub flags: Vec<String>,
     /// The arguments of each run.
-    workloads: fn(Effort) -> Vec<Vec<String>>,
+    pub(super) workloads: fn(Effort) -> Vec<Vec<String>>,
 }
 
 /// What every project links with.

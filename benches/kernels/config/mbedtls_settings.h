@@ -1,0 +1,1 @@
+/* No settings: the kernels choose what they need of Mbed TLS with -D. */
