@@ -6,5 +6,7 @@
 fn main() -> std::process::ExitCode {
     tdgen::cli::main(&tdgen::cli::Host {
         generate_rust: |records| Ok(tdcc_tables::Target::from_records(records)?.to_rust()),
+        target: tdcc_backend::Machine::loader,
+        extension_words: &["CustomInstr", "let Meaning", "include \"X86.td\""],
     })
 }

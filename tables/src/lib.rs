@@ -26,7 +26,7 @@ use tdgen::{Error, Record, Records};
 /// The tables made so far, and each record's row.
 struct Tables<'r> {
     records: &'r Records,
-    rows: FxHashMap<(Table, &'r str), usize>,
+    rows: FxHashMap<(Table, Record<'r>), usize>,
     registers: Vec<Register>,
     classes: Vec<RegisterClass>,
     intrinsics: Vec<Intrinsic>,
@@ -107,13 +107,12 @@ impl<'r> Tables<'r> {
         records: impl IntoIterator<Item = Record<'r>>,
     ) -> Vec<Record<'r>> {
         let records: Vec<Record<'r>> = records.into_iter().collect();
-        self.rows
-            .extend(records.iter().enumerate().map(|(row, record)| ((table, record.name()), row)));
+        self.rows.extend(records.iter().enumerate().map(|(row, &record)| ((table, record), row)));
         records
     }
 
     fn row(&self, table: Table, record: Record<'r>) -> Option<usize> {
-        self.rows.get(&(table, record.name())).copied()
+        self.rows.get(&(table, record)).copied()
     }
 
     /// The row of a record that `owner`'s field names.
@@ -132,7 +131,7 @@ impl<'r> Tables<'r> {
     /// The one record of this name that a target must have.
     fn required(&self, name: &str) -> Result<Record<'r>, Error> {
         self.records
-            .get(name)
+            .get_original(name)
             .ok_or_else(|| Error::new(format!("this is no tdcc target: it has no record `{name}`")))
     }
 }

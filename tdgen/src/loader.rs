@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Default)]
 pub struct Loader {
     roots: Vec<Origin>,
+    /// How many of the roots are the prelude.
+    prelude: usize,
     include_dirs: Vec<PathBuf>,
     memory: Vec<(String, Cow<'static, str>)>,
     dialect: Option<Dialect>,
@@ -68,6 +70,13 @@ impl Loader {
         self.includable(name, text)
     }
 
+    /// Makes the root files so far a prelude, whose names later files may define anew. What the
+    /// prelude says keeps its meaning, and so do the class names that a program asks about.
+    pub fn into_prelude(mut self) -> Self {
+        self.prelude = self.roots.len();
+        self
+    }
+
     /// Adds a file in memory for `include "name"` to find. Files in memory look for such a file
     /// before they look on disk, and files on disk look for it last.
     pub fn includable(
@@ -110,7 +119,14 @@ impl Loader {
             let mut dialect = self.dialect.unwrap_or_default();
             loop {
                 let mut parser = Parser::new(self, dialect);
-                match roots.iter().try_for_each(|root| parser.read(root.clone())) {
+                let read = |(count, root): (usize, &Found)| {
+                    parser.read(root.clone())?;
+                    if count == self.prelude {
+                        parser.end_prelude();
+                    }
+                    Ok(())
+                };
+                match (1..).zip(&roots).try_for_each(read) {
                     Err(_) if parser.needs_modern() && self.dialect.is_none() => {
                         dialect = Dialect::Llvm22
                     }

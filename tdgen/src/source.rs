@@ -57,7 +57,7 @@ impl Sources {
 
     pub fn locate(&self, pos: Pos) -> Location {
         let file = &self.files[self.files.partition_point(|file| file.start <= pos.0) - 1];
-        Location { file: file.clone(), offset: (pos.0 - file.start) as usize }
+        Location { file: file.clone(), offset: (pos.0 - file.start) as usize, length: None }
     }
 }
 
@@ -66,6 +66,8 @@ impl Sources {
 pub struct Location {
     pub(crate) file: Arc<SourceFile>,
     pub(crate) offset: usize,
+    /// How many bytes it covers, where that is more than a word.
+    pub(crate) length: Option<usize>,
 }
 
 impl Location {
@@ -89,8 +91,11 @@ impl Location {
         self.file.text[self.file.line_range(self.line() - 1)].trim_end_matches('\n')
     }
 
-    /// The bytes to underline: a whole word, or else one character.
+    /// The bytes to underline: all that it covers, or a whole word, or else one character.
     pub(crate) fn word(&self) -> std::ops::Range<usize> {
+        if let Some(length) = self.length {
+            return self.offset..self.file.text.len().min(self.offset + length);
+        }
         let rest = &self.file.text[self.offset..];
         let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let length = match rest.chars().next() {

@@ -266,3 +266,14 @@ fn a_record_that_promises_too_much_is_refused() {
     let honest = format!("let isCommutable = 1 in {ABSDIFF}");
     Sandbox::with(&[("my.td", &honest)]).tdcc(&["isa", "check", "my.td"]).success();
 }
+
+#[test]
+fn tdgen_looks_into_an_isa_file() {
+    let sandbox = Sandbox::with(&[("my.td", ABSDIFF)]);
+    let tdgen = |words: &[&str]| sandbox.run(env!("CARGO_BIN_EXE_tdgen"), words);
+    assert!(tdgen(&["my.td", "--explain", "absdiff"]).success().contains("Custom.td"));
+    assert!(tdgen(&["my.td", "--gen-rust"]).success().contains("\"absdiff\""));
+    let json = tdgen(&["--isa", "my.td", "--dump-json"]).success();
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(json["absdiff"]["Meaning"]["operator"]["def"], "sub");
+}

@@ -52,13 +52,17 @@ impl Machine {
         &MACHINE
     }
 
-    /// The same target with the records of more files.
-    pub fn with_extensions(files: &[PathBuf]) -> Result<Machine, tdgen::Error> {
+    /// Reads the built-in `.td` files, as a prelude to whatever files it is given.
+    pub fn loader() -> Loader {
         let loader = SOURCES
             .iter()
             .fold(Loader::new(), |loader, &(name, text)| loader.includable(name, text));
-        let loader = loader.text("<built-in>", r#"include "X86.td""#);
-        let records = files.iter().fold(loader, Loader::file).load()?;
+        loader.text("<built-in>", r#"include "X86.td""#).into_prelude()
+    }
+
+    /// The same target with the records of more files.
+    pub fn with_extensions(files: &[PathBuf]) -> Result<Machine, tdgen::Error> {
+        let records = files.iter().fold(Machine::loader(), Loader::file).load()?;
         let machine = Machine::new(Target::from_records(&records)?);
         machine.check_encodings(&records, BUILTIN.instructions.len())?;
         machine.isa().check(&machine, &records)?;

@@ -191,8 +191,9 @@ impl<'r> Steps<'_, '_, 'r> {
     }
 
     fn is_reserved(&self, register: Option<Record<'r>>) -> bool {
-        let reserved =
-            |field| self.tables.records.get("SysV")?.def(field).ok().map(|record| record.name());
+        let reserved = |field| {
+            self.tables.records.get_original("SysV")?.def(field).ok().map(|record| record.name())
+        };
         ["StackPointer", "FramePointer"]
             .into_iter()
             .any(|field| reserved(field) == register.map(|record| record.name()))

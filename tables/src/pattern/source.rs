@@ -122,8 +122,10 @@ impl<'t, 'r> Source<'t, 'r> {
             Some(id) => Check::IsIntrinsic(id as u32),
             None => {
                 let opcode = record.string("Opcode")?;
-                let Some(id) =
-                    tables.records.get(opcode).and_then(|node| tables.row(Table::IRNode, node))
+                let Some(id) = tables
+                    .records
+                    .get_original(opcode)
+                    .and_then(|node| tables.row(Table::IRNode, node))
                 else {
                     let message = format!(
                         "this pattern can never match: nothing makes the node `{}`",

@@ -28,6 +28,9 @@ pub struct Flags {
     /// The files to read, in order [default: standard input]
     #[arg(value_name = "FILE.td")]
     pub files: Vec<PathBuf>,
+    /// Read this file after tdcc's own target, as `tdcc --isa` does
+    #[arg(long, value_name = "FILE.td")]
+    pub isa: Vec<PathBuf>,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "DIR")]
     pub include_dirs: Vec<PathBuf>,

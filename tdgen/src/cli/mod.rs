@@ -23,6 +23,10 @@ const MAX_WARNINGS: usize = 100;
 pub struct Host {
     /// The output of `--gen-rust`.
     pub generate_rust: fn(&Records) -> Result<String>,
+    /// A loader whose prelude is the compiler's own target, for `--isa`.
+    pub target: fn() -> Loader,
+    /// A file with one of these words, which cannot be read alone, is taken to be for `--isa`.
+    pub extension_words: &'static [&'static str],
 }
 
 /// Runs the command with the process's arguments.
@@ -44,7 +48,7 @@ fn run(host: &Host, flags: &Flags) -> Result<()> {
     }
     let start = Instant::now();
     // Freeing the records would only delay the exit.
-    let records: &Records = Box::leak(Box::new(loader(flags).load()?));
+    let records: &Records = Box::leak(Box::new(load(host, flags)?));
     let loaded = Instant::now();
     records.dumps().iter().for_each(Error::emit);
     let is_shown = |warning: &&Error| {
@@ -57,7 +61,7 @@ fn run(host: &Host, flags: &Flags) -> Result<()> {
     }
 
     let output = flags.output.as_deref().filter(|path| *path != Path::new("-"));
-    let inputs = || flags.files.iter().chain(records.included_files());
+    let inputs = || flags.isa.iter().chain(&flags.files).chain(records.included_files());
     for path in output.into_iter().chain(flags.depfile.as_deref()) {
         output::refuse_to_overwrite(path, inputs())?;
     }
@@ -84,11 +88,29 @@ fn run(host: &Host, flags: &Flags) -> Result<()> {
     Ok(())
 }
 
-fn loader(flags: &Flags) -> Loader {
-    let mut loader = flags.include_dirs.iter().fold(Loader::new(), Loader::include_dir);
+fn load(host: &Host, flags: &Flags) -> Result<Records> {
+    let with_target = || loader((host.target)(), flags).load();
+    let is_extension = |path: &PathBuf| {
+        let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+        host.extension_words.iter().any(|word| text.contains(word))
+    };
+    if !flags.isa.is_empty() {
+        return with_target();
+    }
+    match loader(Loader::new(), flags).load() {
+        Err(_) if flags.files.iter().filter(|it| it.is_file()).any(is_extension) => with_target(),
+        result => result,
+    }
+}
+
+fn loader(start: Loader, flags: &Flags) -> Loader {
+    let mut loader = flags.include_dirs.iter().fold(start, Loader::include_dir);
     loader = flags.macros.iter().fold(loader, Loader::define);
     loader = flags.llvm_version.into_iter().fold(loader, Loader::dialect);
-    let files = if flags.files.is_empty() { &[PathBuf::from("-")] } else { &flags.files[..] };
+    let mut files = [&flags.isa[..], &flags.files].concat();
+    if files.is_empty() {
+        files.push("-".into());
+    }
     files.iter().fold(loader, |loader, file| {
         if file == Path::new("-") { loader.standard_input() } else { loader.file(file) }
     })

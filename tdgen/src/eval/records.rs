@@ -350,6 +350,9 @@ impl Store {
         self.record_bytes += size_of::<Def>() + size_of_val(&values[..]);
         self.check_budget().map_err(|error| blame(self, error))?;
         let mut name = self.final_name(written_name).map_err(|error| blame(self, error))?;
+        if !is_anonymous {
+            self.hide_prelude_def(name);
+        }
         let mut renaming = None;
         while let Some(earlier) = self.find_def(name) {
             if !is_anonymous {

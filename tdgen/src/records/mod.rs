@@ -30,6 +30,12 @@ impl Records {
         Some(self.record(self.store.find_def(self.store.symbols.find(name)?)?))
     }
 
+    /// The same, but the [prelude](crate::Loader::into_prelude)'s even if a later def took its name.
+    pub fn get_original(&self, name: &str) -> Option<Record<'_>> {
+        let hidden = self.store.prelude.hidden_defs.get(&self.store.symbols.find(name)?);
+        hidden.map(|&def| self.record(def)).or_else(|| self.get(name))
+    }
+
     /// Every def, in the order of definition.
     pub fn defs(&self) -> impl Iterator<Item = Record<'_>> {
         self.store.def_order.iter().map(|&def| self.record(def))
@@ -73,7 +79,8 @@ impl Records {
 
 impl Store {
     pub(crate) fn find_class(&self, name: &str) -> Option<ClassId> {
-        self.class_ids.get(&self.symbols.find(name)?).copied()
+        let name = self.symbols.find(name)?;
+        self.prelude.hidden_classes.get(&name).or_else(|| self.class_ids.get(&name)).copied()
     }
 }
 

@@ -34,6 +34,11 @@ impl<'a> Record<'a> {
         self.store[self.def].is_anonymous
     }
 
+    /// Whether it is part of the [prelude](crate::Loader::into_prelude).
+    pub fn is_in_prelude(self) -> bool {
+        self.store.prelude.holds_def(self.def)
+    }
+
     /// Whether it derives from `class`, directly or not.
     pub fn is_a(self, class: &str) -> bool {
         self.store.find_class(class).is_some_and(|class| self.derives_from(class))
@@ -69,6 +74,18 @@ impl<'a> Record<'a> {
             self.store[self.def].history,
             self.store.symbols.find(name),
         )
+    }
+
+    /// Where a dag of this record is written, if that is after a
+    /// [prelude](crate::Loader::into_prelude) and no template argument or operator has changed it.
+    pub fn dag_location(self, dag: Dag<'a>) -> Option<Location> {
+        let start = self.store.sites(self.store[self.def].history).last()?.pos;
+        let mut places = self.store.prelude.dags.iter().filter(|place| place.0 == dag.value);
+        // It may be in a class or a variable, which come earlier.
+        let &(_, open, close) =
+            places.clone().find(|place| place.1.0 >= start.0).or_else(|| places.next_back())?;
+        let length = close.0.checked_sub(open.0).map(|distance| distance as usize + 1);
+        Some(Location { length, ..self.store.sources.locate(open) })
     }
 
     /// Its fields, in the order of declaration.

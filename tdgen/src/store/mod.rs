@@ -2,6 +2,7 @@
 
 mod history;
 mod op;
+mod prelude;
 mod print;
 mod shapes;
 mod symbols;
@@ -145,6 +146,7 @@ pub struct Store {
     pub dumps: Vec<Error>,
     pub warnings: Vec<Error>,
     pub evaluation: crate::eval::State,
+    pub prelude: prelude::Prelude,
 }
 
 impl Store {

@@ -61,7 +61,8 @@ impl Lexer {
 
     #[cold]
     pub fn error(&self, offset: usize, message: impl Into<String>) -> Error {
-        Error::new(message).with_label(Location { file: self.file.clone(), offset }, "")
+        Error::new(message)
+            .with_label(Location { file: self.file.clone(), offset, length: None }, "")
     }
 
     /// Takes a name, which may be empty.

@@ -105,6 +105,10 @@ impl<'a> Parser<'a> {
         read_all().map_err(|error: Error| error.after(std::mem::take(&mut self.store.dumps)))
     }
 
+    pub fn end_prelude(&mut self) {
+        self.store.end_prelude();
+    }
+
     pub fn finish(self) -> Records {
         Records::new(self.store, self.stream.included)
     }

@@ -18,7 +18,7 @@ pub struct Scopes {
     /// The symbol `NAME`.
     own_name: Symbol,
     /// Top-level `defvar`s and `defset`s.
-    globals: FxHashMap<Symbol, Val>,
+    globals: FxHashMap<Symbol, (Val, Pos)>,
     locals: FxHashMap<Symbol, Local>,
     /// Each local that was defined, and the one that it hides.
     hidden: Vec<(Symbol, Option<Local>)>,
@@ -123,7 +123,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn define_global(&mut self, name: Symbol, value: Val, pos: Pos) -> Result<()> {
-        if self.store.find_def(name).is_some() || self.scopes.globals.insert(name, value).is_some()
+        self.store.hide_prelude_def(name);
+        let earlier = self.scopes.globals.insert(name, (value, pos));
+        if self.store.find_def(name).is_some()
+            || earlier.is_some_and(|(_, pos)| !self.store.prelude.holds(pos))
         {
             return Err(self.error(
                 pos,
@@ -160,7 +163,7 @@ impl Parser<'_> {
             .store
             .find_def(name)
             .map(Val::def)
-            .or_else(|| self.scopes.globals.get(&name).copied())
+            .or_else(|| self.scopes.globals.get(&name).map(|&(value, _)| value))
         {
             return Ok(value);
         }

@@ -118,6 +118,7 @@ impl Parser<'_> {
                 self.error(pos, format!("a type named `{}` already exists", self.text(name)))
             );
         }
+        self.store.hide_prelude_class(name);
         let body = self.store.new_draft(Some(Val::string(name)), pos);
         let class = match self.store.class_ids.get(&name) {
             Some(&class) => {
@@ -208,7 +209,9 @@ impl Parser<'_> {
     fn multiclass(&mut self, _: Pos) -> Result<()> {
         let pos = self.pos;
         let name = self.name("a multiclass name")?;
-        if let Some(first) = self.multiclasses.get(&name) {
+        if let Some(first) = self.multiclasses.get(&name)
+            && !self.store.prelude.holds(first.template.pos)
+        {
             let error =
                 self.error(pos, format!("multiclass `{}` is already defined", self.text(name)));
             return Err(error.with_label(
@@ -363,6 +366,7 @@ impl Parser<'_> {
     fn deftype(&mut self, _: Pos) -> Result<()> {
         let pos = self.pos;
         let name = self.name("a name for the type")?;
+        self.store.hide_prelude_class(name);
         if self.type_aliases.contains_key(&name) || self.store.class_ids.contains_key(&name) {
             return Err(
                 self.error(pos, format!("a type named `{}` already exists", self.text(name)))

@@ -182,6 +182,7 @@ impl Parser<'_> {
     }
 
     fn dag(&mut self) -> Result<Val> {
+        let open = self.pos;
         self.advance()?;
         match self.token {
             Token::Name(_) | Token::Question | Token::Bang(Op::Cast | Op::GetDagOp) => {}
@@ -213,7 +214,11 @@ impl Parser<'_> {
         }
         self.close(Token::CloseParen)?;
         self.operator = outer;
-        self.store.make_checked(Op::Dag, Type::DAG, &parts)
+        let dag = self.store.make_checked(Op::Dag, Type::DAG, &parts)?;
+        if self.store.prelude.is_read() {
+            self.store.prelude.dags.push((dag, open, self.previous_pos));
+        }
+        Ok(dag)
     }
 
     fn argument_name(&mut self) -> Result<Val> {
