@@ -7,9 +7,10 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use tdcc_backend::custom::Mode;
 
+use crate::dis::DisOptions;
 use crate::error::Result;
 use crate::flags::{self, Flags};
-use crate::isa::{DisOptions, IsaOptions};
+use crate::isa;
 use crate::orders::{self, OrdersOptions};
 use crate::profile::ProfileOptions;
 use crate::run::RunOptions;
@@ -62,9 +63,10 @@ pub enum Command {
     Run(RunOptions),
     /// List, check or export the custom instructions
     #[command(
+        subcommand,
         after_help = "Examples:\n  tdcc isa list --isa my.td\n  tdcc isa header --isa my.td > my.h"
     )]
-    Isa(IsaOptions),
+    Isa(isa::Action),
     /// Disassemble, with custom instructions by name
     #[command(after_help = "Examples:\n  tdcc dis a.out\n  tdcc dis -masm=intel prog.o")]
     Dis(DisOptions),
@@ -78,7 +80,7 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The subcommands that take the flags and inputs of `cc`.
+/// The subcommands that take the flags and inputs of `cc`, as the actions of `isa` also do.
 const COMPILING_COMMANDS: [&str; 2] = ["run", "orders"];
 
 /// The options of every command that compiles.
@@ -136,14 +138,24 @@ pub enum Emit {
 pub fn parse() -> Result<(Option<Command>, Flags)> {
     let mut arguments = flags::expand_response_files(std::env::args_os().skip(1))?;
     let mut parser = Cli::command();
-    let subcommand = arguments.first().and_then(|word| parser.find_subcommand(word));
+    let command = arguments.first().and_then(|word| parser.find_subcommand(word));
+    // Long options may stand between `isa` and its action.
+    let action = command.and_then(|command| {
+        let mut words = arguments.iter().enumerate().skip(1);
+        words.find_map(|(at, word)| Some((at, command.find_subcommand(word)?)))
+    });
+    if let Some((at, _)) = action {
+        arguments[1..=at].rotate_right(1);
+    }
+    let commands: Vec<_> = command.into_iter().chain(action.map(|it| it.1)).collect();
 
     // clap can neither read `-Wl,x` or `-std=c11` nor keep the link order, so it gets what is left.
     let mut flags = Flags::default();
-    if subcommand.is_none_or(|command| COMPILING_COMMANDS.contains(&command.get_name())) {
+    if action.is_some() || command.is_none_or(|it| COMPILING_COMMANDS.contains(&it.get_name())) {
         let options =
-            parser.get_arguments().chain(subcommand.iter().flat_map(|it| it.get_arguments()));
-
+            parser.get_arguments().chain(commands.iter().flat_map(|it| it.get_arguments()));
+        let has_operands =
+            commands.iter().flat_map(|it| it.get_positionals()).any(|it| !it.is_last_set());
         let options: Vec<&Arg> =
             options.filter(|option| option.get_action().takes_values()).collect();
         let takes = |name: &str, next: &OsStr| {
@@ -152,8 +164,8 @@ pub fn parse() -> Result<(Option<Command>, Flags)> {
             let mut named = options.iter().filter(|option| option.get_long() == Some(name));
             named.any(|option| !option.is_require_equals_set() || is_value(option))
         };
-        let words = arguments.split_off(usize::from(subcommand.is_some()));
-        arguments.extend(flags.read(words, takes)?);
+        let words = arguments.split_off(commands.len());
+        arguments.extend(flags.read(words, has_operands, takes)?);
     }
     let arguments = std::iter::once(OsString::from("tdcc")).chain(arguments);
     let matches = parser.try_get_matches_from_mut(arguments);

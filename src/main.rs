@@ -4,6 +4,7 @@ mod build;
 mod cc;
 mod cli;
 mod compile;
+mod dis;
 mod error;
 mod files;
 mod flags;
@@ -50,8 +51,8 @@ fn dispatch(command: Option<Command>, flags: &Flags) -> Result {
     workers.install(|| match command {
         None => build::build(flags),
         Some(Command::Run(options)) => run::run(flags, &options),
-        Some(Command::Isa(options)) => isa::isa(flags, &options),
-        Some(Command::Dis(options)) => isa::dis(flags, &options),
+        Some(Command::Isa(action)) => isa::run(flags, &action),
+        Some(Command::Dis(options)) => dis::dis(flags, &options),
         Some(Command::Profile(options)) => profile::print(&options),
         Some(Command::Orders(options)) => orders::orders(flags, &options),
         Some(Command::Completions { shell }) => {

@@ -153,17 +153,22 @@ impl Flags {
     }
 
     /// Takes its flags and inputs, and gives back the long options. `takes` tells whether such an
-    /// option has the next argument as its value.
+    /// option has the next argument as its value. A command that `has_operands` gets back the
+    /// words that would be inputs, and negative numbers.
     pub fn read(
         &mut self,
         arguments: Vec<OsString>,
+        has_operands: bool,
         takes: impl Fn(&str, &OsStr) -> bool,
     ) -> Result<Vec<OsString>> {
         let mut rest = Vec::new();
         let mut words = Words::new(arguments);
         while words.advance() {
             let text = words.text();
-            if text == STANDARD_STREAM || !text.starts_with('-') {
+            let is_flag = |rest: &str| !rest.starts_with(|first: char| first.is_ascii_digit());
+            if has_operands && !text.strip_prefix('-').is_some_and(is_flag) {
+                rest.push(words.whole());
+            } else if text == STANDARD_STREAM || !text.starts_with('-') {
                 self.add_input(words.whole().into())?;
             } else if text == "--" {
                 rest.push(words.whole());
