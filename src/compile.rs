@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use tdcc_backend::timing::time;
-use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output, Unit};
+use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output};
 use tdcc_frontend::{c, llvm};
-use tdcc_ir::{self as ir, Function, Module, SourceError};
+use tdcc_ir::{self as ir, Module, SourceError};
 
 use crate::cc;
 use crate::cli::Emit;
@@ -104,13 +104,6 @@ impl<'f> Compiler<'f> {
         };
         let (backend, module) = self.backend(text)?;
         bytes(self.flags, backend.compile(module, format)?)
-    }
-
-    /// A source ready to become an object, and the functions that need code.
-    pub fn unit(&self, text: Text) -> Result<(Unit<'static>, Vec<Function>)> {
-        let (backend, mut module) = self.backend(text)?;
-        backend.optimize(&mut module)?;
-        Ok(backend.unit(module, Format::Object)?)
     }
 
     /// The backend with its settings for a source, and that source's IR.

@@ -10,6 +10,7 @@ mod files;
 mod flags;
 mod input;
 mod isa;
+mod lab;
 mod orders;
 mod profile;
 mod run;

@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use clap::Args;
 use tdcc_backend::custom::Mode;
+use tdcc_lab::program::Program;
 
 use crate::build;
 use crate::error::{Context, Result, fail, tell};
@@ -28,28 +27,13 @@ pub struct RunOptions {
     arguments: Vec<OsString>,
 }
 
-/// A linked program that has no name in the file system, so nothing is left to clean up.
-pub struct Program {
-    file: File,
-    name: OsString,
-}
-
-impl Program {
-    /// Has `link` make the program at the path that it is given.
-    pub fn new(flags: &Flags, link: impl FnOnce(&std::path::Path) -> Result) -> Result<Program> {
-        let scratch = Scratch::new()?;
-        let path = scratch.path().join("program");
-        link(&path)?;
-        let name =
-            flags.sources().next().map_or("a.out".into(), |source| source.renamed("").into());
-        Ok(Program { file: File::open(path).context("cannot open the linked program")?, name })
-    }
-
-    pub fn command(&self) -> Command {
-        let mut command = Command::new(format!("/proc/self/fd/{}", self.file.as_raw_fd()));
-        command.arg0(&self.name);
-        command
-    }
+/// The program that `link` makes at the path that it is given.
+pub fn program(flags: &Flags, link: impl FnOnce(&std::path::Path) -> Result) -> Result<Program> {
+    let scratch = Scratch::new()?;
+    let path = scratch.path().join("program");
+    link(&path)?;
+    let name = flags.sources().next().map_or("a.out".into(), |source| source.renamed("").into());
+    Ok(Program { file: File::open(path).context("cannot open the linked program")?, name })
 }
 
 pub fn run(flags: &Flags, options: &RunOptions) -> Result {
@@ -63,7 +47,7 @@ pub fn run(flags: &Flags, options: &RunOptions) -> Result {
         flags.own.custom = Mode::Patch;
     }
     let flags = &flags;
-    let program = Program::new(flags, |path| build::link(flags, path))?;
+    let program = program(flags, |path| build::link(flags, path))?;
     build::report_times(flags);
     let mut command = program.command();
     command.args(&options.arguments);

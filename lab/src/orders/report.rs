@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::candidates::Kind;
 use super::race::{RunTime, Verdict};
+use crate::table::{Table, aligned, percent};
 
 /// Something that is counted in the code.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -105,14 +106,6 @@ pub struct Report {
     pub td: Option<String>,
 }
 
-/// Rows of cells, of which the first is the heading. The first and last columns hold words.
-pub type Table = Vec<Vec<String>>;
-
-/// How much more `value` is than `base`. Only a function without code has a base of zero.
-pub fn percent(value: f64, base: f64) -> f64 {
-    if base == 0.0 { 0.0 } else { 100.0 * (value / base - 1.0) }
-}
-
 fn heading(first: &str, rest: &[&str]) -> Vec<String> {
     let measures = Measure::value_variants().iter().map(|measure| measure.title());
     [first].into_iter().chain(measures).chain(rest.iter().copied()).map(String::from).collect()
@@ -180,7 +173,16 @@ impl Report {
         [heading("order", &["size", ""])].into_iter().chain(self.orders.iter().map(row)).collect()
     }
 
+    /// The tables, and then the result of a search.
     pub fn text(&self, by_function: bool) -> String {
+        let tables = self.tables(by_function);
+        let Some(td) = &self.td else { return tables };
+        // As comments, the tables leave the output a valid .td file.
+        let comment = |line| format!("// {line}").trim_end().to_owned() + "\n";
+        tables.lines().map(comment).collect::<String>() + "\n" + td
+    }
+
+    fn tables(&self, by_function: bool) -> String {
         let mut text = aligned(&self.totals());
         if let Some(times) = self.times() {
             text += &format!("\nThe outputs agree under all orders.\n\n{}", aligned(&times));
@@ -192,19 +194,4 @@ impl Report {
         }
         text
     }
-}
-
-fn aligned(table: &Table) -> String {
-    let width =
-        |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..table[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cell = |(column, (cell, &width))| match column == 0 || column + 1 == row.len() {
-            true => format!("{cell:<width$}  "),
-            false => format!("{cell:>width$}  "),
-        };
-        row.iter().zip(&widths).enumerate().map(cell).collect::<String>().trim_end().to_owned()
-            + "\n"
-    };
-    table.iter().map(line).collect()
 }

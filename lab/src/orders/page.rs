@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 
-use html_escape::encode_text as escape;
 use similar::{Algorithm, DiffOp};
 
 use super::candidates::{Candidate, Kind};
-use super::report::{Counts, Report, Table};
+use super::plot;
+use super::report::{Counts, Report};
 use super::sweep::Sweep;
-use super::{OrdersOptions, plot};
-use crate::error::{Result, fail};
+use crate::html::{self, escape, table};
+use crate::{Result, fail};
 
 /// How many functions are shown side by side when `--diff` names none.
 const DEFAULT_DIFFS: usize = 5;
@@ -30,9 +30,10 @@ impl<'s> Page<'s> {
     pub fn new(
         sweep: &'s Sweep,
         candidates: &[Candidate],
-        options: &OrdersOptions,
+        sides: &[String],
+        shown: &[String],
     ) -> Result<Self> {
-        let names = match &options.side[..] {
+        let names = match sides {
             [] => [&candidates[0].name, &candidates[1].name],
             [right] => [&candidates[0].name, right],
             [left, right, ..] => [left, right],
@@ -43,7 +44,7 @@ impl<'s> Page<'s> {
             Candidate::parse(sweep.machine, name, Kind::Named, &text)
         };
         let mut functions = Vec::new();
-        for name in &options.diff {
+        for name in shown {
             let before = functions.len();
             functions
                 .extend((0..sweep.functions.len()).filter(|&at| sweep.functions[at].name == *name));
@@ -63,12 +64,9 @@ impl<'s> Page<'s> {
         let more =
             if files.len() > 1 { format!(" and {} more", files.len() - 1) } else { String::new() };
         let mut page = format!(
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width\">\n<link rel=\"icon\" href=\"data:,\">\n\
-             <title>Allocation orders</title>\n<style>\n{}</style>\n<h1>Allocation orders</h1>\n\
-             <p>{} orders on the {} functions of <code>{}</code>{more}.</p>\n{}\n<h2>Totals</h2>\n\
+            "{}<p>{} orders on the {} functions of <code>{}</code>{more}.</p>\n{}\n<h2>Totals</h2>\n\
              <p>These count instructions in the code, not how often they run.</p>\n{}",
-            include_str!("page.css"),
+            html::start("Allocation orders"),
             report.orders.len(),
             self.sweep.functions.len(),
             escape(files[0]),
@@ -138,19 +136,6 @@ impl<'s> Page<'s> {
         }
         Ok(html)
     }
-}
-
-fn table(rows: &Table) -> String {
-    let mut html = String::from("<div class=\"scroll\"><table class=\"figures\">\n");
-    for (index, row) in rows.iter().enumerate() {
-        html += "<tr>";
-        html.extend(
-            row.iter()
-                .flat_map(|cell| [if index == 0 { "<th>" } else { "<td>" }.into(), escape(cell)]),
-        );
-        html += "\n";
-    }
-    html + "</table></div>\n"
 }
 
 /// Table rows that pair the lines of two listings. Nearly every line has other registers, so lines

@@ -3,14 +3,12 @@
 use rayon::prelude::*;
 use tdcc_backend::listing::Listing;
 use tdcc_backend::output::{self, Printer, Syntax};
-use tdcc_backend::{Machine, Order, Selected, Unit};
+use tdcc_backend::{Format, Machine, Order, Output, Selected, Unit};
 
 use super::candidates::Candidate;
-use super::report::{Counts, FunctionRow, Row};
-use crate::error::{Result, fail};
-use crate::flags::Flags;
-use crate::input::Source;
-use crate::{build, compile};
+use super::report::{Counts, FunctionRow, Report, Row};
+use crate::program::Input;
+use crate::{Result, fail, progress};
 
 pub struct Sweep {
     pub machine: &'static Machine,
@@ -35,22 +33,33 @@ pub struct Function {
 }
 
 impl Sweep {
-    /// Runs the front end, the optimiser and the selector.
-    pub fn new(flags: &Flags) -> Result<Sweep> {
-        let sources: Vec<&Source> = flags.sources().collect();
-        let (compiler, parts) = build::for_each_source(flags, &sources, |compiler, part, text| {
-            if sources[part].language.is_assembly() {
-                return Ok((Part::Assembled(compiler.translate(text)?), Vec::new()));
-            }
-            let (unit, bodies) = compiler.unit(text)?;
+    /// Runs the optimiser and the selector.
+    pub fn new(
+        machine: &'static Machine,
+        inputs: Vec<Input<'static>>,
+        syntax: Syntax,
+    ) -> Result<Sweep> {
+        let select = |(part, input)| {
+            let (backend, mut module) = match input {
+                Input::Module(input) => *input,
+                Input::Object(object) => return Ok((Part::Assembled(object), Vec::new())),
+            };
+            backend.optimize(&mut module)?;
+            let (unit, bodies) = backend.unit(module, Format::Object)?;
             let names: Vec<String> =
                 bodies.iter().map(|body| unit.module.symbols[body.symbol].name.clone()).collect();
-            let function =
-                |(name, selected)| Function { name, file: sources[part].name(), part, selected };
+            let function = |(name, selected)| Function {
+                name,
+                file: unit.module.files[0].clone(),
+                part,
+                selected,
+            };
             let functions =
                 names.into_iter().zip(unit.select_each(bodies, Ok)?).map(function).collect();
             Ok((Part::Compiled(Box::new(unit)), functions))
-        })?;
+        };
+        let parts: Vec<Result<_>> = inputs.into_par_iter().enumerate().map(select).collect();
+        let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
         let (parts, functions): (Vec<Part>, Vec<Vec<Function>>) = parts.into_iter().unzip();
         let functions: Vec<Function> = functions.into_iter().flatten().collect();
         if functions.is_empty() {
@@ -58,7 +67,7 @@ impl Sweep {
                 "the inputs hold no function for tdcc to compile, so there is nothing to compare"
             );
         }
-        Ok(Sweep { machine: compiler.machine, syntax: flags.syntax, parts, functions })
+        Ok(Sweep { machine, syntax, parts, functions })
     }
 
     fn unit(&self, function: &Function) -> &Unit<'static> {
@@ -91,6 +100,14 @@ impl Sweep {
         })
     }
 
+    /// Measures the program under each order.
+    pub fn report(&self, candidates: &[Candidate]) -> Result<Report> {
+        let bar = progress("allocating", candidates.len());
+        let measure = |candidate| self.row(candidate).inspect(|_| bar.inc(1));
+        let rows: Vec<_> = candidates.par_iter().map(measure).collect();
+        Ok(Report { orders: rows.into_iter().collect::<Result<_>>()?, td: None })
+    }
+
     pub fn row(&self, candidate: &Candidate) -> Result<Row> {
         let counts = self.counts(&candidate.order)?;
         let row = |(function, &counts): (&Function, _)| FunctionRow {
@@ -109,18 +126,18 @@ impl Sweep {
     }
 
     /// The object of each source under an order.
-    pub fn objects(&self, flags: &Flags, order: &Order) -> Result<Vec<Vec<u8>>> {
+    pub fn objects(&self, order: &Order) -> Result<Vec<Output>> {
         let mut listings = self.each(order, |listing| listing)?.into_iter();
         let start = |part| self.functions.partition_point(|function| function.part < part);
         let object = |(index, part): (usize, &Part)| match part {
             Part::Compiled(unit) => {
                 let writer = unit.writer();
                 let own = listings.by_ref().take(start(index + 1) - start(index));
-                compile::bytes(flags, writer.file(own.map(|it| writer.function(&it)).collect()))
+                writer.file(own.map(|it| writer.function(&it)).collect())
             }
-            Part::Assembled(object) => Ok(object.clone()),
+            Part::Assembled(object) => Output::Finished(object.clone()),
         };
-        self.parts.iter().enumerate().map(object).collect()
+        Ok(self.parts.iter().enumerate().map(object).collect())
     }
 
     /// A function's labels and instructions under an order.

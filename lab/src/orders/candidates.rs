@@ -3,10 +3,7 @@
 use serde::Serialize;
 use tdcc_backend::{Machine, Order};
 
-use super::OrdersOptions;
-use super::sweep::Sweep;
-use crate::error::{Context, Result};
-use crate::flags::Flags;
+use crate::{Context, Result};
 
 /// Each shorter order has this many registers fewer than the one before.
 const SHORTER_BY: usize = 2;
@@ -46,16 +43,21 @@ impl Candidate {
 }
 
 /// The default order first, then the other named ones, random ones, and shorter and shorter ones.
-pub fn all(sweep: &Sweep, flags: &Flags, options: &OrdersOptions) -> Result<Vec<Candidate>> {
-    let machine = sweep.machine;
+/// `given` is the one that `--alloc-order` names.
+pub fn candidates(
+    machine: &Machine,
+    given: Option<String>,
+    random_count: u16,
+    seed: u64,
+) -> Result<Vec<Candidate>> {
     let mut names = Order::names(machine);
-    names.extend(flags.own.alloc_order.clone().filter(|name| !names.contains(name)));
+    names.extend(given.filter(|name| !names.contains(name)));
     let named = names.iter().map(|name| Candidate::parse(machine, name, Kind::Named, name));
     let mut candidates = named.collect::<Result<Vec<_>>>()?;
 
     let default = candidates[0].registers.clone();
-    let mut random = fastrand::Rng::with_seed(options.seed);
-    for number in 1..=options.random {
+    let mut random = fastrand::Rng::with_seed(seed);
+    for number in 1..=random_count {
         let mut registers = default.clone();
         random.shuffle(&mut registers);
         candidates.push(Candidate::parse(

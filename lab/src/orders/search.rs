@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::candidates::{Candidate, Kind};
-use super::report::{Counts, Measure, Row};
+use super::report::{Counts, Measure, Report, Row};
 use super::sweep::Sweep;
-use super::{OrdersOptions, progress};
-use crate::error::Result;
+use crate::{Result, progress};
 
 /// The name of the record that holds the result.
 const NAME: &str = "best";
@@ -16,12 +15,28 @@ const NAME: &str = "best";
 /// Orders tried at once. It is fixed, so that the result does not depend on the number of threads.
 const BATCH: u32 = 4;
 
+pub struct Search {
+    pub measure: Measure,
+    /// How many orders it tries.
+    pub steps: u32,
+    pub seed: u64,
+}
+
+impl Search {
+    /// Finds the best order, and adds it to the report.
+    pub fn run(&self, sweep: &Sweep, report: &mut Report) -> Result<Candidate> {
+        let best = climb(sweep, &report.orders, self)?;
+        report.orders.push(sweep.row(&best)?);
+        report.td = Some(as_td(&report.orders, self.measure));
+        Ok(best)
+    }
+}
+
 /// Starts from the best of the orders that were measured already and use every register.
-pub fn search(
+fn climb(
     sweep: &Sweep,
     rows: &[Row],
-    measure: Measure,
-    options: &OrdersOptions,
+    &Search { measure, steps, seed }: &Search,
 ) -> Result<Candidate> {
     let score = |total: Counts| (total.get(measure), total.bytes);
     let candidate = |registers: &[&str]| {
@@ -32,11 +47,11 @@ pub fn search(
     let mut best = (score(start.total), start.registers.clone());
 
     let mut tried = HashSet::from([best.1.clone()]);
-    let mut random = fastrand::Rng::with_seed(options.seed);
-    let bar = progress("searching", options.steps as usize);
-    for step in (0..options.steps).step_by(BATCH as usize) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let bar = progress("searching", steps as usize);
+    for step in (0..steps).step_by(BATCH as usize) {
         let mut batch = Vec::new();
-        for _ in 0..BATCH.min(options.steps - step) {
+        for _ in 0..BATCH.min(steps - step) {
             // Once all near orders have been tried, this walks on to farther ones.
             let mut registers = best.1.clone();
             let is_new = (0..registers.len()).any(|_| {
@@ -62,7 +77,7 @@ pub fn search(
 }
 
 /// The last of the rows, as a file for `--isa`.
-pub fn as_td(rows: &[Row], measure: Measure) -> String {
+fn as_td(rows: &[Row], measure: Measure) -> String {
     let best = &rows[rows.len() - 1];
     format!(
         "// {}: {} under this order, {} under the default. Use it with --isa FILE --alloc-order={NAME}.\n\

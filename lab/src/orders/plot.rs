@@ -1,43 +1,29 @@
 //! Draws a sweep as one SVG picture.
 
-use std::ops::Range;
-
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::candidates::Kind;
-use super::report::{Measure, Report, Row, percent};
-use crate::error::{Context, Result};
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
+use super::report::{Measure, Report, Row};
+use crate::Result;
+use crate::plot::{self, Area, Bar, COLORS, Drawn, LABEL, around, bars, frame};
+use crate::table::percent;
 
 const WIDTH: u32 = 1080;
 const PANEL_HEIGHT: u32 = 400;
 const CHANGE: &str = "% more than the default";
-const TITLE: (&str, u32) = ("sans-serif", 20);
-const LABEL: (&str, u32) = ("sans-serif", 15);
-
-/// Colours that people with any colour vision can tell apart.
-const COLORS: [RGBColor; 4] =
-    [RGBColor(0, 114, 178), RGBColor(153, 153, 153), RGBColor(213, 94, 0), RGBColor(0, 158, 115)];
-
 /// More rows than this would not be readable, so further random orders are left out of bar charts.
 const MAX_BARS: usize = 24;
 
-fn color(row: &Row) -> RGBColor {
-    COLORS[row.kind as usize]
+fn bar(row: &Row, value: f64) -> Bar<'_> {
+    Bar { label: &row.name, value, color: COLORS[row.kind as usize], spread: None }
 }
 
+/// The plots of a report.
 pub fn svg(report: &Report) -> Result<String> {
-    let mut text = String::new();
-    draw(SVGBackend::with_string(&mut text, (WIDTH, 2 * PANEL_HEIGHT)).into_drawing_area(), report)
-        .context("cannot draw the plots")?;
-    Ok(text)
+    plot::svg((WIDTH, 2 * PANEL_HEIGHT), |area| draw(area, report))
 }
 
-fn draw(area: Area, report: &Report) -> Drawn {
-    area.fill(&WHITE)?;
+fn draw(area: &Area, report: &Report) -> Drawn {
     let panels = area.split_evenly((2, 2));
     let base = &report.orders[0];
     let excess = report.orders.len().saturating_sub(MAX_BARS);
@@ -46,12 +32,8 @@ fn draw(area: Area, report: &Report) -> Drawn {
     let shown =
         report.orders.iter().filter(|row| !hidden.iter().any(|other| other.name == row.name));
     let full = shown.clone().filter(|row| row.kind != Kind::Fewer);
-    let size = |row| Bar {
-        row,
-        value: percent(Row::count(row, Measure::Bytes), base.count(Measure::Bytes)),
-        spread: None,
-    };
-    let saved = |row| Bar { row, value: Row::count(row, Measure::Saved), spread: None };
+    let size = |row| bar(row, percent(row.count(Measure::Bytes), base.count(Measure::Bytes)));
+    let saved = |row| bar(row, row.count(Measure::Saved));
 
     bars(&panels[0], "Code size", CHANGE, &full.clone().map(size).collect::<Vec<_>>())?;
     size_against_rex(&panels[1], report)?;
@@ -62,9 +44,8 @@ fn draw(area: Area, report: &Report) -> Drawn {
             let times = shown.filter_map(|row| {
                 let time = row.run.as_ref()?;
                 Some(Bar {
-                    row,
-                    value: change(time.median),
                     spread: Some(time.quartiles.map(change)),
+                    ..bar(row, change(time.median))
                 })
             });
             bars(&panels[3], "CPU time: median and quartiles", CHANGE, &times.collect::<Vec<_>>())?;
@@ -76,65 +57,13 @@ fn draw(area: Area, report: &Report) -> Drawn {
             &full.map(saved).collect::<Vec<_>>(),
         )?,
     }
-    area.present()
+    Ok(())
 }
 
 impl Row {
     fn count(&self, measure: Measure) -> f64 {
         self.total.get(measure) as f64
     }
-}
-
-/// A range that holds these values, with a margin.
-fn around(values: impl Iterator<Item = f64> + Clone) -> Range<f64> {
-    let (low, high) = (values.clone().fold(f64::MAX, f64::min), values.fold(f64::MIN, f64::max));
-    let margin = ((high - low) * 0.06).max(0.1);
-    low - margin..high + margin
-}
-
-fn frame<'a, 'b>(
-    area: &'a Area<'b>,
-    title: &str,
-    left: u32,
-) -> ChartBuilder<'a, 'a, SVGBackend<'b>> {
-    let mut builder = ChartBuilder::on(area);
-    builder.caption(title, TITLE).margin(14).x_label_area_size(40).y_label_area_size(left);
-    builder
-}
-
-/// One order in a bar chart.
-struct Bar<'r> {
-    row: &'r Row,
-    value: f64,
-    spread: Option<[f64; 2]>,
-}
-
-fn bars(area: &Area, title: &str, unit: &str, bars: &[Bar]) -> Drawn {
-    let values =
-        bars.iter().flat_map(|bar| bar.spread.into_iter().flatten().chain([bar.value, 0.0]));
-    let last = bars.len() - 1;
-    let mut chart =
-        frame(area, title, 125).build_cartesian_2d(around(values), -0.6..last as f64 + 0.6)?;
-    let name = |y: &f64| {
-        let bar = bars
-            .get(last.wrapping_sub(y.round() as usize))
-            .filter(|_| (y - y.round()).abs() < 0.01);
-        bar.map_or(String::new(), |bar| bar.row.name.chars().take(18).collect())
-    };
-    let number = |x: &f64| ((x * 1e3).round() / 1e3 + 0.0).to_string();
-    let mut mesh = chart.configure_mesh();
-    mesh.max_light_lines(0).disable_y_mesh().label_style(LABEL).x_labels(7).x_desc(unit);
-    mesh.x_label_formatter(&number).y_labels(bars.len() + 2).y_label_formatter(&name).draw()?;
-    for (y, bar) in bars.iter().rev().enumerate().map(|(y, bar)| (y as f64, bar)) {
-        chart.draw_series([Rectangle::new(
-            [(0.0, y - 0.35), (bar.value, y + 0.35)],
-            color(bar.row).filled(),
-        )])?;
-        chart.draw_series(
-            bar.spread.map(|ends| PathElement::new(ends.map(|x| (x, y)), BLACK.stroke_width(2))),
-        )?;
-    }
-    Ok(())
 }
 
 fn whole(value: &f64) -> String {

@@ -1,26 +1,15 @@
 //! `tdcc orders`: what each register allocation order does to a program.
 
-mod candidates;
-mod html;
-mod plot;
-mod race;
-mod report;
-mod search;
-mod sweep;
-
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rayon::prelude::*;
+use tdcc_lab::orders::{self, Measure, Page, Race, Search, Sweep};
+use tdcc_lab::program::Runner;
 
 use crate::error::{Context, Result, fail};
-use crate::flags::{Flags, Stage};
-use crate::{build, files};
-use candidates::Candidate;
-use report::{Measure, Report};
-use sweep::Sweep;
+use crate::flags::Flags;
+use crate::{build, files, lab};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -75,67 +64,39 @@ pub struct OrdersOptions {
     arguments: Vec<OsString>,
 }
 
-/// A bar on standard error, which shows only on a terminal.
-fn progress(doing: &'static str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} [{bar:40}] {pos}/{len}, {eta} left");
-    let style = style.expect("the template is well formed").progress_chars("=> ");
-    ProgressBar::new(steps as u64)
-        .with_style(style)
-        .with_message(doing)
-        .with_finish(ProgressFinish::AndClear)
-}
-
 pub fn orders(flags: &Flags, options: &OrdersOptions) -> Result {
-    if flags.stage != Stage::Link || flags.output.is_some() {
-        fail!("tdcc orders prints a report, so it takes none of -E, -S, -c and -o");
-    }
     if options.side.len() > 2 {
         fail!("the page has two sides, but --side was given {} times", options.side.len());
     }
-    build::check_files(flags, options.html.iter().chain(&options.plot).map(PathBuf::as_path))?;
-    let sweep = Sweep::new(flags)?;
-    let mut candidates = candidates::all(&sweep, flags, options)?;
-    let page = options
-        .html
-        .as_ref()
-        .map(|path| html::Page::new(&sweep, &candidates, options).map(|page| (path, page)));
-    let page = page.transpose()?;
+    lab::check_flags(flags, "orders", options.html.iter().chain(&options.plot))?;
+    let (machine, inputs) = lab::inputs(flags)?;
+    let sweep = Sweep::new(machine, inputs, flags.syntax)?;
+    let OrdersOptions { seed, steps, rounds, .. } = *options;
+    let mut candidates =
+        orders::candidates(machine, flags.own.alloc_order.clone(), options.random, seed)?;
+    let page =
+        |path| Page::new(&sweep, &candidates, &options.side, &options.diff).map(|it| (path, it));
+    let page = options.html.as_ref().map(page).transpose()?;
 
-    let bar = progress("allocating", candidates.len());
-    let measure = |candidate: &Candidate| sweep.row(candidate).inspect(|_| bar.inc(1));
-    let rows: Vec<_> = candidates.par_iter().map(measure).collect();
-    drop(bar);
-    let mut report = Report { orders: rows.into_iter().collect::<Result<_>>()?, td: None };
+    let mut report = sweep.report(&candidates)?;
     if let Some(measure) = options.search {
-        let best = search::search(&sweep, &report.orders, measure, options)?;
-        report.orders.push(sweep.row(&best)?);
-        report.td = Some(search::as_td(&report.orders, measure));
-        candidates.push(best);
+        candidates.push(Search { measure, steps, seed }.run(&sweep, &mut report)?);
     }
     if options.run {
-        let times = race::race(&sweep, flags, &candidates, options)?;
-        report.orders.iter_mut().zip(times).for_each(|(row, time)| row.run = Some(time));
+        let runner = Runner { ignored_lines: options.ignore_lines.clone(), ..Runner::default() };
+        let race = Race { linker: flags, runner, arguments: &options.arguments, rounds, seed };
+        race.run(&sweep, &candidates, &mut report)?;
     }
 
     if let Some(path) = &options.plot {
-        files::write(path, plot::svg(&report)?.as_bytes())?;
+        files::write(path, orders::svg(&report)?.as_bytes())?;
     }
     if let Some((path, page)) = page {
         files::write(path, page.render(&report)?.as_bytes())?;
     }
-    let text = match &report.td {
-        _ if options.json => serde_json::to_string(&report).context("cannot make JSON")? + "\n",
-        // As comments, the table leaves the output a valid .td file.
-        Some(td) => {
-            let table = report.text(options.by_function);
-            table
-                .lines()
-                .map(|line| format!("// {line}").trim_end().to_owned() + "\n")
-                .collect::<String>()
-                + "\n"
-                + td
-        }
-        None => report.text(options.by_function),
+    let text = match options.json {
+        true => serde_json::to_string(&report).context("cannot make JSON")? + "\n",
+        false => report.text(options.by_function),
     };
     build::report_times(flags);
     files::print(text.as_bytes())
