@@ -47,7 +47,7 @@ fn wrong_patterns_are_refused_at_their_line() {
         ("def : Pat<(i32 (zext GR64:$a)), (MOV32r0)>;", "a narrower type than"),
         (
             "def : Pat<(fadd GR32:$a, GR32:$b), (ADD32rr $a, $b)>;",
-            "(f32 or f64) must have the same type as",
+            "(i32) must have the same type as",
         ),
         ("def : Pat<(mul GR32:$a, 2), (ADD32rr $a, $b)>;", "$b is not bound"),
         ("def : Pat<(mul GR32:$a, 2), (ADD32rr $a)>;", "takes 2 operand(s)"),

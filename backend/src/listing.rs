@@ -22,7 +22,7 @@ pub struct Listing {
     pub label_count: usize,
     /// Read-only tables whose entries are a target minus the table's own address, in 4 bytes.
     pub jump_tables: Vec<(Label, Vec<Label>)>,
-    /// Read-only constants of 4, 8 or 16 bytes, each aligned to its size.
+    /// Read-only constants of 4, 8 or a multiple of 16 bytes, each aligned to its size or to 16.
     pub constants: Vec<(Label, SmallVec<[u8; 16]>)>,
     /// The place of each [`Definition::Label`](tdcc_ir::Definition::Label), by its index. An
     /// index past the end belongs to a goto that never runs, and stands for the function's start.

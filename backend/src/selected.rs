@@ -24,8 +24,8 @@ pub struct Selected {
     pub(crate) operands: Vec<Operand>,
     pub(crate) vreg_count: usize,
     pub(crate) frame: FrameNeeds,
-    /// The bits and the size of each constant in memory.
-    pub(crate) pool: Vec<(i64, u32)>,
+    /// The bytes of each constant in memory: 4, 8 or a multiple of 16.
+    pub(crate) pool: Vec<SmallVec<[u8; 16]>>,
     pub(crate) jump_tables: Vec<Vec<Block>>,
     /// Where each label of the computed goto leads.
     pub(crate) goto_targets: Vec<Block>,

@@ -61,22 +61,20 @@ foreach w = AllWidths in
 def CDQ : I<0x99, RawFrm, (outs EDX:$dst), (ins EAX:$a), "cdq">;
 def CQO : IW<W64, 0x99, RawFrm, (outs RDX:$dst), (ins RAX:$a), "cqo">;
 
-// A division fills two registers, so there is a record for each result. `high` is the dividend's upper half.
-multiclass Divide<Width w, string mnemonic, Format form, SDNode quotient, SDNode remainder, dag high> {
-  defvar operands = (ins w.A:$low, w.D:$high, w.RC:$b);
-  let Defs = [w.D, EFLAGS] in def r : IW<w, 0xF7, form, (outs w.A:$dst), operands, mnemonic # " $b">;
-  let Defs = [w.A, EFLAGS] in def r_REM : IW<w, 0xF7, form, (outs w.D:$dst), operands, mnemonic # " $b">;
-  def : Pat<(quotient w.RC:$a, w.RC:$b), (!cast<I>(NAME # "r") $a, high, $b)>;
-  def : Pat<(remainder w.RC:$a, w.RC:$b), (!cast<I>(NAME # "r_REM") $a, high, $b)>;
+// `high` is the dividend's upper half.
+multiclass Divide<Width w, string mnemonic, Format form, SDNode op, dag high> {
+  def r : IW<w, 0xF7, form, (outs w.A:$quotient, w.D:$remainder), (ins w.A:$low, w.D:$high, w.RC:$b), mnemonic # " $b">,
+          SetsFlags;
+  def : Pat<(op w.RC:$a, w.RC:$b), (!cast<I>(NAME # "r") $a, high, $b)>;
 }
 
+class Multiply<Width w, string mnemonic, Format form, SDNode op>
+    : IW<w, 0xF7, form, (outs w.A:$low, w.D:$high), (ins w.A:$a, w.RC:$b), mnemonic # " $b",
+         [(set w.RC:$low, w.RC:$high, (op w.RC:$a, w.RC:$b))]>, SetsFlags;
+
 foreach w = [W32, W64] in {
-  defm DIV#w.Bits : Divide<w, "div", MRM6r, udiv, urem, (COPY_TO_REGCLASS (MOV32r0), w.RC)>;
-  defm IDIV#w.Bits : Divide<w, "idiv", MRM7r, sdiv, srem, !if(!eq(w.Bits, 32), (CDQ $a), (CQO $a))>;
-  let Defs = [w.A, EFLAGS] in {
-    def MUL#w.Bits#r_HI : IW<w, 0xF7, MRM4r, (outs w.D:$dst), (ins w.A:$a, w.RC:$b), "mul $b",
-                             [(set w.RC:$dst, (mulhu w.RC:$a, w.RC:$b))]>;
-    def IMUL#w.Bits#r_HI : IW<w, 0xF7, MRM5r, (outs w.D:$dst), (ins w.A:$a, w.RC:$b), "imul $b",
-                              [(set w.RC:$dst, (mulhs w.RC:$a, w.RC:$b))]>;
-  }
+  defm DIV#w.Bits : Divide<w, "div", MRM6r, udivrem, (COPY_TO_REGCLASS (MOV32r0), w.RC)>;
+  defm IDIV#w.Bits : Divide<w, "idiv", MRM7r, sdivrem, !if(!eq(w.Bits, 32), (CDQ $a), (CQO $a))>;
+  def MUL#w.Bits#r : Multiply<w, "mul", MRM4r, umul_lohi>;
+  def IMUL#w.Bits#r : Multiply<w, "imul", MRM5r, smul_lohi>;
 }

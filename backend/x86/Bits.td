@@ -24,6 +24,21 @@ foreach w = AllWidths in {
   defm SAR#w.Bits : Shift<w, "sar", MRM7r, sra>;
 }
 
+// `$a` is shifted, and `$b` gives the bits that come in.
+multiclass DoubleShift<Width w, string mnemonic, int opcode, SDPatternOperator op> {
+  let Constraints = "$a = $dst", Defs = [EFLAGS], OpMap = [0x0F] in {
+    def rri : IW<w, opcode, MRMDestReg, (outs w.RC:$dst), (ins w.RC:$a, w.RC:$b, i8imm:$n), mnemonic # " $dst, $b, $n",
+                 [(set w.RC:$dst, (op w.RC:$a, w.RC:$b, uimm7:$n))]>;
+    def rrCL : IW<w, !add(opcode, 1), MRMDestReg, (outs w.RC:$dst), (ins w.RC:$a, w.RC:$b, CL:$n), mnemonic # " $dst, $b, cl">;
+  }
+  def : Pat<(op w.RC:$a, w.RC:$b, w.RC:$n), (!cast<I>(NAME # "rrCL") $a, $b, (COPY_TO_REGCLASS $n, GR8))>;
+}
+def fshr_low_first : PatFrag<(ops node:$low, node:$high, node:$n), (fshr node:$high, node:$low, node:$n)>;
+foreach w = [W32, W64] in {
+  defm SHLD#w.Bits : DoubleShift<w, "shld", 0xA4, fshl>;
+  defm SHRD#w.Bits : DoubleShift<w, "shrd", 0xAC, fshr_low_first>;
+}
+
 def : Pat<(bswap GR16:$a), (ROL16ri $a, 8)>;
 
 foreach w = [W32, W64] in {

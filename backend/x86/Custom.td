@@ -18,7 +18,6 @@ class CustomInstr<dag outs, dag ins, dag meaning>
 }
 
 // LLVM's other names for nodes that a meaning may use.
-def vselect : PatFrag<(ops node:$mask, node:$yes, node:$no), (select node:$mask, node:$yes, node:$no)>;
 def anyext : PatFrag<(ops node:$a), (zext node:$a)>;
 def ctlz_zero_undef : PatFrag<(ops node:$a), (ctlz node:$a)>;
 def cttz_zero_undef : PatFrag<(ops node:$a), (cttz node:$a)>;

@@ -65,6 +65,8 @@ foreach f = [Single, Double] in {
   defm "" # f.Name : FloatMoves<f>;
   defm ADD#f.Name : FloatBinary<f, "add", 0x58, fadd>;
   defm MUL#f.Name : FloatBinary<f, "mul", 0x59, fmul>;
+  defm STRICT_ADD#f.Name : FloatBinary<f, "add", 0x58, strict_fadd>;
+  defm STRICT_MUL#f.Name : FloatBinary<f, "mul", 0x59, strict_fmul>;
   defm SUB#f.Name : FloatBinary<f, "sub", 0x5C, fsub>;
   defm DIV#f.Name : FloatBinary<f, "div", 0x5E, fdiv>;
 

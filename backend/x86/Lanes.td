@@ -66,14 +66,13 @@ foreach vt = AllLanes in {
 }
 
 // All lanes shift by one count, which is the whole second operand.
-multiclass PackedShift<int opcode, int byNumber, Format form, string mnemonic, SDNode op, list<ValueType> types> {
-  def rr : Packed<opcode, mnemonic, op, types>;
+multiclass PackedShift<int byNumber, Format form, string mnemonic, SDNode op, list<ValueType> types> {
   def ri : SSE<[0x66], byNumber, form, (outs VR128:$dst), (ins VR128:$a, i8imm:$n), mnemonic # " $dst, $n",
                !foreach(vt, types, (set VR128:$dst, (vt (op VR128:$a, uimm7:$n))))>, TwoAddress;
 }
-defm PSLLW : PackedShift<0xF1, 0x71, MRM6r, "psllw", shl, Words>;
-defm PSLLD : PackedShift<0xF2, 0x72, MRM6r, "pslld", shl, Dwords>;
-defm PSRLW : PackedShift<0xD1, 0x71, MRM2r, "psrlw", srl, Words>;
-defm PSRLD : PackedShift<0xD2, 0x72, MRM2r, "psrld", srl, Dwords>;
-defm PSRAW : PackedShift<0xE1, 0x71, MRM4r, "psraw", sra, Words>;
-defm PSRAD : PackedShift<0xE2, 0x72, MRM4r, "psrad", sra, Dwords>;
+defm PSLLW : PackedShift<0x71, MRM6r, "psllw", shl, Words>;
+defm PSLLD : PackedShift<0x72, MRM6r, "pslld", shl, Dwords>;
+defm PSRLW : PackedShift<0x71, MRM2r, "psrlw", srl, Words>;
+defm PSRLD : PackedShift<0x72, MRM2r, "psrld", srl, Dwords>;
+defm PSRAW : PackedShift<0x71, MRM4r, "psraw", sra, Words>;
+defm PSRAD : PackedShift<0x72, MRM4r, "psrad", sra, Dwords>;

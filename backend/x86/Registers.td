@@ -51,7 +51,8 @@ def GR64 : GeneralClass<i64, (add RAX, RCX, RDX, RSI, RDI), (add R8, R9, R10, R1
 
 def FR32 : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 15)>;
 def FR64 : RegisterClass<"X86", [f64], 64, (add FR32)>;
-def VR128 : RegisterClass<"X86", [v2i64, v4i8, v2i16, v8i8, v4i16, v2i32], 128, (add FR32)>;
+def VR128 : RegisterClass<"X86", [v2i64, v16i8, v8i16, v4i32, v4f32, v2f64,
+                                  v2i8, v4i8, v8i8, v2i16, v4i16, v2i32, v2f32], 128, (add FR32)>;
 
 // Never allocated: an instruction that reads the flags stands right after the one that sets them.
 def CCR : RegisterClass<"X86", [i32], 32, (add EFLAGS)> {

@@ -6,12 +6,12 @@ class ValueType<int size> { int Size = size; }
 foreach n = [8, 16, 32, 64] in def i#n : ValueType<n>;
 def f32 : ValueType<32>;
 def f64 : ValueType<64>;
-def v4i8 : ValueType<32>;
-def v2i16 : ValueType<32>;
-def v8i8 : ValueType<64>;
-def v4i16 : ValueType<64>;
-def v2i32 : ValueType<64>;
-def v2i64 : ValueType<128>;
+foreach width = [8, 16, 32, 64] in
+  foreach n = [2, 4, 8, 16] in
+    if !le(!mul(n, width), 128) then {
+      def v#n#i#width : ValueType<!mul(n, width)>;
+      if !ge(width, 32) then def v#n#f#width : ValueType<!mul(n, width)>;
+    }
 
 //===--- Registers ---------------------------------------------------------===//
 
@@ -108,9 +108,9 @@ class Instruction {
   dag InOperandList;
   // `{att|intel}` gives each syntax its own text.
   string AsmString;
-  // `[(set Class:$dst, tree)]`, or `[tree]` without a result. Its leaves are named as the ins.
+  // `[(set Class:$dst, tree)]` with each of the outs, or `[tree]` without any. Its leaves are named as the ins.
   list<dag> Pattern = [];
-  // "$a = $dst" puts both in one register.
+  // "$a = $dst" puts both in one register. Commas part several such pairs.
   string Constraints = "";
   // Registers that it destroys.
   list<Register> Defs = [];
@@ -122,8 +122,10 @@ class Instruction {
   dag Meaning = ?;
   // Also use it for ordinary code that computes its Meaning.
   bit AutoSelect = 0;
-  // A custom instruction has none.
+  // These three add to the effects of the intrinsics that select it.
   bit hasSideEffects = 0;
+  bit mayLoad = 0;
+  bit mayStore = 0;
   int AddedComplexity = 0;
 }
 
@@ -165,9 +167,17 @@ class SDTypeProfile<int results, int operands, list<SDTypeConstraint> constraint
 
 class LLVMType<ValueType vt> { ValueType VT = vt; }
 foreach n = [8, 16, 32, 64] in def llvm_i#n#_ty : LLVMType<!cast<ValueType>("i"#n)>;
+foreach n = ["v16i8", "v8i16", "v4i32", "v2i64", "v4f32", "v2f64"] in def llvm_#n#_ty : LLVMType<!cast<ValueType>(n)>;
+def llvm_float_ty : LLVMType<f32>;
+def llvm_double_ty : LLVMType<f64>;
+def llvm_ptr_ty : LLVMType<i64>;
 
+// An intrinsic may read, write and have side effects, unless its properties say otherwise.
 class IntrinsicProperty;
-foreach n = ["IntrNoMem", "IntrSpeculatable", "IntrWillReturn", "Commutative"] in def "" # n : IntrinsicProperty;
+foreach n = ["IntrNoMem", "IntrReadMem", "IntrWriteMem", "IntrArgMemOnly", "IntrInaccessibleMemOnly",
+             "IntrInaccessibleMemOrArgMemOnly", "IntrHasSideEffects", "IntrSpeculatable", "IntrWillReturn",
+             "Commutative"] in
+  def "" # n : IntrinsicProperty;
 class ArgIndex<int index> { int Value = index; }
 class ImmArg<ArgIndex index> : IntrinsicProperty { int ArgNo = index.Value; }
 

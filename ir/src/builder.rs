@@ -1,9 +1,14 @@
 //! Appends operations to a function.
 
+use smallvec::SmallVec;
+
 use super::{
-    Block, Cond, Edge, Exit, Function, Line, Op, Signature, Slot, SlotData, Symbol, Terminator,
-    Type, Value,
+    Block, Cond, Edge, Exit, Function, Intrinsic, IntrinsicId, Line, Op, Signature, Slot, SlotData,
+    Symbol, Terminator, Type, Value,
 };
+
+/// The results of a node.
+pub type Values = SmallVec<[Value; 4]>;
 
 /// A function under construction, with the block and the source line that new operations get.
 pub struct Builder {
@@ -29,6 +34,21 @@ impl Builder {
         value
     }
 
+    /// Appends an operation with any number of results.
+    pub fn push_results(&mut self, op: Op, types: &[Type], args: &[Value]) -> Values {
+        let node = self.push(op, *types.first().unwrap_or(&Type::Void), args);
+        let result = |(index, &ty)| match index {
+            0 => node,
+            _ => self.push(Op::Result(index), ty, &[node]),
+        };
+        (0..=u8::MAX).zip(types).map(result).collect()
+    }
+
+    /// Appends one of the target's operations, and gives its results.
+    pub fn intrinsic(&mut self, id: IntrinsicId, intrinsic: &Intrinsic, args: &[Value]) -> Values {
+        self.push_results(Op::Intrinsic(id, intrinsic.effects), &intrinsic.results, args)
+    }
+
     /// Appends an operation that gives no value.
     pub fn effect(&mut self, op: Op, args: &[Value]) {
         self.push(op, Type::Void, args);
@@ -44,11 +64,25 @@ impl Builder {
         self.function.constant(ty, bits)
     }
 
-    /// The `f32` or `f64` nearest to `number`.
+    /// The same, for constants of any width.
+    pub fn constant_bits(&mut self, ty: Type, bits: u128) -> Value {
+        self.function.constant_bits(ty, bits)
+    }
+
+    /// A constant with the bits of `number` in every lane.
+    #[inline]
+    pub fn splat_const(&mut self, ty: Type, number: i64) -> Value {
+        self.constant_bits(ty, if ty.is_vector() { ty.splat(number) } else { number as u128 })
+    }
+
+    /// The float nearest to `number`, in every lane.
     pub fn float(&mut self, ty: Type, number: f64) -> Value {
-        let bits =
-            if ty == Type::F32 { (number as f32).to_bits().into() } else { number.to_bits() };
-        self.constant(ty, bits as i64)
+        let bits = if ty.lane() == Type::F32 {
+            (number as f32).to_bits().into()
+        } else {
+            number.to_bits()
+        };
+        self.splat_const(ty, bits as i64)
     }
 
     /// The address of a symbol that is not thread-local.
@@ -99,27 +133,30 @@ impl Builder {
 
     /// The same, with a constant on the right.
     pub fn binary_const(&mut self, op: Op, left: Value, right: i64) -> Value {
-        let right = self.constant(self.ty(left), right);
+        let right = self.splat_const(self.ty(left), right);
         self.binary(op, left, right)
     }
 
-    /// Compares two scalars.
+    /// Compares two scalars, or two vectors lane by lane.
     pub fn compare(&mut self, cond: Cond, left: Value, right: Value) -> Value {
-        self.push(Op::Compare(cond), Type::I8, &[left, right])
+        let ty = self.ty(left);
+        let truth = if ty.is_vector() { ty.to_int() } else { Type::I8 };
+        self.push(Op::Compare(cond), truth, &[left, right])
     }
 
     /// The same, with a constant on the right.
     pub fn compare_const(&mut self, cond: Cond, left: Value, right: i64) -> Value {
-        let right = self.constant(self.ty(left), right);
+        let right = self.splat_const(self.ty(left), right);
         self.compare(cond, left, right)
     }
 
-    /// `condition ? yes : no`.
+    /// `condition ? yes : no`, lane by lane if the condition is a vector.
     pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
-        self.push(Op::Select, self.ty(yes), &[condition, yes, no])
+        let op = if self.ty(condition).is_vector() { Op::VSelect } else { Op::Select };
+        self.push(op, self.ty(yes), &[condition, yes, no])
     }
 
-    /// Extends or truncates an integer to `to`, as needed.
+    /// Extends or truncates an integer, or each lane, to `to`, as needed.
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let from = self.ty(value);
         match self.function.as_const(value) {
@@ -128,6 +165,52 @@ impl Builder {
             None if to < from => self.push(Op::Trunc, to, &[value]),
             None => self.push(if signed { Op::Sext } else { Op::Zext }, to, &[value]),
         }
+    }
+
+    /// The same bits as a `to`, which has the same width.
+    pub fn bitcast(&mut self, value: Value, to: Type) -> Value {
+        match self.function.as_bits(value) {
+            _ if self.ty(value) == to => value,
+            Some(bits) => self.constant_bits(to, bits),
+            None => self.push(Op::Bitcast, to, &[value]),
+        }
+    }
+
+    /// A `ty` with `lane` in every lane.
+    pub fn splat(&mut self, ty: Type, lane: Value) -> Value {
+        match self.function.as_const(lane) {
+            _ if !ty.is_vector() => lane,
+            Some(number) => self.splat_const(ty, number),
+            None => self.push(Op::Splat, ty, &[lane]),
+        }
+    }
+
+    /// One lane of a vector. A scalar is each of its lanes.
+    pub fn extract(&mut self, vector: Value, index: u32) -> Value {
+        let ty = self.ty(vector);
+        if !ty.is_vector() {
+            return vector;
+        }
+        if let Some(bits) = self.function.as_bits(vector) {
+            return self.constant(ty.lane(), ty.get_lane(bits, index % ty.lanes()));
+        }
+        let index = self.constant(Type::I32, index.into());
+        self.push(Op::ExtractElt, ty.lane(), &[vector, index])
+    }
+
+    /// A vector with one lane replaced.
+    pub fn insert(&mut self, vector: Value, lane: Value, index: u32) -> Value {
+        let index = self.constant(Type::I32, index.into());
+        self.push(Op::InsertElt, self.ty(vector), &[vector, lane, index])
+    }
+
+    /// The vector of these lanes of `first` and then `second`. There must be a type for it.
+    pub fn shuffle(&mut self, first: Value, second: Value, indexes: &[u8]) -> Value {
+        let of = |lane| Type::vector(lane, indexes.len() as u32).expect("the lanes make a vector");
+        let (ty, bytes) = (of(self.ty(first).lane()), of(Type::I8));
+        let indexes =
+            self.constant_bits(bytes, bytes.from_lanes(indexes.iter().map(|&it| it.into())));
+        self.push(Op::Shuffle, ty, &[first, second, indexes])
     }
 
     /// Reads memory.
@@ -146,6 +229,21 @@ impl Builder {
         self.effect(Op::MemCopy, &[to, from, length]);
     }
 
+    /// The same, where either side is volatile.
+    pub fn volatile_copy(&mut self, to: Value, from: Value, bytes: u64) {
+        let length = self.constant(Type::I64, bytes as i64);
+        self.effect(Op::VolatileMemCopy, &[to, from, length]);
+    }
+
+    /// Appends a call, and gives its results.
+    pub fn call_results(&mut self, signature: Signature, callee: Value, args: &[Value]) -> Values {
+        let types = SmallVec::<[Type; 4]>::from_slice(&signature.results);
+        let sig = self.function.callees.push(signature);
+        let mut all = SmallVec::<[Value; 8]>::from_slice(&[callee]);
+        all.extend_from_slice(args);
+        self.push_results(Op::Call(sig), &types, &all)
+    }
+
     /// Appends a call. Gives its first result, or a void value, and its second result.
     pub fn call(
         &mut self,
@@ -153,13 +251,9 @@ impl Builder {
         callee: Value,
         args: &[Value],
     ) -> (Value, Option<Value>) {
-        let (first, second) =
-            (signature.results.first().copied(), signature.results.get(1).copied());
-        let sig = self.function.callees.push(signature);
-        let mut all = smallvec::SmallVec::<[Value; 8]>::from_slice(&[callee]);
-        all.extend_from_slice(args);
-        let call = self.push(Op::Call(sig), first.unwrap_or(Type::Void), &all);
-        (call, second.map(|ty| self.push(Op::SecondResult, ty, &[call])))
+        let start = self.function.blocks[self.block].body.len();
+        let second = self.call_results(signature, callee, args).get(1).copied();
+        (self.function.blocks[self.block].body[start], second)
     }
 
     /// Adds an empty block, without moving to it.

@@ -48,16 +48,9 @@ pub struct Node {
 
 impl Node {
     /// How this node is ordered against others.
+    #[inline]
     pub fn effect(&self) -> Effect {
-        use Op::*;
-        match self.op {
-            UDiv | SDiv | URem | SRem => Effect::MayTrap,
-            Load | F80To | F80Greater | F80GreaterEqual => Effect::Reads,
-            VolatileLoad | AtomicSwap | AtomicAdd | AtomicCas | Call(_) | SecondResult | Alloca
-            | StackSave => Effect::Writes,
-            _ if self.ty == Type::Void => Effect::Writes,
-            _ => Effect::Pure,
-        }
+        self.op.effects().summary()
     }
 }
 
@@ -186,6 +179,8 @@ pub struct Function {
     /// The signatures of its calls.
     pub callees: PrimaryMap<Sig, Signature>,
     arg_pool: ListPool<Value>,
+    /// Whether an [`Op::Result`] was ever made.
+    pub(crate) has_further_results: bool,
 }
 
 impl Function {
@@ -201,6 +196,7 @@ impl Function {
             slots: PrimaryMap::new(),
             callees: PrimaryMap::new(),
             arg_pool: ListPool::new(),
+            has_further_results: false,
         };
         function.add_block();
         for index in 0..function.signature.params.len() {
@@ -225,13 +221,20 @@ impl Function {
     #[inline]
     pub fn add_node(&mut self, op: Op, ty: Type, args: &[Value], line: Line) -> Value {
         let args = EntityList::from_slice(args, &mut self.arg_pool);
+        self.has_further_results |= matches!(op, Op::Result(_));
         self.nodes.push(Node { op, ty, line, args })
     }
 
     /// A constant, from the low bits of `bits`.
     #[inline]
     pub fn constant(&mut self, ty: Type, bits: i64) -> Value {
-        self.add_node(Op::Const(ty.signed(bits)), ty, &[], Line::default())
+        self.constant_bits(ty, bits as u128)
+    }
+
+    /// The same, for constants of any width.
+    #[inline]
+    pub fn constant_bits(&mut self, ty: Type, bits: u128) -> Value {
+        self.add_node(Op::constant(ty, bits), ty, &[], Line::default())
     }
 
     /// Makes `value` compute something else, of the same type.
@@ -240,6 +243,7 @@ impl Function {
         node.args.clear(&mut self.arg_pool);
         node.args = EntityList::from_slice(args, &mut self.arg_pool);
         node.op = op;
+        self.has_further_results |= matches!(op, Op::Result(_));
     }
 
     /// The operation of a value.
@@ -273,6 +277,28 @@ impl Function {
             Op::Const(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// The zero-extended bits of a constant scalar or vector.
+    pub fn as_bits(&self, value: Value) -> Option<u128> {
+        match self.op(value) {
+            Op::Const(bits) => Some(self.ty(value).unsigned(bits).into()),
+            Op::Vector(&bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The sign-extended number in every lane of a constant, if they are equal.
+    #[inline]
+    pub fn as_splat(&self, value: Value) -> Option<i64> {
+        let Op::Vector(&bits) = self.op(value) else { return self.as_const(value) };
+        let ty = self.ty(value);
+        Some(ty.get_lane(bits, 0)).filter(|&lane| ty.splat(lane) == bits)
+    }
+
+    /// The types of a return's arguments.
+    pub fn returned_types(&self) -> &[Type] {
+        if self.signature.returns_f80 { &[Type::I64] } else { &self.signature.results }
     }
 
     /// Replaces every use in every block with what `replacement` gives for it.

@@ -3,7 +3,7 @@
 use super::{Inlining, Linkage, SymbolKind, Visibility};
 
 /// The number after `tir` on a file's first line.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The words for an enum's values. The default value has none.
 pub type Table<T> = &'static [(&'static str, T)];

@@ -2,28 +2,36 @@
 //!
 //! A [`Value`] is the operation that computes it. Constants and addresses belong to no block, so
 //! they need no dominance, and the selector folds or rebuilds them at each use. There are no
-//! aggregates: front ends split them into scalars or keep them in memory.
+//! aggregates: front ends split them into scalars and vectors, or keep them in memory.
 
 mod builder;
 mod cfg;
+mod cond;
+mod constant;
 mod dominators;
+mod effects;
 mod evaluate;
 mod function;
+mod implied;
 mod keywords;
 mod module;
 mod op;
 mod parse;
 mod print;
 mod references;
+mod results;
 mod signature;
 mod source_error;
 mod types;
 mod typing;
 mod verify;
 
-pub use builder::Builder;
+pub use builder::{Builder, Values};
+pub use cond::Cond;
+pub use constant::Table;
 pub use dominators::{Cfg, Dominators};
-pub use evaluate::{evaluate, shift_mask};
+pub use effects::{Effect, Effects};
+pub use evaluate::{evaluate, evaluate_bits, shift_mask};
 pub use function::{
     Block, BlockData, Edge, Exit, Function, Inlining, Line, Node, Slot, SlotData, Terminator, Value,
 };
@@ -31,10 +39,11 @@ pub use module::{
     Data, Definition, Hook, Intrinsic, IntrinsicId, IntrinsicParam, Linkage, Module, Reloc,
     RelocKind, Symbol, SymbolData, SymbolKind, Visibility,
 };
-pub use op::{Cond, Effect, Op};
+pub use op::Op;
 pub use parse::{parse, parse_with_lines};
 pub use print::{print, print_function};
 pub use signature::{Param, Passing, Sig, Signature};
 pub use source_error::SourceError;
-pub use types::Type;
+pub use types::{Type, TypeSet};
+pub use typing::{Relation, Rule, Typing};
 pub use verify::{Place, VerifyError, verify, verify_function};

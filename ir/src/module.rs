@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Function, Type};
+use super::{Effects, Function, Op, Type};
 
 /// A name that the linker may see.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,8 +26,17 @@ pub struct Intrinsic {
     pub assembly: Option<&'static str>,
     /// What it takes.
     pub params: Vec<IntrinsicParam>,
-    /// What it gives, or [`Type::Void`].
-    pub result: Type,
+    /// What it gives.
+    pub results: Vec<Type>,
+    /// What else it does.
+    pub effects: Effects,
+}
+
+impl Intrinsic {
+    /// The type of its first result, or [`Type::Void`].
+    pub fn result(&self) -> Type {
+        *self.results.first().unwrap_or(&Type::Void)
+    }
 }
 
 /// An argument of an [`Intrinsic`].
@@ -208,6 +217,11 @@ impl Module {
     /// An empty unit, for a target with these intrinsics.
     pub fn new(intrinsics: impl IntoIterator<Item = Intrinsic>) -> Module {
         Module { intrinsics: intrinsics.into_iter().collect(), ..Module::default() }
+    }
+
+    /// The operation that stands for one of the target's intrinsics.
+    pub fn intrinsic_op(&self, id: IntrinsicId) -> Op {
+        Op::Intrinsic(id, self.intrinsics[id].effects)
     }
 
     /// The symbol of this name, if there is one.

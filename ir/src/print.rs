@@ -10,7 +10,7 @@ use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use super::keywords::{self, INLININGS, KINDS, LINKAGES, VISIBILITIES};
 use super::{
     Block, Data, Definition, Edge, Exit, Function, Hook, Line, Module, Op, Passing, Place,
-    RelocKind, Signature, Symbol, Terminator, Type, Value, typing,
+    RelocKind, Signature, Symbol, Terminator, Type, Value, implied,
 };
 
 /// The whole module, as text that [`parse`](super::parse) reads back.
@@ -281,6 +281,16 @@ impl<'a> Printer<'a> {
         write!(self.out, ": {}", self.function.ty(value))
     }
 
+    fn number(&mut self, ty: Type, bits: i64) -> fmt::Result {
+        let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
+        match ty {
+            Type::F32 if single.is_finite() => write!(self.out, "{single:?}"),
+            Type::F64 if double.is_finite() => write!(self.out, "{double:?}"),
+            _ if ty.is_int() => write!(self.out, "{bits}"),
+            _ => write!(self.out, "{:#x}", ty.unsigned(bits)),
+        }
+    }
+
     /// A use of `value` where a constant without a type would be read as `implied`.
     fn operand(&mut self, value: Value, implied: Option<Type>) -> fmt::Result {
         let (out, ty) = (&mut self.out, self.function.ty(value));
@@ -289,13 +299,13 @@ impl<'a> Printer<'a> {
                 if implied != Some(ty) {
                     write!(out, "{ty} ")?;
                 }
-                let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits as u64));
-                match ty {
-                    Type::F32 if single.is_finite() => write!(out, "{single:?}"),
-                    Type::F64 if double.is_finite() => write!(out, "{double:?}"),
-                    _ if ty.is_int() => write!(out, "{bits}"),
-                    _ => write!(out, "{:#x}", ty.unsigned(bits)),
-                }
+                self.number(ty, bits)
+            }
+            (Op::Vector(&bits), _) => {
+                let lanes: Vec<i64> = ty.to_lanes(bits).collect();
+                self.list(&format!("{ty} ["), &lanes, "]", |this, _, &it| {
+                    this.number(ty.lane(), it)
+                })
             }
             (Op::Global(symbol, offset), _) => {
                 write!(out, "{}{}", Name(self.module, symbol), Offset(offset.into()))
@@ -316,7 +326,7 @@ impl<'a> Printer<'a> {
         }
         self.out.push_str(op.name());
         let argument = |this: &mut Self, index, &arg: &Value| {
-            this.operand(arg, typing::implied_argument(module, function, value, index))
+            this.operand(arg, implied::argument(module, function, value, index))
         };
         match op {
             Op::Call(sig) if function.callees.is_valid(sig) && !args.is_empty() => {
@@ -324,11 +334,16 @@ impl<'a> Printer<'a> {
                 let signature = &function.callees[sig];
                 self.signature(signature, &args[1..], |this, arg| this.operand(arg, None))
             }
-            Op::Intrinsic(id) if module.intrinsics.is_valid(id) => {
+            Op::Intrinsic(id, _) if module.intrinsics.is_valid(id) => {
                 write!(self.out, " {}", module.intrinsics[id].name)?;
                 self.list("(", args, ")", argument)
             }
-            Op::Intrinsic(id) => write!(self.out, " {id}"),
+            Op::Intrinsic(id, _) => write!(self.out, " {id}"),
+            Op::Result(index) => self.list(&format!(" {index} "), args, "", argument),
+            Op::Lookup(table) | Op::TableAddress(table) => {
+                self.list(" ", args, " ", argument)?;
+                self.list("[", table.entries(), "]", |this, _, &bits| this.number(table.ty(), bits))
+            }
             Op::ThreadLocal(symbol) => write!(self.out, " {}", Name(module, symbol)),
             _ => self.list(if args.is_empty() { "" } else { " " }, args, "", argument),
         }
@@ -361,7 +376,9 @@ impl<'a> Printer<'a> {
             if end.args.is_empty() { "" } else { " " },
             &end.args,
             "",
-            |this, index, &arg| this.operand(arg, typing::exit_argument(this.function, end, index)),
+            |this, index, &arg| {
+                this.operand(arg, implied::exit_argument(this.function, end, index))
+            },
         )?;
         let edge = |this: &mut Self, _, edge: &Edge| this.edge(edge);
         match &end.exit {

@@ -12,7 +12,7 @@ cranelift_entity::entity_impl!(Sig, "sig");
 pub struct Signature {
     /// One for each argument. Front ends widen integers below 32 bits where the ABI expects it.
     pub params: Vec<Param>,
-    /// At most two. A result in memory is a first pointer parameter, which is also returned.
+    /// Each comes in a register. A result in memory is a first pointer parameter, which is also returned.
     pub results: Vec<Type>,
     /// The result is a `long double`, and `results` is empty. A call then takes one last argument,
     /// not among `params`, with the address to store it at; a return gives the address that holds it.
@@ -60,7 +60,7 @@ impl From<Type> for Param {
 }
 
 impl Signature {
-    /// A signature of scalars.
+    /// A signature whose arguments are all direct.
     pub fn new(params: &[Type], results: &[Type]) -> Signature {
         Signature {
             params: params.iter().map(|&ty| ty.into()).collect(),

@@ -1,6 +1,6 @@
 //! The `.tir` text form: what it prints, that it reads back, and where its errors point.
 
-use tdcc_ir::{Intrinsic, IntrinsicParam, Module, Type, parse, print};
+use tdcc_ir::{Effects, Intrinsic, IntrinsicParam, Module, Type, parse, print};
 
 const EVERYTHING: &str = include_str!("tir/everything.tir");
 
@@ -11,7 +11,8 @@ fn empty_module() -> Module {
         builtin: "__builtin_x86_pick",
         assembly: None,
         params: params.map(|(ty, immediate)| IntrinsicParam { ty, immediate }).to_vec(),
-        result: Type::I32,
+        results: vec![Type::I32],
+        effects: Effects::PURE,
     }])
 }
 
@@ -43,7 +44,7 @@ fn the_way_a_file_is_saved_does_not_matter() {
 #[test]
 fn errors_point_at_their_cause() {
     let changes = [
-        ("tir 1", "tir 2"),
+        ("tir 1", "tir 3"),
         ("tir 1", ""),
         ("add i, 1", "add i， 1"),
         ("file \"main.c\"", "file “main.c”"),
@@ -57,7 +58,7 @@ fn errors_point_at_their_cause() {
         ("add i, 1", "add i, either"),
         ("add i, 1", "add i, again"),
         ("add i, 1", "fadd i, i"),
-        ("wide: i64", "wide"),
+        ("wide: i64 = sext", "wide = trunc"),
         ("wide: i64", "wide: i16"),
         ("wide: i64", "i: i64"),
         ("store i8 255", "store 255"),
@@ -90,4 +91,22 @@ fn errors_point_at_their_cause() {
         format!("{new:?}\n    {line} `{}`: {}\n{notes}", &text[error.span], error.message)
     });
     insta::assert_snapshot!(report.concat());
+}
+
+#[test]
+fn vectors_tables_and_further_results_read_back() {
+    let printed = reprint(include_str!("tir/vectors.tir"));
+    assert_eq!(reprint(&printed), printed);
+    insta::assert_snapshot!(printed);
+}
+
+#[test]
+fn a_vector_shift_of_version_1_has_one_count_for_all_lanes() {
+    let body = "function @f(a: i64) {\n v: v4i16 = bitconvert a\n w = shl v, 0x3\n x = srl w, v\n return\n}";
+    let upgraded = reprint(&format!("tir 1\n{body}"));
+    assert!(
+        upgraded.contains("shl v1, 3\n") && upgraded.contains("v4: i16 = trunc v3"),
+        "{upgraded}"
+    );
+    assert!(reprint(&format!("tir 2\n{body}")).contains("srl v2, v1"));
 }

@@ -6,6 +6,8 @@ use super::{
 };
 use tdgen::{DagArg, Error, Record, Value};
 
+/// As many as `cpuid` has.
+const MAX_OUTPUTS: usize = 4;
 /// x86 instructions name at most this many operands.
 const MAX_WRITTEN_OPERANDS: usize = 5;
 
@@ -50,13 +52,13 @@ impl<'r> Tables<'r> {
 
     fn read_instruction(&self, record: Record<'r>) -> Result<Instruction, Error> {
         let mut operands = self.operands(record, "OutOperandList")?;
-        let has_output = !operands.is_empty();
-        if operands.len() > 1
-            || operands.iter().any(|output| self.operand_types(output.kind).0 == 0)
+        let outputs = operands.len();
+        if outputs > MAX_OUTPUTS
+            || operands.iter().any(|output| self.operand_types(output.kind).is_empty())
         {
             return Err(record.field_error(
                 "OutOperandList",
-                "an instruction has at most one output, which is a register",
+                format!("an instruction has at most {MAX_OUTPUTS} outputs, which are registers"),
             ));
         }
         operands.extend(self.operands(record, "InOperandList")?);
@@ -79,11 +81,11 @@ impl<'r> Tables<'r> {
             }
         }
 
-        let tied = self.tied_operand(record, &operands, has_output)?;
+        tie_operands(record, &mut operands, outputs)?;
         let asm = record.string("AsmString")?;
         place_operands(asm, &mut operands)
             .map_err(|cause| record.field_error("AsmString", cause))?;
-        let inputs = &operands[usize::from(has_output)..];
+        let inputs = &operands[outputs..];
         let commutable = record.bit("isCommutable")?;
         if commutable && !matches!(inputs, [first, second, ..] if first.kind == second.kind) {
             return Err(record.field_error(
@@ -96,8 +98,7 @@ impl<'r> Tables<'r> {
             asm: leak(asm),
             encoding: encoding(record)?,
             operands: operands.into_iter().collect(),
-            has_output,
-            tied,
+            outputs: outputs as u8,
             clobbers: self.register_list(record, "Defs")?,
             commutable,
             zero_extends: number(record, "ZeroExtends")?,
@@ -106,9 +107,12 @@ impl<'r> Tables<'r> {
 
     fn operands(&self, record: Record<'r>, field: &str) -> Result<Vec<Operand>, Error> {
         let operand = |DagArg { value, name }| match (value, name) {
-            (Value::Def(kind), Some(name)) => {
-                Ok(Operand { name: leak(name), kind: self.operand_kind(kind)?, positions: 0 })
-            }
+            (Value::Def(kind), Some(name)) => Ok(Operand {
+                name: leak(name),
+                kind: self.operand_kind(kind)?,
+                positions: 0,
+                tied: None,
+            }),
             _ => Err("write each operand as a class and a name, such as GR32:$a".to_owned()),
         };
         record
@@ -155,36 +159,39 @@ impl<'r> Tables<'r> {
             OperandKind::InClass(id as ClassId)
         }
     }
+}
 
-    fn tied_operand(
-        &self,
-        record: Record<'r>,
-        operands: &[Operand],
-        has_output: bool,
-    ) -> Result<Option<u8>, Error> {
-        let constraints = record.string("Constraints")?;
-        if constraints.trim().is_empty() {
-            return Ok(None);
-        }
+/// Reads the `Constraints`, such as `"$a = $dst, $p = $next"`.
+fn tie_operands(record: Record<'_>, operands: &mut [Operand], outputs: usize) -> Result<(), Error> {
+    for constraint in record.string("Constraints")?.split(',').filter(|it| !it.trim().is_empty()) {
         let index = |text: &str| {
             operands.iter().position(|operand| text.trim().strip_prefix('$') == Some(operand.name))
         };
-        match constraints
-            .split_once('=')
-            .and_then(|(left, right)| Some((index(left)?, index(right)?)))
-        {
-            Some((0, input) | (input, 0))
-                if has_output && input > 0 && operands[input].kind == operands[0].kind =>
+        let pair =
+            constraint.split_once('=').and_then(|(left, right)| index(left).zip(index(right)));
+        let is_free = |output: usize, input: usize| {
+            operands[input].tied.is_none()
+                && operands.iter().all(|it| it.tied != Some(output as u8))
+        };
+        match pair.map(|(left, right)| (left.min(right), left.max(right))) {
+            Some((output, input))
+                if (output + 1..=input).contains(&outputs)
+                    && operands[input].kind == operands[output].kind
+                    && is_free(output, input) =>
             {
                 // Two operands that name one register are tied already.
-                Ok(matches!(operands[0].kind, OperandKind::InClass(_)).then_some(input as u8))
+                let is_class = matches!(operands[input].kind, OperandKind::InClass(_));
+                operands[input].tied = is_class.then_some(output as u8);
             }
-            _ => Err(record.field_error(
-                "Constraints",
-                "a constraint ties the output to an input of its class, as in \"$a = $dst\"",
-            )),
+            _ => {
+                return Err(record.field_error(
+                    "Constraints",
+                    "a constraint ties the output to an input of its class, as in \"$a = $dst\"",
+                ));
+            }
         }
     }
+    Ok(())
 }
 
 /// Notes where the Intel syntax writes each operand.

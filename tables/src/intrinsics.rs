@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Intrinsic, Table, Tables, Type, leak, value_type};
+use super::{Check, Effects, Intrinsic, Pattern, Table, Tables, Type, leak, value_type};
 use tdgen::{Error, Record};
 
 impl<'r> Tables<'r> {
@@ -16,7 +16,7 @@ impl<'r> Tables<'r> {
                 intrinsic.name =
                     leak(&format!("{}_{}", record.string("TargetPrefix")?, record.name()));
                 intrinsic.params = inputs.iter().map(|&ty| (ty, ty == Type::I8)).collect();
-                intrinsic.result = *result;
+                intrinsic.results = [*result].into_iter().collect();
             }
             if !intrinsic.builtin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
                 return Err(record
@@ -41,16 +41,56 @@ impl<'r> Tables<'r> {
         self.intrinsics = rows.into_iter().map(|(intrinsic, _)| intrinsic).collect();
         Ok(())
     }
+
+    /// An intrinsic also does what the instructions that it selects declare.
+    pub(super) fn add_effects_of_instructions(
+        &mut self,
+        patterns: &[Pattern],
+    ) -> Result<(), Error> {
+        for pattern in patterns {
+            let Check::IsIntrinsic(id) = pattern.tests[0].check else { continue };
+            for step in pattern.steps.iter() {
+                let record = self.required(self.instructions[step.instruction as usize].name)?;
+                for (field, effects) in [
+                    ("hasSideEffects", SIDE_EFFECTS),
+                    ("mayLoad", Effects::READS),
+                    ("mayStore", Effects::WRITES),
+                ] {
+                    if record.bit(field)? {
+                        self.intrinsics[id as usize].effects |= effects;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What no other property describes, such as reading a clock.
+const SIDE_EFFECTS: Effects =
+    Effects(Effects::VOLATILE.0 | Effects::READS_STATE.0 | Effects::WRITES_STATE.0);
+
+/// As in LLVM, an intrinsic may do anything that its properties do not rule out.
+fn declared_effects(properties: &[Record<'_>]) -> Effects {
+    let has = |name| properties.iter().any(|it| it.name() == name);
+    let (reads, writes) =
+        (Effects::READS | Effects::READS_STATE, Effects::WRITES | Effects::WRITES_STATE);
+    let limits = [
+        ("IntrNoMem", Effects::PURE),
+        ("IntrReadMem", reads),
+        ("IntrWriteMem", writes),
+        ("IntrArgMemOnly", Effects::READS | Effects::WRITES),
+        ("IntrInaccessibleMemOnly", Effects::READS_STATE | Effects::WRITES_STATE),
+        ("IntrInaccessibleMemOrArgMemOnly", reads | writes),
+    ];
+    let allowed =
+        limits.iter().filter(|it| has(it.0)).fold(Effects::CALL.0, |all, it| all & it.1.0);
+    Effects(allowed) | if has("IntrHasSideEffects") { SIDE_EFFECTS } else { Effects::PURE }
 }
 
 fn intrinsic(record: Record<'_>) -> Result<Intrinsic, Error> {
     let types = |field| -> Result<Vec<Type>, Error> {
         record.defs(field)?.into_iter().map(|ty| value_type(ty.def("VT")?)).collect()
-    };
-    let result = match types("RetTypes")?[..] {
-        [] => Type::Void,
-        [ty] => ty,
-        _ => return Err(record.field_error("RetTypes", "an intrinsic has at most one result")),
     };
     let properties = record.defs("IntrProperties")?;
     let immediates: Vec<i64> = properties
@@ -71,6 +111,7 @@ fn intrinsic(record: Record<'_>) -> Result<Intrinsic, Error> {
             .zip(types("ParamTypes")?)
             .map(|(index, ty)| (ty, immediates.contains(&index)))
             .collect(),
-        result,
+        results: types("RetTypes")?.into_iter().collect(),
+        effects: declared_effects(&properties),
     })
 }

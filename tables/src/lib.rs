@@ -20,7 +20,7 @@ pub use custom::{
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
 pub use tables::*;
-pub use tdcc_ir::Type;
+pub use tdcc_ir::{Effects, Type, TypeSet};
 use tdgen::{Error, Record, Records};
 
 /// The tables made so far, and each record's row.
@@ -62,6 +62,7 @@ impl Target {
         tables.read_intrinsics()?;
         let nodes = tables.number(Table::IRNode, records.derived_from("IRNode"));
         let patterns = pattern::read_all(&tables)?;
+        tables.add_effects_of_instructions(&patterns)?;
         tables.link_customs(&patterns)?;
         Ok(Target {
             homes: tables.homes()?,

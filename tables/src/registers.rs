@@ -275,9 +275,9 @@ impl<'r> Tables<'r> {
             count(&holds),
             count(&|kind| kind == OperandKind::Memory),
             instruction.operands.len(),
-            instruction.has_output,
+            instruction.outputs,
         );
-        if shape != (registers, 2 - registers, 2, field != "Spill") {
+        if shape != (registers, 2 - registers, 2, (field != "Spill").into()) {
             return Err(record.field_error(
                 field,
                 format!("`{}` is no {} for this class", instruction.name, field.to_lowercase()),

@@ -37,7 +37,7 @@ impl Target {
             format!("        convention: {convention:?},\n"),
             format!("        roles: {roles:?},\n"),
         ];
-        let imports = "use tdcc_tables::{Bank::*, Check::*, Form::*, Implied::*, Input::*, OperandKind::*, OrderCondition::*, TermKind::*, Type::*, *};";
+        let imports = "use tdcc_tables::{Bank::*, Check::*, Form::*, Implied::*, Input::*, OperandKind::*, OrderCondition::*, TermKind::*, *};";
         format!(
             "{{\n    #[allow(unused_imports)]\n    {imports}\n    Target {{\n{}    }}\n}}\n",
             fields.concat()

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::{Alias, Custom, Type};
+use super::{Alias, Custom, Effects, Type, TypeSet};
 
 /// A table, or a row's list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,40 +28,6 @@ impl<T> FromIterator<T> for List<T> {
 impl<T: fmt::Debug> fmt::Debug for List<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "List(&{:?})", self.0)
-    }
-}
-
-/// A set of [`Type`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TypeSet(pub u16);
-
-impl TypeSet {
-    /// The types for which `test` holds.
-    pub fn matching(test: impl Fn(Type) -> bool) -> TypeSet {
-        Type::ALL.into_iter().filter(|&ty| test(ty)).collect()
-    }
-
-    /// Whether `ty` is one of them.
-    #[inline]
-    pub fn contains(self, ty: Type) -> bool {
-        self.0 >> ty as u16 & 1 != 0
-    }
-
-    /// Adds a type.
-    #[inline]
-    pub fn insert(&mut self, ty: Type) {
-        self.0 |= 1 << ty as u16;
-    }
-
-    /// The types, in order.
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = Type> {
-        Type::ALL.into_iter().filter(move |&ty| self.contains(ty))
-    }
-}
-
-impl FromIterator<Type> for TypeSet {
-    fn from_iter<I: IntoIterator<Item = Type>>(types: I) -> Self {
-        TypeSet(types.into_iter().fold(0, |set, ty| set | 1 << ty as u16))
     }
 }
 
@@ -210,7 +176,9 @@ pub struct Intrinsic {
     /// Each argument's type, and whether it must be a constant.
     pub params: List<(Type, bool)>,
     /// What it gives.
-    pub result: Type,
+    pub results: List<Type>,
+    /// What else it does.
+    pub effects: Effects,
 }
 
 /// An `I` record.
@@ -222,12 +190,10 @@ pub struct Instruction {
     pub asm: &'static str,
     /// Its bytes.
     pub encoding: Encoding,
-    /// The output, if it has one, and then the inputs.
+    /// The outputs, and then the inputs.
     pub operands: List<Operand>,
-    /// Whether the first operand is an output.
-    pub has_output: bool,
-    /// The operand that shares the output's register.
-    pub tied: Option<u8>,
+    /// How many of the operands are outputs.
+    pub outputs: u8,
     /// Registers that it destroys.
     pub clobbers: List<RegisterId>,
     /// The first two inputs may change places.
@@ -239,7 +205,12 @@ pub struct Instruction {
 impl Instruction {
     /// The operands that it reads.
     pub fn inputs(&self) -> &'static [Operand] {
-        &self.operands.0[usize::from(self.has_output)..]
+        &self.operands.0[usize::from(self.outputs)..]
+    }
+
+    /// The operand that shares the first output's register.
+    pub fn tied(&self) -> Option<u8> {
+        self.operands.iter().position(|operand| operand.tied == Some(0)).map(|index| index as u8)
     }
 }
 
@@ -290,6 +261,8 @@ pub struct Operand {
     pub kind: OperandKind,
     /// Bit `n` is set if it is operand `n` of the Intel syntax. An implicit operand has none.
     pub positions: u8,
+    /// For an input, the output that shares its register.
+    pub tied: Option<u8>,
 }
 
 /// What an [`Operand`] takes.
@@ -318,7 +291,7 @@ pub struct Pattern {
     pub tests: List<Test>,
     /// The instructions, in order.
     pub steps: List<Step>,
-    /// Where the value ends up.
+    /// Where the value ends up. The further outputs of that step are the further results.
     pub result: Option<Input>,
     /// For a `CondPat`, the condition code that holds when the tree is nonzero.
     pub condition: Option<u8>,
@@ -347,9 +320,9 @@ pub enum Check {
     IsNode(u16),
     /// It is this one of [`Target::intrinsics`].
     IsIntrinsic(u32),
-    /// It is this constant.
+    /// It is this constant, in every lane.
     IsNumber(i64),
-    /// It is a constant from the first to the second.
+    /// It is a constant from the first to the second, the same in every lane.
     InRange(i64, i64),
     /// It is the value that this earlier test saw.
     SameAs(u8),

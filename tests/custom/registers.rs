@@ -48,7 +48,7 @@ fn check(mode: Mode, cases: &[Case]) {
     for (index, Case { instruction, operands, free, follower }) in cases.iter().enumerate() {
         let custom =
             machine.isa().extensions().iter().find(|it| it.name() == *instruction).unwrap().custom;
-        let operand = |(&number, ty): (&u32, &Type)| match ty {
+        let operand = |(&number, &ty): (&u32, &Type)| match ty {
             Type::I8 => SiteOperand::Immediate(number.into()),
             Type::I32 => SiteOperand::Register(Register::EAX + number),
             _ => SiteOperand::Register(Register::RAX + number),

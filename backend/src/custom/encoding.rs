@@ -20,7 +20,7 @@ const REGISTER_FORM: u8 = 0xC0;
 /// The encoding of an instruction.
 pub fn of(instruction: &Instruction, custom: &Custom) -> Encoding {
     let operands =
-        || (0..custom.types.len()).filter(|&index| instruction.tied != Some(index as u8));
+        || (0..custom.types.len()).filter(|&index| instruction.tied() != Some(index as u8));
     let (immediate, registers): (Vec<_>, Vec<_>) =
         operands().partition(|&index| custom.types[index] == Type::I8);
     let (mut encoding, places, immediate_at) = if custom.automatic_encoding {
@@ -32,7 +32,7 @@ pub fn of(instruction: &Instruction, custom: &Custom) -> Encoding {
     for (index, field) in registers.into_iter().zip(places).chain(immediate) {
         encoding.fields[index] = field;
     }
-    if let Some(tied) = instruction.tied {
+    if let Some(tied) = instruction.tied() {
         encoding.fields[usize::from(tied)] = encoding.fields[0];
     }
     encoding

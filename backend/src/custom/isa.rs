@@ -91,7 +91,7 @@ impl Extension {
             let Spelling(mnemonic, operands) = notation.spelling(Syntax::Att);
             let operands: Vec<&str> = operands.iter().copied().map(name).collect();
             let same =
-                self.instruction.tied.map(|it| (it, 0)).into_iter().chain(notation.same.clone());
+                self.instruction.tied().map(|it| (it, 0)).into_iter().chain(notation.same.clone());
             let same = same.map(|(index, other)| format!("; {} is {}", name(index), name(other)));
             let fixed = notation.fixed.iter().map(|&(index, number)| {
                 match self.description.sizes[usize::from(index)] {

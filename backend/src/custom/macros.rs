@@ -58,7 +58,7 @@ impl Macros {
                     _ = writeln!(lines, "\ttdcc_immediate {position}, \\op{position}");
                 }
             }
-            let tied = extension.instruction.tied.map(usize::from);
+            let tied = extension.instruction.tied().map(usize::from);
             let fields =
                 || encoding.fields.iter().enumerate().filter(|(index, _)| Some(*index) != tied);
             _ = write!(lines, "\t.set .Lrex, {}", if encoding.wide { 8 } else { 0 });

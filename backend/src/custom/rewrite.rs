@@ -9,7 +9,7 @@ use super::{Extension, Mode};
 use crate::Machine;
 use crate::optimize::{self, Settings};
 use crate::timing::time;
-use tdcc_ir::{self as ir, Block, Builder, Cfg, Function, IntrinsicId, Module, Op, Value};
+use tdcc_ir::{self as ir, Block, Builder, Cfg, Function, Module, Op, Value};
 
 /// The passes over one module.
 pub struct Rewriter<'m> {
@@ -74,7 +74,7 @@ impl<'m> Rewriter<'m> {
 
     /// The instruction that `value` calls for, and its inputs.
     fn call(&self, function: &Function, value: Value) -> Option<(&'m Extension, Vec<Value>)> {
-        let Op::Intrinsic(id) = function.op(value) else { return None };
+        let Op::Intrinsic(id, _) = function.op(value) else { return None };
         let extension = self.machine.isa().for_intrinsic(id)?;
         let (_, arguments) = extension.custom.intrinsic?;
         Some((
@@ -154,7 +154,7 @@ impl<'m> Rewriter<'m> {
                     Operand::Value(value) | Operand::Inverse(value) => value,
                 };
             }
-            function.rewrite(*value, Op::Intrinsic(IntrinsicId::from_u32(id)), &args);
+            function.rewrite(*value, self.machine.intrinsic_op(id), &args);
         }
         // This removes what the instructions replaced, smaller matches within it included.
         if !matches.is_empty() {

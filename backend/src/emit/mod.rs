@@ -73,8 +73,6 @@ pub(crate) fn emit(
 
     let labels =
         |blocks: &[Block]| blocks.iter().map(|&block| builder.block_label(block)).collect();
-    let constant =
-        |&(bits, size): &(i64, u32)| i128::from(bits).to_le_bytes()[..size as usize].into();
     Ok(Listing {
         symbol: function.symbol,
         label_count: builder.pool_label(function.pool.len() as u32).index(),
@@ -84,7 +82,7 @@ pub(crate) fn emit(
             .collect(),
         constants: (0..)
             .zip(&function.pool)
-            .map(|(index, entry)| (builder.pool_label(index), constant(entry)))
+            .map(|(index, entry)| (builder.pool_label(index), entry.clone()))
             .collect(),
         goto_labels: labels(&function.goto_targets),
         costs: builder.costs,

@@ -5,7 +5,10 @@
 
 mod abi;
 mod expand;
+mod float;
+mod fma;
 mod memory;
+mod pairs;
 mod setjmp;
 mod switch;
 mod x87;
@@ -15,7 +18,7 @@ use cranelift_entity::packed_option::PackedOption;
 
 use crate::Machine;
 pub(crate) use memory::Libc;
-use tdcc_ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value};
+use tdcc_ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value, Values};
 
 /// A function that is ready for selection.
 pub(crate) struct Legal {
@@ -42,6 +45,8 @@ struct Legalizer<'a> {
     /// What `va_start` needs, in a variadic function.
     variadic: Option<abi::Variadic>,
     replaced: SecondaryMap<Value, PackedOption<Value>>,
+    pairs: pairs::Pairs,
+    scratch: Option<Slot>,
 }
 
 pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimize: bool) -> Legal {
@@ -57,6 +62,8 @@ pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimi
         outgoing,
         variadic: None,
         replaced: SecondaryMap::new(),
+        pairs: Default::default(),
+        scratch: None,
     };
     legalizer.run();
     let mut function = legalizer.b.function;
@@ -83,7 +90,9 @@ impl Legalizer<'_> {
             self.b.block = block;
             let body = &self.b.function.blocks[block].body;
             if let Some(first) = body.iter().position(|&value| self.needs_lowering(value)) {
-                self.place_from(first);
+                self.find_pairs(first);
+                self.place_from(if self.pairs.is_empty() { first } else { 0 });
+                self.pairs.clear();
             }
             if let Exit::Switch(_) = self.b.function.blocks[block].end.exit {
                 switch::lower(&mut self.b);
@@ -112,12 +121,32 @@ impl Legalizer<'_> {
         let function = &self.b.function;
         match function.op(value) {
             Op::Call(sig) => abi::uses_stack(self.machine, &function.callees[sig]),
-            Op::MemCopy | Op::MemMove | Op::MemSet | Op::VaStart | Op::Alloca => true,
+            // The commonest operations have patterns at every scalar type, which saves a search.
+            Op::Load
+            | Op::Store
+            | Op::Add
+            | Op::Sub
+            | Op::And
+            | Op::Or
+            | Op::Xor
+            | Op::Compare(_)
+            | Op::Shl
+            | Op::Srl
+            | Op::Sra
+            | Op::Zext
+            | Op::Sext
+            | Op::Trunc
+                if !function.ty(function.args(value)[0]).is_vector()
+                    && !function.ty(value).is_vector() =>
+            {
+                false
+            }
+            Op::VaStart | Op::Alloca => true,
+            Op::Mul if self.has_high_twin(value) => true,
             op => {
-                let first_argument =
-                    || function.args(value).first().map_or(Type::Void, |&arg| function.ty(arg));
-                expand::has_expansion(op)
-                    && !self.machine.patterns.covers(op, function.ty(value), first_argument())
+                let first =
+                    function.args(value).first().map_or(Type::Void, |&arg| function.ty(arg));
+                !self.machine.patterns.covers(op, function.ty(value), first)
             }
         }
     }
@@ -138,8 +167,9 @@ impl Legalizer<'_> {
                 }
                 Op::Call(sig) => self.pass_stack_arguments(value, sig),
                 Op::VaStart => self.lower_va_start(value),
-                Op::MemCopy | Op::MemMove | Op::MemSet => self.lower_memory(value),
-                _ => expand::expand(&mut self.b, value).map_or(Fate::Keep, Fate::ReplaceWith),
+                op if memory::is_block_operation(op) => self.lower_memory(value),
+                Op::CondStore => self.lower_conditional_store(value),
+                _ => self.expand(value).map_or(Fate::Keep, Fate::ReplaceWith),
             };
             self.place_from(start);
             match fate {
@@ -147,6 +177,19 @@ impl Legalizer<'_> {
                 Fate::Drop => {}
                 Fate::ReplaceWith(new) => self.replaced[value] = new.into(),
             }
+        }
+    }
+
+    /// Appends other operations that compute `value`, and gives the last.
+    fn expand(&mut self, value: Value) -> Option<Value> {
+        let (op, ty) = (self.b.function.op(value), self.b.ty(value));
+        let args = Values::from_slice(self.b.function.args(value));
+        match op {
+            Op::Lookup(table) => Some(self.lower_lookup(table, args[0])),
+            _ if ty.is_vector() => None,
+            _ => (self.part_of_pair(value))
+                .or_else(|| expand::scalar(&mut self.b, op, ty, &args))
+                .or_else(|| float::scalar(&mut self.b, op, ty, &args)),
         }
     }
 

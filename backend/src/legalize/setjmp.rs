@@ -51,7 +51,7 @@ pub(super) fn keep_values_in_slots(function: Function) -> Function {
         let mut unsaved = b.function.blocks[block].params.clone();
         let body = std::mem::take(&mut b.function.blocks[block].body);
         for value in body.into_iter().map(Some).chain([None]) {
-            if value.is_none_or(|value| b.function.op(value) != Op::SecondResult) {
+            if value.is_none_or(|value| !matches!(b.function.op(value), Op::Result(_))) {
                 for (value, home) in
                     unsaved.drain(..).filter_map(|value| Some((value, homes[value].expand()?)))
                 {

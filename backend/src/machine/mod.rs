@@ -11,6 +11,7 @@ use tdcc_tables::{Check, Custom, InstructionId, Pattern, Target};
 use tdgen::Loader;
 
 use crate::custom::Isa;
+use patterns::intrinsic_op;
 pub(crate) use patterns::{Candidate, PatternIndex, pattern_op, shape};
 pub(crate) use registers::{Abi, register_class};
 use tdcc_ir::{Intrinsic, IntrinsicParam, Op, Type};
@@ -109,8 +110,15 @@ impl Machine {
                 .iter()
                 .map(|&(ty, immediate)| IntrinsicParam { ty, immediate })
                 .collect(),
-            result: intrinsic.result,
+            results: intrinsic.results.to_vec(),
+            effects: intrinsic.effects,
         })
+    }
+
+    /// The operation that stands for a row of the target's intrinsics.
+    #[inline]
+    pub fn intrinsic_op(&self, id: u32) -> Op {
+        intrinsic_op(&self.target, id)
     }
 
     /// Whether some pattern computes `op` for any arguments, when they and the result have type `ty`.

@@ -20,7 +20,7 @@ pub(crate) struct Candidate {
 #[inline]
 pub(crate) fn shape(op: Op) -> u8 {
     1 << match op {
-        Op::Const(_) => 0,
+        Op::Const(_) | Op::Vector(_) => 0,
         Op::Load => 1,
         Op::Add => 2,
         Op::Sub => 3,
@@ -65,13 +65,18 @@ const ANY: Op = Op::Param;
 #[inline]
 pub(crate) fn pattern_op(op: Op) -> Op {
     match op {
-        Op::Const(_) => Op::Const(0),
+        Op::Const(_) | Op::Vector(_) => Op::Const(0),
         Op::Global(..) => Op::Global(Symbol::new(0), 0),
         Op::Slot(..) => Op::Slot(Slot::new(0), 0),
         Op::VolatileLoad => Op::Load,
         Op::VolatileStore => Op::Store,
         op => op,
     }
+}
+
+#[inline]
+pub(super) fn intrinsic_op(target: &Target, id: u32) -> Op {
+    Op::Intrinsic(IntrinsicId::from_u32(id), target.intrinsics[id as usize].effects)
 }
 
 fn named(name: &str) -> Op {
@@ -89,7 +94,7 @@ impl PatternIndex {
         for pattern in target.patterns.0 {
             let (root, candidate) = (pattern.tests[0], Candidate::new(pattern, &index.nodes));
             let unnamed = match root.check {
-                Check::IsIntrinsic(id) => Some(Op::Intrinsic(IntrinsicId::from_u32(id))),
+                Check::IsIntrinsic(id) => Some(intrinsic_op(target, id)),
                 _ => pattern.roots.is_empty().then_some(ANY),
             };
             let table =
@@ -147,14 +152,22 @@ impl PatternIndex {
 
 #[cfg(test)]
 mod tests {
-    use crate::Machine;
-    use tdcc_ir::Op;
+    use tdcc_ir::Op::{self, *};
 
     #[test]
-    fn every_node_names_an_operation() {
-        let machine = Machine::builtin();
-        for (name, op) in machine.target.nodes.iter().zip(&machine.patterns.nodes) {
-            assert_eq!(Op::from_name(name), Some(*op));
-        }
+    fn nodes_td_agrees_with_the_table_of_operations() {
+        let text = tdgen::Loader::new().file(concat!(env!("CARGO_MANIFEST_DIR"), "/x86/X86.td"));
+        let records = text.load().unwrap();
+        let declared = records.derived_from("IRNode").map(|node| {
+            (node.string("Opcode").unwrap(), !node.list("Properties").unwrap().is_empty())
+        });
+        // These never reach selection under their own names.
+        let hidden = [VolatileLoad, VolatileStore, VaStart, MemCopy, MemMove, MemSet];
+        let hidden = [&hidden[..], &[VolatileMemCopy, VolatileMemMove, VolatileMemSet]].concat();
+        let rows = Op::named().filter(|op| !hidden.contains(op));
+        let rows = rows.map(|op| (op.name(), op.is_commutative()));
+        let (declared, rows): (std::collections::BTreeSet<_>, _) =
+            (declared.collect(), rows.collect());
+        assert_eq!(Vec::from_iter(declared.symmetric_difference(&rows)), [&("", false); 0]);
     }
 }

@@ -88,6 +88,7 @@ impl Context<'_> {
         run: impl FnOnce(&mut Function) -> T,
     ) -> T {
         let result = time(name, || run(function));
+        function.regroup_results();
         if cfg!(debug_assertions)
             && let Err(error) = tdcc_ir::verify_function(self.module, function)
         {

@@ -15,7 +15,7 @@ pub fn inline_calls<'a>(
     let mut chosen = Vec::new();
     for block in function.reverse_postorder() {
         for &value in &function.blocks[block].body {
-            if matches!(function.op(value), Op::Call(_) | Op::Intrinsic(_)) {
+            if matches!(function.op(value), Op::Call(_) | Op::Intrinsic(..)) {
                 chosen.extend(choose(function, block, value).map(|callee| (block, value, callee)));
             }
         }
@@ -36,10 +36,11 @@ pub fn inline_calls<'a>(
                     continue;
                 };
                 sites = &sites[1..];
-                let second = body.next_if(|&next| builder.function.op(next) == Op::SecondResult);
                 let results = splice(builder, value, callee);
-                for (old, new) in [value].into_iter().chain(second).zip(results) {
-                    replacements.insert(old, new);
+                results.first().into_iter().for_each(|&first| replacements.insert(value, first));
+                while let Some(Op::Result(index)) = body.peek().map(|&it| builder.function.op(it)) {
+                    let old = body.next().expect("it was just seen");
+                    replacements.insert(old, results[usize::from(index)]);
                 }
             }
             builder.function.blocks[builder.block].end = end;

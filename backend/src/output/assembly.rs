@@ -157,12 +157,7 @@ impl<'m> Printer<'m> {
             self.switch_to(READ_ONLY, &mut text);
         }
         for (label, bytes) in &listing.constants {
-            line!(
-                text,
-                "\t.balign {}\n{}:",
-                bytes.len().next_power_of_two(),
-                label_name(symbol, *label)
-            );
+            line!(text, "\t.balign {}\n{}:", bytes.len().min(16), label_name(symbol, *label));
             print_bytes(bytes, &mut text);
         }
         for (label, targets) in &listing.jump_tables {

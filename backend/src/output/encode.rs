@@ -212,7 +212,7 @@ pub fn encode(listing: &Listing) -> Encoded {
     let mut tables = Chunk::default();
     let mut table_offsets = SecondaryMap::<Label, Option<u32>>::new();
     for (label, bytes) in &listing.constants {
-        table_offsets[*label] = Some(tables.align_to(bytes.len().next_power_of_two() as u32));
+        table_offsets[*label] = Some(tables.align_to(bytes.len().min(16) as u32));
         tables.bytes.extend(bytes);
     }
     for (label, targets) in &listing.jump_tables {

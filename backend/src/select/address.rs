@@ -7,7 +7,7 @@ use super::instantiate::Argument;
 use crate::codegen::Error;
 use crate::listing::ReferenceKind;
 use crate::selected::{Address, Base};
-use tdcc_ir::{Definition, Linkage, Op, Symbol, Type, Value, Visibility};
+use tdcc_ir::{Definition, Linkage, Op, Symbol, Table, Type, Value, Visibility};
 
 /// How deep an address's expression is searched.
 const MAX_DEPTH: u32 = 5;
@@ -207,8 +207,14 @@ impl Selector<'_> {
             });
         }
         let register = self.temporary(self.function.ty(value));
-        self.compute(value, Some(register))?;
+        self.compute(value, &[Some(register)])?;
         Ok(register)
+    }
+
+    /// A table lies among the function's constants.
+    pub(super) fn table_address(&mut self, value: Value, table: Table) {
+        let place = Argument::Memory(self.pooled(table.bytes().collect()));
+        self.push(self.machine.target.roles.make_address, Some(self.registers[value]), &[place]);
     }
 
     /// A thread-local variable is at some offset from the thread pointer.

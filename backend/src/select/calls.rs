@@ -54,6 +54,20 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// Refuses more results than the calling convention has registers for.
+    fn check_results(&self, types: &[Type]) -> Result<(), Error> {
+        for (bank, registers) in self.machine.abi.results.iter().enumerate() {
+            if types.iter().filter(|&&ty| register_class(ty) as usize == bank).count()
+                > registers.len()
+            {
+                let kind = ["integers", "floats and vectors"][bank];
+                let cause = format_args!("a function returns at most {} {kind}", registers.len());
+                return Err(Error { line: self.line, ..self.out.error(cause) });
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn ret(&mut self, values: &[Value]) -> Result<(), Error> {
         let roles = &self.machine.target.roles;
         let mut operands = Operands::new();
@@ -61,6 +75,7 @@ impl Selector<'_> {
             let result = self.address(values[0], false)?;
             self.push(roles.push_f80, None, &[Argument::Memory(result)]);
         } else {
+            self.check_results(&self.function.signature.results)?;
             self.pass(values, &self.machine.abi.results, &mut operands)?;
         }
         let inst = self.begin(Kind::Leave, roles.ret);
@@ -97,6 +112,7 @@ impl Selector<'_> {
         let (roles, convention) = (&machine.target.roles, &machine.target.convention);
         let Op::Call(sig) = function.op(call) else { unreachable!("the caller saw a call") };
         let signature = &function.callees[sig];
+        self.check_results(&signature.results)?;
         if signature.must_tail && !is_tail {
             let cause = "a required tail call must pass all its arguments in registers, \
                 and be followed by a return of at most one scalar";
@@ -133,10 +149,14 @@ impl Selector<'_> {
         self.out.operands.extend(operands);
         if !is_tail {
             self.out.frame.has_calls = true;
-            let first = Some(call).filter(|_| function.ty(call) != Type::Void);
-            let results: SmallVec<[Value; 2]> =
-                first.into_iter().chain(self.second_result.take()).collect();
-            self.receive(&results, &machine.abi.results);
+            let mut free = machine.abi.results.each_ref().map(|registers| registers.iter());
+            for (&ty, result) in signature.results.iter().zip(self.wanted_results(call)) {
+                let register = free[register_class(ty) as usize].next();
+                if let Some((result, &register)) = result.zip(register) {
+                    let operand = Operand::reg_fixed_def(result, self.fix(register));
+                    self.out.operands.push(operand);
+                }
+            }
         }
         self.end(inst);
 

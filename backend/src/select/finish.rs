@@ -90,7 +90,7 @@ impl Selector<'_> {
         for inst in self.out.insts.iter().filter(|inst| inst.kind == Kind::Plain) {
             let record = self.machine.instruction(inst.record);
             // Writing 32 bits of a register clears the rest.
-            if record.has_output
+            if record.outputs > 0
                 && let kind @ OperandKind::InClass(_) = record.operands[0].kind
                 && self.machine.target.operand_types(kind).contains(Type::I32)
                 && self.machine.is_real(inst.record)

@@ -27,20 +27,22 @@ impl Selector<'_> {
         &mut self,
         pattern: &Pattern,
         seen: &Seen,
-        result: Option<VReg>,
+        results: &[Option<VReg>],
         sole_use: bool,
     ) -> Result<(), Error> {
         // Making a constant may change the flags, so every leaf is made before the first step.
         let mut leaves: SmallVec<[Argument; 8]> = SmallVec::new();
         for (index, (test, &value)) in pattern.tests.iter().zip(seen).enumerate() {
-            let bits = || self.function.as_const(value).unwrap_or(0);
             leaves.push(match test.check {
                 Check::AnyValue => Argument::Register(self.register(value)?),
                 Check::AsAddress => Argument::Memory(self.address(value, index == 0)?),
                 Check::Pooled => {
-                    Argument::Memory(self.pooled(bits(), self.function.ty(value).bytes()))
+                    let bits = self.function.as_bits(value).unwrap_or(0).to_le_bytes();
+                    Argument::Memory(
+                        self.pooled(bits[..self.function.ty(value).bytes() as usize].into()),
+                    )
                 }
-                _ => Argument::Number(bits()),
+                _ => Argument::Number(self.function.as_splat(value).unwrap_or(0)),
             });
         }
 
@@ -62,7 +64,7 @@ impl Selector<'_> {
                     Input::Number(number) => Argument::Number(number),
                     Input::Physical(id) => Argument::Physical(self.physical(id)),
                     Input::PoolEntry(bits) => {
-                        Argument::Memory(self.pooled(bits, Type::I64.bytes()))
+                        Argument::Memory(self.pooled(bits.to_le_bytes()[..].into()))
                     }
                     Input::StackTemp => Argument::Memory(self.stack_temp()),
                 });
@@ -70,11 +72,15 @@ impl Selector<'_> {
             if self.should_commute(step, seen) {
                 arguments.swap(0, 1);
             }
-            let output = result.filter(|_| pattern.result == Some(Input::Output(position as u8)));
-            outputs.push(self.push(step.instruction, output, &arguments));
+            let is_last = pattern.result == Some(Input::Output(position as u8));
+            outputs.push(self.push_results(
+                step.instruction,
+                if is_last { results } else { &[] },
+                &arguments,
+            ));
         }
 
-        if let (Some(result), Some(Input::Leaf(leaf))) = (result, pattern.result)
+        if let ([Some(result)], Some(Input::Leaf(leaf))) = (results, pattern.result)
             && let Argument::Register(source) = leaves[usize::from(leaf)]
         {
             self.aliases[result.vreg()] = source;
@@ -102,6 +108,16 @@ impl Selector<'_> {
         output: Option<VReg>,
         arguments: &[Argument],
     ) -> VReg {
+        self.push_results(id, &[output], arguments)
+    }
+
+    /// The same, with any number of outputs. Those without a register in `outputs` get a new one.
+    fn push_results(
+        &mut self,
+        id: InstructionId,
+        outputs: &[Option<VReg>],
+        arguments: &[Argument],
+    ) -> VReg {
         let record = self.machine.instruction(id);
         let mut arguments: SmallVec<[Argument; 4]> = arguments.into();
         if record.operands.iter().any(|operand| matches!(operand.kind, OperandKind::InRegister(_)))
@@ -111,11 +127,10 @@ impl Selector<'_> {
 
         let mut inst = self.begin(Kind::Plain, id);
         let first = self.out.operands.len();
-        let mut result = VReg::invalid();
-        if record.has_output {
-            let kind = record.operands[0].kind;
-            let ty = self.operand_type(kind);
-            result = output.unwrap_or_else(|| self.temporary(ty));
+        for index in 0..usize::from(record.outputs) {
+            let kind = record.operands[index].kind;
+            let given = outputs.get(index).copied().flatten();
+            let result = given.unwrap_or_else(|| self.temporary(self.operand_type(kind)));
             let operand = match kind {
                 OperandKind::InRegister(id) => {
                     Operand::reg_fixed_def(result, self.fix(self.physical(id)))
@@ -124,10 +139,11 @@ impl Selector<'_> {
             };
             self.out.operands.push(operand);
         }
-        for (index, (operand, &argument)) in record.inputs().iter().zip(&arguments).enumerate() {
-            if record.tied == Some(index as u8 + 1) {
-                self.out.operands[first] =
-                    Operand::reg_reuse_def(result, self.out.operands.len() - first);
+        for (operand, &argument) in record.inputs().iter().zip(&arguments) {
+            if let Some(output) = operand.tied {
+                let input = self.out.operands.len() - first;
+                let output = &mut self.out.operands[first + usize::from(output)];
+                *output = Operand::reg_reuse_def(output.vreg(), input);
             }
             match (operand.kind, argument) {
                 (OperandKind::InRegister(id), Argument::Register(source)) => {
@@ -150,7 +166,7 @@ impl Selector<'_> {
             self.out.fixed.union_from(self.machine.abi.clobbers[id as usize]);
         }
         self.end(inst);
-        result
+        if record.outputs == 0 { VReg::invalid() } else { self.out.operands[first].vreg() }
     }
 
     /// An instruction with a fixed register and an index could need more than the shortest order has.
@@ -204,9 +220,12 @@ impl Selector<'_> {
             .expect("tdgen admits only outputs that hold values")
     }
 
-    fn pooled(&mut self, bits: i64, size: u32) -> Memory {
-        let index = *self.pool_indexes.entry((bits, size)).or_insert_with(|| {
-            self.out.pool.push((bits, size));
+    /// The place of these bytes among the function's constants.
+    pub(super) fn pooled(&mut self, mut bytes: SmallVec<[u8; 16]>) -> Memory {
+        let align = bytes.len().next_power_of_two().clamp(4, bytes.inline_size());
+        bytes.resize(bytes.len().next_multiple_of(align), 0);
+        let index = *self.pool_indexes.entry(bytes).or_insert_with_key(|bytes| {
+            self.out.pool.push(bytes.clone());
             self.out.pool.len() as u32 - 1
         });
         Memory::at(Base::Pool(index), 0)

@@ -7,7 +7,7 @@ use tdcc_tables::{Check, MAX_PATTERN_NODES, Pattern};
 use super::Selector;
 use crate::codegen::Error;
 use crate::machine::{Candidate, pattern_op, shape};
-use tdcc_ir::{Effect, IntrinsicId, Op, Type, Value};
+use tdcc_ir::{Effect, Op, Type, Value};
 
 /// The value that each of a pattern's tests saw.
 pub(super) type Seen = [Value; MAX_PATTERN_NODES];
@@ -22,14 +22,14 @@ struct Attempt<'a> {
 
 impl Selector<'_> {
     /// Emits the instructions for a value, or for its effect.
-    pub(super) fn compute(&mut self, value: Value, result: Option<VReg>) -> Result<(), Error> {
+    pub(super) fn compute(&mut self, value: Value, results: &[Option<VReg>]) -> Result<(), Error> {
         let node = &self.function.nodes[value];
         let candidates =
             self.machine.patterns.for_value(node.op, node.ty, self.first_argument_type(value));
         let mut seen = [Value::reserved_value(); MAX_PATTERN_NODES];
         let pattern =
             self.best(candidates, value, &mut seen, true).ok_or_else(|| self.no_pattern(value))?;
-        self.instantiate(pattern, &seen, result, true)
+        self.instantiate(pattern, &seen, results, true)
     }
 
     /// Sets the flags, and gives the condition code that holds if `value` is nonzero. A comparison
@@ -47,7 +47,7 @@ impl Selector<'_> {
         let pattern = specific
             .or_else(|| self.best(patterns.for_any_condition(node.ty), value, &mut seen, false))
             .ok_or_else(|| self.no_pattern(value))?;
-        self.instantiate(pattern, &seen, None, sole_use)?;
+        self.instantiate(pattern, &seen, &[], sole_use)?;
         Ok(pattern.condition.expect("these are condition patterns"))
     }
 
@@ -60,7 +60,7 @@ impl Selector<'_> {
     fn no_pattern(&self, value: Value) -> Error {
         let (op, ty) = (self.function.op(value), self.function.ty(value));
         let what = match op {
-            Op::Intrinsic(id) => {
+            Op::Intrinsic(id, _) => {
                 format!("the intrinsic `{}` with these arguments", self.module.intrinsics[id].name)
             }
             _ => format!(
@@ -102,10 +102,12 @@ impl Selector<'_> {
         let op = match test.check {
             Check::AnyValue | Check::AsCondition => return true,
             Check::AsAddress => return index > 0 || self.is_worth_an_address(value),
-            Check::Pooled => return matches!(node.op, Op::Const(_)),
-            Check::IsNumber(number) => return node.op == Op::Const(node.ty.signed(number)),
+            Check::Pooled => return matches!(node.op, Op::Const(_) | Op::Vector(_)),
+            Check::IsNumber(number) => {
+                return self.function.as_splat(value) == Some(node.ty.lane().signed(number));
+            }
             Check::InRange(low, high) => {
-                return matches!(node.op, Op::Const(bits) if (low..=high).contains(&bits));
+                return self.function.as_splat(value).is_some_and(|it| (low..=high).contains(&it));
             }
             Check::SameAs(earlier) => {
                 let other = attempt.seen[usize::from(earlier)];
@@ -113,7 +115,7 @@ impl Selector<'_> {
                     || node.op.is_constant() && self.function.op(other) == node.op;
             }
             Check::IsNode(id) => self.machine.patterns.nodes[usize::from(id)],
-            Check::IsIntrinsic(id) => Op::Intrinsic(IntrinsicId::from_u32(id)),
+            Check::IsIntrinsic(id) => self.machine.intrinsic_op(id),
         };
         let fits = if index == 0 {
             pattern_op(node.op) == op

@@ -17,6 +17,7 @@ mod usage;
 use cranelift_entity::SecondaryMap;
 use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tdcc_tables::TypeSet;
 
 use crate::Machine;
@@ -28,6 +29,9 @@ use flow::Flow;
 pub(crate) use pressure::Pressure;
 use tdcc_ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
 use usage::{Place, Usage};
+
+/// A register for each result of a node that has been asked for, by the result's number.
+type Results = SmallVec<[Option<VReg>; 4]>;
 
 struct Selector<'a> {
     machine: &'a Machine,
@@ -43,9 +47,9 @@ struct Selector<'a> {
     registers: SecondaryMap<Value, VReg>,
     /// For each virtual register, another that it turned out to be, or itself.
     aliases: Vec<VReg>,
-    /// The second result of the call that is selected next.
-    second_result: Option<Value>,
-    pool_indexes: FxHashMap<(i64, u32), u32>,
+    /// The registers asked for the further results of the node that is selected next, by number.
+    further_results: Results,
+    pool_indexes: FxHashMap<SmallVec<[u8; 16]>, u32>,
     stack_temp: Option<Slot>,
 }
 
@@ -102,7 +106,7 @@ pub(crate) fn select(
         line: function.line,
         registers,
         aliases: Vec::new(),
-        second_result: None,
+        further_results: Results::new(),
         pool_indexes: FxHashMap::default(),
         stack_temp: None,
     };
@@ -142,6 +146,7 @@ impl Selector<'_> {
             let node = &self.function.nodes[value];
             // An x87 operation may have to take its operand off that stack.
             if self.is_wanted(value)
+                || !self.further_results.is_empty() && !matches!(node.op, Op::Result(_))
                 || node.effect() == Effect::Writes
                 || node.op.f80_operands().is_some()
             {
@@ -166,11 +171,28 @@ impl Selector<'_> {
     fn node(&mut self, value: Value) -> Result<(), Error> {
         match self.function.op(value) {
             Op::Call(_) => self.call(value, false)?,
-            Op::SecondResult => self.second_result = Some(value),
+            Op::Result(index) => {
+                let count = self.further_results.len().max(usize::from(index) + 1);
+                self.further_results.resize(count, None);
+                self.further_results[usize::from(index)] = Some(self.registers[value]);
+            }
+            Op::TableAddress(table) => self.table_address(value, table),
             Op::ThreadLocal(symbol) => self.thread_local(value, symbol),
-            _ => self.compute(value, self.is_wanted(value).then(|| self.registers[value]))?,
+            _ => {
+                let results = self.wanted_results(value);
+                self.compute(value, &results)?
+            }
         }
         Ok(())
+    }
+
+    /// The registers of the node that is being selected. Those that nothing reads may be missing.
+    #[inline]
+    fn wanted_results(&mut self, node: Value) -> Results {
+        let mut results = std::mem::take(&mut self.further_results);
+        results.resize(results.len().max(1), None);
+        results[0] = self.is_wanted(node).then(|| self.registers[node]);
+        results
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Parser;
 use super::tokens::{Kind, Result, Token};
 use crate::{
-    Block, Function, Line, Op, Param, Passing, Place, Signature, Symbol, Type, Value, typing,
+    Block, Function, Line, Op, Param, Passing, Place, Signature, Symbol, Type, Value, implied,
 };
 
 pub struct Body<'p, 'a> {
@@ -50,6 +50,9 @@ pub fn parse(parser: &mut Parser, symbol: Symbol) -> Result<()> {
     body.check_names()?;
     body.settle_types()?;
     body.renumber_blocks();
+    if body.parser.version == 1 {
+        body.function = super::upgrade::from_version_1(body.function);
+    }
     body.parser.module.define_function(body.function);
     Ok(())
 }
@@ -209,14 +212,19 @@ impl<'a> Body<'_, 'a> {
     fn settle_types(&mut self) -> Result<()> {
         let (module, function) = (&self.parser.module, &mut self.function);
         let mut implied = SecondaryMap::<Value, Option<Type>>::new();
-        for data in function.blocks.values() {
-            for &value in &data.body {
-                for (index, &arg) in function.args(value).iter().enumerate() {
-                    implied[arg] = typing::implied_argument(module, function, value, index);
+        for value in function.nodes.keys() {
+            for index in 0..function.args(value).len() {
+                let arg = function.args(value)[index];
+                // A bare number's type may decide that of the next.
+                if function.ty(arg) == Type::Void && function.op(arg).is_constant() {
+                    implied[arg] = implied::argument(module, function, value, index);
+                    function.nodes[arg].ty = implied[arg].unwrap_or(Type::Void);
                 }
             }
+        }
+        for data in function.blocks.values() {
             for (index, &arg) in data.end.args.iter().enumerate() {
-                implied[arg] = typing::exit_argument(function, &data.end, index);
+                implied[arg] = implied::exit_argument(function, &data.end, index);
             }
             for edge in &data.end.edges {
                 for (&arg, &param) in edge.args.iter().zip(&function.blocks[edge.block].params) {
@@ -229,7 +237,7 @@ impl<'a> Body<'_, 'a> {
                 let note = format!("write its type before it, as in `i32 {}`", number.text);
                 number.error("nothing here gives this number a type").with_note(note)
             })?;
-            function.nodes[value].op = Op::Const(number.constant(ty)?);
+            function.nodes[value].op = Op::constant(ty, number.constant(ty)? as u128);
             function.nodes[value].ty = ty;
         }
         for value in function.nodes.keys() {

@@ -3,6 +3,7 @@
 mod body;
 mod statement;
 mod tokens;
+mod upgrade;
 
 use std::ops::Range;
 
@@ -21,6 +22,7 @@ const MAX_STORED_BYTES: u64 = 1 << 28;
 struct Parser<'a> {
     tokens: Tokens<'a>,
     module: Module,
+    version: u32,
     /// Where the verifier's errors point.
     spans: FxHashMap<(Symbol, Place), Range<usize>>,
 }
@@ -28,7 +30,7 @@ struct Parser<'a> {
 /// Reads and verifies a `.tir` file. `module` is empty but for the target's intrinsics.
 ///
 /// ```
-/// use tdcc_backend::ir::{Module, parse, print};
+/// use tdcc_ir::{Module, parse, print};
 /// let text = "tir 1\n function @twice(x: i32) -> i32 {\n y = add x, x\n return y\n }";
 /// let module = parse(text, Module::default()).unwrap();
 /// assert!(print(&module).contains("v1: i32 = add v0, v0"));
@@ -48,7 +50,7 @@ pub fn parse_with_lines(text: &str, path: &str, mut module: Module) -> Result<Mo
 }
 
 fn read(tokens: Tokens, module: Module) -> Result<Module> {
-    let mut parser = Parser { tokens, module, spans: FxHashMap::default() };
+    let mut parser = Parser { tokens, module, version: VERSION, spans: FxHashMap::default() };
     parser.version()?;
     parser.declare_symbols()?;
     while parser.tokens.peek(0).kind != Kind::End {
@@ -70,9 +72,12 @@ impl Parser<'_> {
             return Err(self.tokens.expected(&format!("`tir {VERSION}`, the format's version")));
         }
         let token = self.tokens.peek(0);
-        match self.tokens.integer::<u32>()? {
-            VERSION => self.tokens.end_line(),
-            other => Err(token.error(format!("this tdcc reads version {VERSION}, not {other}"))),
+        self.version = self.tokens.integer()?;
+        match self.version {
+            1..=VERSION => self.tokens.end_line(),
+            other => {
+                Err(token.error(format!("this tdcc reads versions 1 to {VERSION}, not {other}")))
+            }
         }
     }
 

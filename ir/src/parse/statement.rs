@@ -2,7 +2,9 @@
 
 use super::body::Body;
 use super::tokens::{Kind, Result, Token};
-use crate::{Block, Edge, Exit, Line, Op, Place, SlotData, Terminator, Type, Value, typing};
+use crate::{
+    Block, Edge, Exit, Line, Op, Place, SlotData, Table, Terminator, Type, Value, implied,
+};
 
 impl<'a> Body<'_, 'a> {
     pub fn statement(&mut self, block: Block) -> Result<()> {
@@ -47,22 +49,30 @@ impl<'a> Body<'_, 'a> {
             "call" => self.call(ty)?,
             "thread_local" => (Op::ThreadLocal(self.parser.symbol()?), Vec::new()),
             "intrinsic" => (self.intrinsic()?, self.arguments()?),
+            "lookup" => self.lookup(word, ty)?,
+            "result" => (Op::Result(self.parser.tokens.integer()?), self.operands()?),
+            "second_result" if self.parser.version == 1 => (Op::Result(1), self.operands()?),
             text => match Op::from_name(text) {
                 Some(op) => (op, self.operands()?),
                 None => return Err(word.error(format!("there is no operation `{text}`"))),
             },
         };
-        let ty = ty.or_else(|| self.implied_result(op, &args)).ok_or_else(|| {
-            let example = format!("{}: i32 = {} …", name.map_or("x", |name| name.text), word.text);
-            match args.iter().find_map(|&arg| self.undefined_name(arg)) {
-                Some(arg) => arg.error(format!("`{}` is not defined above", arg.text)).with_note(
-                    format!("if it is defined below, state the result's type: `{example}`"),
-                ),
-                None => word
-                    .error("the result's type does not follow from the arguments")
-                    .with_note(format!("write it after the name, as in `{example}`")),
-            }
-        })?;
+        let ty = ty
+            .or_else(|| implied::result(&self.parser.module, &self.function, op, &args))
+            .ok_or_else(|| {
+                let example =
+                    format!("{}: i32 = {} …", name.map_or("x", |name| name.text), word.text);
+                match args.iter().find_map(|&arg| self.undefined_name(arg)) {
+                    Some(arg) => {
+                        arg.error(format!("`{}` is not defined above", arg.text)).with_note(
+                            format!("if it is defined below, state the result's type: `{example}`"),
+                        )
+                    }
+                    None => word
+                        .error("the result's type does not follow from the arguments")
+                        .with_note(format!("write it after the name, as in `{example}`")),
+                }
+            })?;
         match name {
             Some(name) if ty == Type::Void => {
                 Err(name.error(format!("this `{}` gives no value to name", word.text)))
@@ -72,25 +82,24 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn implied_result(&self, op: Op, args: &[Value]) -> Option<Type> {
-        let (module, function) = (&self.parser.module, &self.function);
-        let mut known = args.iter().map(|&arg| function.ty(arg)).enumerate();
-        match op {
-            Op::Call(sig) => Some(*function.callees[sig].results.first().unwrap_or(&Type::Void)),
-            Op::Compare(_) => {
-                Some(known.map(|(_, ty)| ty).find(|ty| ty.is_vector()).unwrap_or(Type::I8))
-            }
-            Op::SecondResult => match function.op(*args.first()?) {
-                Op::Call(sig) => function.callees[sig].results.get(1).copied(),
-                _ => None,
-            },
-            _ => typing::fixed_result(module, op).or_else(|| {
-                // No operation asks for this type, so it shows which arguments follow the result.
-                let probe = Type::V2I64;
-                let follows =
-                    |index| typing::fixed_argument(module, op, probe, index) == Some(probe);
-                known.find(|&(index, ty)| ty != Type::Void && follows(index)).map(|(_, ty)| ty)
-            }),
+    /// `[1, 2, …]`, as numbers of type `ty`.
+    fn numbers(&mut self, ty: Type) -> Result<Vec<i64>> {
+        let (tokens, mut numbers) = (&mut self.parser.tokens, Vec::new());
+        tokens.expect("[")?;
+        while tokens.list_goes_on("]")? {
+            numbers.push(tokens.expect_kind(Kind::Number, "a number")?.constant(ty)?);
+        }
+        Ok(numbers)
+    }
+
+    fn lookup(&mut self, word: Token, ty: Option<Type>) -> Result<(Op, Vec<Value>)> {
+        let ty = ty.filter(|ty| !ty.is_vector()).ok_or_else(|| {
+            word.error("this needs the type of its entries, as in `x: i8 = lookup i [1, 2]`")
+        })?;
+        let index = self.operand()?;
+        match &self.numbers(ty)?[..] {
+            [] => Err(word.error("a table has at least one entry")),
+            entries => Ok((Op::Lookup(Table::new(ty, entries)), vec![index])),
         }
     }
 
@@ -109,7 +118,7 @@ impl<'a> Body<'_, 'a> {
     fn intrinsic(&mut self) -> Result<Op> {
         let name = self.parser.tokens.expect_kind(Kind::Word, "the intrinsic's name")?;
         let found = self.parser.module.intrinsics.iter().find(|(_, each)| each.name == name.text);
-        found.map(|(id, _)| Op::Intrinsic(id)).ok_or_else(|| {
+        found.map(|(id, _)| self.parser.module.intrinsic_op(id)).ok_or_else(|| {
             let note = "`--isa FILE.td` adds instructions, and `tdcc isa list` shows them";
             name.error(format!("the target has no intrinsic `{}`", name.text)).with_note(note)
         })
@@ -129,6 +138,18 @@ impl<'a> Body<'_, 'a> {
             {
                 let ty = tokens.ty()?;
                 return Ok(self.function.constant(ty, tokens.take().constant(ty)?));
+            }
+            Kind::Word
+                if tokens.peek(1).text == "["
+                    && Type::from_name(first.text).is_some_and(Type::is_vector) =>
+            {
+                let ty = tokens.ty()?;
+                let lanes = self.numbers(ty.lane())?;
+                if lanes.len() != ty.lanes() as usize {
+                    let (needed, given) = (ty.lanes(), lanes.len());
+                    return Err(first.error(format!("a {ty} has {needed} lanes, not {given}")));
+                }
+                return Ok(self.function.constant_bits(ty, ty.from_lanes(lanes)));
             }
             Kind::Word => {
                 tokens.take();

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::{Place, check_alignment, require};
 use crate::{
-    Block, Cfg, Definition, Dominators, Exit, Function, Line, Linkage, Module, Op, Passing,
-    Signature, Symbol, SymbolKind, Terminator, Type, Value, typing,
+    Block, Cfg, Definition, Dominators, Exit, Function, Line, Linkage, Module, Op, Passing, Rule,
+    Signature, Symbol, SymbolKind, Terminator, Type, TypeSet, Value,
 };
 
 /// Frame offsets must fit 32 bits, with room for spills and arguments.
@@ -55,11 +55,9 @@ pub fn check(module: &Module, function: &Function) -> Result<(), (Place, String)
 }
 
 fn check_signature(signature: &Signature) -> Result<(), String> {
-    let is_scalar = |ty: Type| ty.is_int() || ty.is_float();
-    require!(signature.results.len() <= 2, "a function has at most two results");
     require!(!signature.returns_f80 || signature.results.is_empty(), "f80 is the only result");
     let mut types = signature.params.iter().map(|p| p.ty).chain(signature.results.iter().copied());
-    require!(types.all(is_scalar), "parameters and results are integers or floats");
+    require!(types.all(|ty| ty != Type::Void), "parameters and results cannot be void");
     let mut copied = 0;
     for (index, param) in signature.params.iter().enumerate() {
         match param.passing {
@@ -139,7 +137,13 @@ impl Checker<'_> {
             node.op.name()
         );
         match (node.op, self.homes[value]) {
+            (Op::Vector(&bits), _) => require!(
+                node.ty.is_vector() && bits == node.ty.truncate(bits),
+                "{bits:#x} is not a {}",
+                node.ty
+            ),
             (Op::Const(bits), _) => {
+                require!(!node.ty.is_vector(), "a scalar constant cannot be a {}", node.ty);
                 require!(bits == node.ty.signed(bits), "{bits} is not a sign-extended {}", node.ty);
             }
             (Op::Global(..) | Op::Slot(..), _) if node.ty != Type::I64 => {
@@ -170,48 +174,45 @@ impl Checker<'_> {
         let (op, ty, args) = (function.op(value), function.ty(value), function.args(value));
         let types = self.operands(args, block, place)?;
         self.line(function.nodes[value].line)?;
-        let (name, arity) = match op {
+        match op {
             Op::Call(sig) => {
                 let signature = function.callees.get(sig).ok_or("this call has no signature")?;
                 return check_call(signature, ty, &types);
             }
-            Op::Intrinsic(id) => {
+            Op::Intrinsic(id, effects) => {
                 let intrinsic = module.intrinsics.get(id).ok_or("this names no intrinsic")?;
-                for (index, (param, &arg)) in intrinsic.params.iter().zip(args).enumerate() {
+                let name = intrinsic.name;
+                require!(effects == intrinsic.effects, "`{name}` declares other effects");
+                check_arity(name, intrinsic.params.len(), args.len())?;
+                check_type(name, 0, ty, intrinsic.result().into())?;
+                for (number, (param, &arg)) in (1..).zip(intrinsic.params.iter().zip(args)) {
                     let is_fine = !param.immediate || function.as_const(arg).is_some();
-                    let (number, name) = (index + 1, intrinsic.name);
                     require!(is_fine, "argument {number} of `{name}` must be a constant");
+                    check_type(name, number, function.ty(arg), param.ty.into())?;
                 }
-                (intrinsic.name, intrinsic.params.len())
+                return Ok(());
             }
-            _ => (op.name(), op.arity().unwrap_or_default()),
-        };
-        require!(args.len() == arity, "`{name}` takes {}, not {}", arguments(arity), args.len());
-        match typing::fixed_result(module, op) {
-            Some(result) => require!(ty == result, "`{name}` gives {result}, not {ty}"),
-            None => require!(ty != Type::Void, "`{name}` gives a value, so it cannot be void"),
-        }
-        for (index, &given) in types.iter().enumerate() {
-            let needed = typing::fixed_argument(module, op, ty, index).unwrap_or(given);
-            require!(
-                given == needed,
-                "argument {} of `{name}` is {given}, not {needed}",
-                index + 1
-            );
-        }
-        if let Some(rule) = typing::misuse(op, ty, &types) {
-            return Err(format!("`{name}` {rule}"));
+            _ => check_typing(op, ty, &types)?,
         }
         match op {
             Op::ThreadLocal(symbol) => self.symbol(symbol, true)?,
             Op::VaStart => require!(function.signature.variadic, "`va_start` needs `...`"),
-            Op::SecondResult => {
-                let follows = self.homes[args[0]] == Some((block, place - 1));
-                require!(
-                    matches!(function.op(args[0]), Op::Call(sig)
-                        if follows && function.callees[sig].results.get(1) == Some(&ty)),
-                    "`second_result` must stand right after a call whose second result is {ty}"
-                );
+            Op::Lookup(table) => check_type(op.name(), 0, ty, table.ty().into())?,
+            Op::Result(index) => {
+                let before = function.blocks[block].body[..place as usize - 1].last();
+                let follows = before.is_some_and(|&before| match function.op(before) {
+                    Op::Result(earlier) => earlier < index && function.args(before) == args,
+                    _ => before == args[0],
+                });
+                require!(follows, "`result` stands right after its node, in rising order");
+                let results = function.result_types(module, args[0]);
+                let Some(&result) = results.get(usize::from(index)).filter(|_| index > 0) else {
+                    return Err(format!(
+                        "`{}` has no further result {index}",
+                        function.op(args[0]).name()
+                    ));
+                };
+                check_type(op.name(), 0, ty, result.into())?;
             }
             _ => {}
         }
@@ -281,6 +282,43 @@ fn expect_types(what: &str, needed: &[Type], given: &[Type]) -> Result<(), Strin
     Ok(())
 }
 
-fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+fn check_arity(name: &str, needed: usize, given: usize) -> Result<(), String> {
+    let plural = if needed == 1 { "" } else { "s" };
+    require!(given == needed, "`{name}` takes {needed} argument{plural}, not {given}");
+    Ok(())
+}
+
+/// Checks the result, at place 0, or an argument.
+fn check_type(name: &str, place: usize, given: Type, needed: TypeSet) -> Result<(), String> {
+    match place {
+        _ if needed.contains(given) => Ok(()),
+        0 => Err(format!("`{name}` gives {needed}, not {given}")),
+        _ => Err(format!("argument {place} of `{name}` is {given}, not {needed}")),
+    }
+}
+
+fn check_typing(op: Op, result: Type, args: &[Type]) -> Result<(), String> {
+    let name = op.name();
+    check_arity(name, op.arity().unwrap_or(result.lanes() as usize), args.len())?;
+    let at = |place: usize| if place == 0 { result } else { args[place - 1] };
+    for rule in op.typing().rules_for(args.len()) {
+        match rule {
+            Rule::Is(place, types) => check_type(name, place, at(place), types)?,
+            Rule::Related(first, relation, second) if !relation.holds(at(first), at(second)) => {
+                if let Some(only) = relation.narrow(TypeSet::VALUES, at(second).into()).0.only() {
+                    check_type(name, first, at(first), only.into())?;
+                }
+                let [first, second] = [first, second].map(|place| match place {
+                    0 => format!("the result ({result})"),
+                    _ => format!("argument {place} ({})", at(place)),
+                });
+                return Err(format!(
+                    "in `{name}`, {first} must have {} {second}",
+                    relation.describe()
+                ));
+            }
+            Rule::Related(..) => {}
+        }
+    }
+    Ok(())
 }

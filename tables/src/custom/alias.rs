@@ -42,7 +42,7 @@ impl<'r> Tables<'r> {
         let all = 0..instruction.operands.len();
         let has_tied = result.args().len() == all.len();
         let indices: Vec<usize> =
-            all.filter(|&it| has_tied || instruction.tied != Some(it as u8)).collect();
+            all.filter(|&it| has_tied || instruction.tied() != Some(it as u8)).collect();
         if indices.len() != result.args().len() {
             let (name, given) = (instruction.name, result.args().len());
             return Err(record
@@ -125,7 +125,7 @@ impl<'r> Tables<'r> {
                     )
                     .0
                 };
-                let kinds: Vec<u16> = spelling.operands.iter().map(kind).collect();
+                let kinds: Vec<u64> = spelling.operands.iter().map(kind).collect();
                 if let Some(owner) =
                     owners.insert((syntax, spelling.mnemonic.to_ascii_lowercase(), kinds), name)
                 {
@@ -143,7 +143,7 @@ impl<'r> Tables<'r> {
 
 fn check_real_operands(record: Record<'_>, instruction: &Instruction) -> Result<(), Error> {
     for (index, operand) in instruction.operands.iter().enumerate() {
-        let is_written = operand.positions != 0 || instruction.tied == Some(index as u8);
+        let is_written = operand.positions != 0 || instruction.tied() == Some(index as u8);
         if !(is_written
             && matches!(operand.kind, OperandKind::InClass(_) | OperandKind::Immediate(..)))
         {

@@ -59,7 +59,7 @@ impl<'r> Tables<'r> {
                 OperandKind::Immediate(min, max) => CustomKind::Immediate { min, max },
                 _ => CustomKind::Memory,
             },
-            tied: (instruction.tied == Some(index as u8)).then_some(0),
+            tied: instruction.operands[index].tied,
         };
         Ok(Custom {
             instruction: id as u32,
@@ -84,7 +84,7 @@ impl<'r> Tables<'r> {
         record: Record<'r>,
         instruction: &Instruction,
     ) -> Result<Vec<Type>, Error> {
-        if !instruction.has_output {
+        if instruction.outputs != 1 {
             return Err(record
                 .error("a custom instruction has one output")
                 .with_note("write (outs GR32:$dst) or (outs GR64:$dst)"));
@@ -143,7 +143,7 @@ impl<'r> Tables<'r> {
                 step.inputs.iter().zip(&custom.types[1..]).filter_map(argument).collect();
             let count = step.inputs.len();
             if pattern.tests.len() == 1 + count
-                && intrinsic.result == custom.types[0]
+                && intrinsic.results[..] == custom.types[..1]
                 && (0..count as u8).all(|index| arguments.contains(&index))
             {
                 custom.intrinsic.get_or_insert_with(|| (id, arguments.into_iter().collect()));

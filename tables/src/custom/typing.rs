@@ -47,7 +47,7 @@ fn whole(ty: Type) -> Type {
 }
 
 fn integer_types() -> TypeSet {
-    TypeSet::matching(|ty| ty.lane().is_int() && ty.bits() <= 64)
+    TypeSet::matching(|ty| ty.lane().is_int() && ty.bits() <= 64 && ty != Type::V2I8)
 }
 
 impl Rule {

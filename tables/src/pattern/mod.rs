@@ -122,22 +122,18 @@ fn instruction_rules<'r>(
         let mut source = Tree::new(dag, None)?;
         let mut types = None;
         if source.is("set") {
-            let output = instruction
-                .operands
-                .first()
-                .filter(|_| instruction.has_output)
-                .map(|output| output.name);
-            let Some([target, value]) = <[Tree<'r>; 2]>::try_from(source.children)
-                .ok()
-                .filter(|[target, _]| target.name == output)
-            else {
-                return Err(format!(
-                    "`set` takes the output, ${}, and then one value",
-                    output.unwrap_or("dst")
-                )
-                .into());
+            let outputs = &instruction.operands[..instruction.outputs.into()];
+            let mut targets = source.children;
+            let is_right = |targets: &[Tree<'r>]| {
+                !outputs.is_empty()
+                    && targets.iter().map(|it| it.name).eq(outputs.iter().map(|it| Some(it.name)))
             };
-            (types, source) = (target.leaf_types(tables), value);
+            let Some(value) = targets.pop().filter(|_| is_right(&targets)) else {
+                let names: Vec<_> = outputs.iter().map(|output| output.name).collect();
+                let names = if names.is_empty() { "dst".to_owned() } else { names.join(", $") };
+                return Err(format!("`set` takes the output, ${names}, and then one value").into());
+            };
+            (types, source) = (targets[0].leaf_types(tables), value);
         }
         Ok(Rule { source, results: vec![result.clone()], types, condition: None })
     };

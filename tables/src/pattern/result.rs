@@ -2,7 +2,6 @@
 
 use super::source::Source;
 use super::tree::{Head, Tree};
-use super::typing::describe;
 use super::{Fault, MAX_PATTERN_NODES};
 use crate::{
     Bank, Check, Input, Instruction, InstructionId, Operand, OperandKind, RegisterId, Step, Table,
@@ -39,7 +38,7 @@ pub(super) fn read<'r>(
     match last {
         Some((_, Some(types))) => steps.source.restrict(0, types, "the pattern's result")?,
         Some((Input::Leaf(leaf), None)) => {
-            steps.source.relations.push((super::typing::Relation::Same, 0, leaf.into()))
+            steps.source.relations.push((tdcc_ir::Relation::Same, 0, leaf.into()))
         }
         _ => {
             return Err(format!(
@@ -47,6 +46,23 @@ pub(super) fn read<'r>(
                 steps.source.trees[0]
             )
             .into());
+        }
+    }
+    let outputs = match last {
+        Some((Input::Output(step), _)) => {
+            let instruction =
+                &tables.instructions[steps.steps[usize::from(step)].instruction as usize];
+            instruction.operands.get(1..instruction.outputs.into()).unwrap_or_default()
+        }
+        _ => &[],
+    };
+    for (index, &wanted) in steps.source.further_results.iter().enumerate() {
+        if outputs.get(index).is_none_or(|it| (tables.operand_types(it.kind) & wanted).is_empty()) {
+            let (tree, number) = (steps.source.trees[0], index + 2);
+            let message = format!(
+                "result {number} of `{tree}` is {wanted}, and the pattern's last instruction has no such output"
+            );
+            return Err(message.into());
         }
     }
     Ok((steps.steps, last.map(|(input, _)| input)))
@@ -63,7 +79,7 @@ impl<'r> Steps<'_, '_, 'r> {
             return Err(format!("a pattern emits at most {MAX_PATTERN_NODES} instructions").into());
         }
         self.steps.push(Step { instruction: id as InstructionId, inputs });
-        let output = instruction.operands.first().filter(|_| instruction.has_output);
+        let output = instruction.operands.first().filter(|_| instruction.outputs > 0);
         Ok(output.map(|output| {
             (
                 Input::Output(self.steps.len() as u8 - 1),
@@ -94,8 +110,9 @@ impl<'r> Steps<'_, '_, 'r> {
                 return self.register_input(tree, instruction, operand);
             }
             (OperandKind::Immediate(min, max), head, check) => {
-                let widest =
-                    test.and_then(|test| test.types.iter().map(Type::bits).max()).unwrap_or(64);
+                let widest = test
+                    .and_then(|test| test.types.iter().map(|ty| ty.lane().bits()).max())
+                    .unwrap_or(64);
                 let limit = i64::MAX >> (64 - widest);
                 let input = match (head, check) {
                     (_, Some(Check::InRange(low, high)))
@@ -156,7 +173,7 @@ impl<'r> Steps<'_, '_, 'r> {
             .filter(|_| tree.name.is_none())
             .and_then(|record| self.tables.row(Table::Register, record));
         let outcome = match physical {
-            Some(id) if self.is_reserved(tree.record()) && instruction.tied.is_none() => {
+            Some(id) if self.is_reserved(tree.record()) && instruction.tied().is_none() => {
                 Ok(Input::Physical(id as RegisterId))
             }
             Some(_) => Err(format!(
@@ -169,7 +186,7 @@ impl<'r> Steps<'_, '_, 'r> {
                         self.source.restrict(leaf.into(), wanted, instruction.name)?
                     }
                     (_, Some(types)) if types.0 & wanted.0 == 0 => {
-                        let (types, wanted) = (describe(types), describe(wanted));
+                        let (types, wanted) = (types.to_string(), wanted.to_string());
                         return Err(format!(
                             "type mismatch: `{tree}` is {types}, but {} needs {wanted}",
                             instruction.name

@@ -1,9 +1,9 @@
 //! The side of a pattern that is matched, flattened to tests.
 
 use super::tree::{Head, Tree};
-use super::typing::Relation;
 use super::{Fault, MAX_PATTERN_NODES};
 use crate::{Check, Table, Tables, Test, Type, TypeSet, value_type};
+use tdcc_ir::{Op, Relation, Rule};
 use tdgen::Record;
 
 pub(super) struct Source<'t, 'r> {
@@ -13,10 +13,8 @@ pub(super) struct Source<'t, 'r> {
     pub relations: Vec<(Relation, usize, usize)>,
     /// The operations at which it can match.
     pub roots: Vec<&'r str>,
-}
-
-fn any_value() -> TypeSet {
-    TypeSet::matching(|ty| ty != Type::Void)
+    /// The types of the root's results after the first.
+    pub further_results: Vec<TypeSet>,
 }
 
 impl<'t, 'r> Source<'t, 'r> {
@@ -26,6 +24,7 @@ impl<'t, 'r> Source<'t, 'r> {
             trees: Vec::new(),
             relations: Vec::new(),
             roots: Vec::new(),
+            further_results: Vec::new(),
         };
         source.add(tables, tree)?;
         Ok(source)
@@ -48,8 +47,8 @@ impl<'t, 'r> Source<'t, 'r> {
     fn add(&mut self, tables: &Tables<'r>, tree: &'t Tree<'r>) -> Result<usize, Fault> {
         let is_root = self.tests.is_empty();
         let (check, types) = match tree.head {
-            Head::Any => (Check::AnyValue, any_value()),
-            Head::Number(number) => (Check::IsNumber(number), any_value()),
+            Head::Any => (Check::AnyValue, TypeSet::VALUES),
+            Head::Number(number) => (Check::IsNumber(number), TypeSet::VALUES),
             Head::Record(_) if let Some(types) = tree.leaf_types(tables) => {
                 (Check::AnyValue, types)
             }
@@ -67,17 +66,18 @@ impl<'t, 'r> Source<'t, 'r> {
                     return Ok(index);
                 }
             }
-            Head::Record(record) if record.is_a("ImmOperand") => (
-                Check::InRange(record.int("Min")?, record.int("Max")?),
-                TypeSet::matching(|ty| ty.lane().is_int()),
-            ),
+            Head::Record(record) if record.is_a("ImmOperand") => {
+                (Check::InRange(record.int("Min")?, record.int("Max")?), TypeSet::INT_LANES)
+            }
             Head::Record(record) if record.is_a("ComplexLeaf") => {
                 if is_root {
                     self.roots = record.strings("Roots")?;
                 }
                 match record.name() {
-                    "cond" => (Check::AsCondition, TypeSet::matching(Type::is_int)),
-                    "constant_pool" => (Check::Pooled, TypeSet::matching(|ty| ty.bits() >= 32)),
+                    "cond" => (Check::AsCondition, TypeSet::INTS),
+                    "constant_pool" => {
+                        (Check::Pooled, TypeSet::matching(|ty| ty.bits() >= 32 || ty.is_vector()))
+                    }
                     _ => (
                         Check::AsAddress,
                         record
@@ -145,12 +145,16 @@ impl<'t, 'r> Source<'t, 'r> {
             }
         };
 
-        let profile = record.is_a("SDNode").then(|| record.def("TypeProfile")).transpose()?;
+        let has_profile = record.is_a("SDNode") && !record.is_a("IRNode");
+        let profile = has_profile.then(|| record.def("TypeProfile")).transpose()?;
+        let op = if intrinsic.is_none() { Op::from_name(record.string("Opcode")?) } else { None };
         let signature = intrinsic.map(|id| tables.intrinsics[id]);
-        let has_result = match (profile, signature) {
-            (Some(profile), None) => profile.int("NumResults")? > 0,
-            _ => signature.is_some_and(|signature| signature.result != Type::Void),
-        };
+        let results = signature.map_or(&[][..], |signature| signature.results.0);
+        let has_result = op.map_or(!results.is_empty(), |op| op.typing().has_result());
+        if self.tests.is_empty() {
+            self.further_results.extend(op.and_then(Op::parts).map(|_| TypeSet::INTS));
+            self.further_results.extend(results.iter().skip(1).map(|&ty| TypeSet::from(ty)));
+        }
         if !has_result && !self.tests.is_empty() {
             return Err(
                 format!("`{}` gives no value, so it cannot be an operand", record.name()).into()
@@ -159,35 +163,47 @@ impl<'t, 'r> Source<'t, 'r> {
         let index = self.push(
             tree,
             check,
-            if has_result { any_value() } else { TypeSet::from_iter([Type::Void]) },
+            if has_result { TypeSet::VALUES } else { TypeSet::from_iter([Type::Void]) },
         )?;
-        let mut values = Vec::from_iter(has_result.then_some(index));
-        let is_shift = profile.is_some_and(|profile| profile.name() == "SDTIntShiftOp");
-        for (position, child) in tree.children.iter().enumerate() {
-            values.push(match (is_shift, position) {
-                (true, 1) => self.add_count(tables, child)?,
-                _ => self.add(tables, child)?,
+        let mut places = vec![index];
+        let has_shift_profile = profile.is_some_and(|profile| profile.name() == "SDTIntShiftOp");
+        for child in &tree.children {
+            let count = Rule::Related(places.len(), Relation::CountFor, 0);
+            let is_count = op.is_some_and(|op| op.typing().rules.contains(&count))
+                || has_shift_profile && places.len() == 2;
+            places.push(if is_count {
+                self.add_count(tables, child)?
+            } else {
+                self.add(tables, child)?
             });
+        }
+        // A profile counts every result, and then the operands. Further results have no test.
+        let values = &places[usize::from(!has_result)..];
+
+        if let Some(op) = op {
+            tree.expect_operands(op.arity().unwrap_or(tree.children.len()))?;
+            self.apply_typing(op, &places)?;
         }
 
         if let Some(signature) = signature {
             tree.expect_operands(signature.params.len())?;
-            let types = has_result
-                .then_some(signature.result)
+            let types = results
+                .first()
+                .copied()
                 .into_iter()
                 .chain(signature.params.iter().map(|&(ty, _)| ty));
             for (&value, ty) in values.iter().zip(types) {
                 self.restrict(value, TypeSet::from_iter([ty]), linked.name())?;
             }
         }
-        if let Some(profile) = profile {
+        if let Some(profile) = profile.filter(|_| results.len() <= 1) {
             tree.expect_operands(
                 usize::try_from(profile.int("NumOperands")?).unwrap_or(usize::MAX),
             )?;
             profile
                 .defs("Constraints")?
                 .into_iter()
-                .try_for_each(|constraint| self.constrain(record, constraint, &values))?;
+                .try_for_each(|constraint| self.constrain(record, constraint, values))?;
         }
         Ok(index)
     }

@@ -3,45 +3,8 @@
 use super::Fault;
 use super::source::Source;
 use crate::{Check, Type, TypeSet, value_type};
+use tdcc_ir::{Op, Relation, Rule};
 use tdgen::Record;
-
-/// How the type of one value must compare with that of another.
-#[derive(Clone, Copy)]
-pub(super) enum Relation {
-    Same,
-    SameSize,
-    Smaller,
-}
-
-impl Relation {
-    fn holds(self, first: Type, second: Type) -> bool {
-        match self {
-            Relation::Same => first == second,
-            Relation::SameSize => first != second && first.bits() == second.bits(),
-            Relation::Smaller => {
-                first.bits() < second.bits() && first.is_vector() == second.is_vector()
-            }
-        }
-    }
-
-    fn describe(self) -> &'static str {
-        match self {
-            Relation::Same => "the same type as",
-            Relation::SameSize => "another type of the same size as",
-            Relation::Smaller => "a narrower type than",
-        }
-    }
-}
-
-pub(super) fn describe(types: TypeSet) -> String {
-    match types.iter().map(Type::name).collect::<Vec<_>>() {
-        names if names.len() > 4 && types.iter().all(|ty| ty.lane().is_int()) => {
-            "an integer".to_owned()
-        }
-        names if names.len() > 6 => "any value".to_owned(),
-        names => names.join(" or "),
-    }
-}
 
 impl<'r> Source<'_, 'r> {
     /// Leaves a test only these of its types, because `demander` says so.
@@ -52,10 +15,22 @@ impl<'r> Source<'_, 'r> {
             let tree = self.trees[index];
             return Err(format!(
                 "type mismatch: `{tree}` is {}, but {demander} needs {}",
-                describe(had),
-                describe(types)
+                had, types
             )
             .into());
+        }
+        Ok(())
+    }
+
+    /// Applies the rules of an operation, whose result and arguments are these tests.
+    pub fn apply_typing(&mut self, op: Op, places: &[usize]) -> Result<(), Fault> {
+        for rule in op.typing().rules_for(places.len() - 1) {
+            match rule {
+                Rule::Is(place, types) => self.restrict(places[place], types, op.name())?,
+                Rule::Related(first, relation, second) => {
+                    self.relations.push((relation, places[first], places[second]))
+                }
+            }
         }
         Ok(())
     }
@@ -80,8 +55,8 @@ impl<'r> Source<'_, 'r> {
         if constraint.is_a("SDTCisRelation") {
             let relation = match () {
                 _ if constraint.is_a("SDTCisSameAs") => Relation::Same,
-                _ if constraint.is_a("SDTCisSameSizeAs") => Relation::SameSize,
-                _ => Relation::Smaller,
+                _ if constraint.is_a("SDTCisSameSizeAs") => Relation::Bitcast,
+                _ => Relation::Narrower,
             };
             self.relations.push((relation, index, value("OtherOperandNum")?));
             return Ok(());
@@ -90,8 +65,8 @@ impl<'r> Source<'_, 'r> {
             _ if constraint.is_a("SDTCisVT") => {
                 TypeSet::from_iter([value_type(constraint.def("VT")?)?])
             }
-            _ if constraint.is_a("SDTCisFP") => TypeSet::matching(Type::is_float),
-            _ => TypeSet::matching(|ty| ty.lane().is_int()),
+            _ if constraint.is_a("SDTCisFP") => TypeSet::FLOAT_LANES,
+            _ => TypeSet::INT_LANES,
         };
         self.restrict(index, types, node.name())
     }
@@ -101,21 +76,10 @@ impl<'r> Source<'_, 'r> {
         while std::mem::take(&mut changed) {
             for &(relation, first, second) in &self.relations {
                 let (left, right) = (self.tests[first].types, self.tests[second].types);
-                let (new_left, new_right): (TypeSet, TypeSet) = match relation {
-                    Relation::Same => (TypeSet(left.0 & right.0), TypeSet(left.0 & right.0)),
-                    _ => (
-                        left.iter()
-                            .filter(|&ty| right.iter().any(|other| relation.holds(ty, other)))
-                            .collect(),
-                        right
-                            .iter()
-                            .filter(|&ty| left.iter().any(|other| relation.holds(other, ty)))
-                            .collect(),
-                    ),
-                };
+                let (new_left, new_right) = relation.narrow(left, right);
                 if new_left.0 == 0 {
                     let [first, second] = [(first, left), (second, right)]
-                        .map(|(at, types)| format!("`{}` ({})", self.trees[at], describe(types)));
+                        .map(|(at, types)| format!("`{}` ({})", self.trees[at], types));
                     return Err(format!(
                         "type mismatch: {first} must have {} {second}",
                         relation.describe()
@@ -128,13 +92,13 @@ impl<'r> Source<'_, 'r> {
         }
         for (test, tree) in self.tests.iter().zip(&self.trees) {
             let fits = |ty: Type, number: i64| {
-                ty.signed(number) == number || ty.unsigned(number) as i64 == number
+                ty.lane().signed(number) == number || ty.lane().unsigned(number) as i64 == number
             };
             if matches!(test.check, Check::IsNumber(number) if !test.types.iter().any(|ty| fits(ty, number)))
             {
                 return Err(format!(
                     "this pattern can never match: {tree} does not fit {}",
-                    describe(test.types)
+                    test.types
                 )
                 .into());
             }

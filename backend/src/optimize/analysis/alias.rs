@@ -157,7 +157,6 @@ impl<'a> Aliases<'a> {
     pub fn written(&self, function: &Function, value: Value) -> Option<Write> {
         Some(match (function.op(value), function.args(value)) {
             _ if function.nodes[value].effect() != Effect::Writes => return None,
-            (Op::SecondResult, _) => return None,
             (Op::Store, &[stored, to]) => {
                 Write::Only(self.access(function, to, Some(function.ty(stored).bytes())))
             }

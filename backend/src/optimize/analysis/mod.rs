@@ -46,7 +46,7 @@ pub fn direct_callee(function: &Function, value: Value) -> Option<Symbol> {
 /// Roughly how many instructions `value` becomes.
 pub fn size_of(function: &Function, value: Value) -> usize {
     match function.op(value) {
-        Op::Trunc | Op::Zext | Op::SecondResult | Op::Barrier => 0,
+        Op::Trunc | Op::Zext | Op::Result(_) | Op::Barrier => 0,
         Op::Add if function.as_const(function.args(value)[1]).is_some() => 0,
         Op::Call(_) | Op::MemCopy | Op::MemMove | Op::MemSet => 2 + function.args(value).len(),
         _ => 1,

@@ -226,7 +226,7 @@ impl Simplifier<'_> {
     /// Puts a constant on the right, where the rules look for it.
     fn order_arguments(&self, op: Op, args: &mut [Value]) -> Op {
         let rank = |value| match self.op(value) {
-            Op::Const(_) => 2,
+            Op::Const(_) | Op::Vector(_) => 2,
             op => u8::from(op.is_constant()),
         };
         if !(op.is_commutative() || matches!(op, Op::Compare(_))) || rank(args[0]) <= rank(args[1])
@@ -247,12 +247,15 @@ impl Simplifier<'_> {
         {
             return Some(self.constant(ty, bits));
         }
-        if self.depth == MAX_RULE_DEPTH || ty.is_vector() {
+        if self.depth == MAX_RULE_DEPTH
+            || ty.is_vector()
+            || args.first().is_some_and(|&it| self.ty(it).is_vector())
+        {
             return None;
         }
         self.depth += 1;
         let result = match (op, args) {
-            (Op::Intrinsic(_), _) => None,
+            (Op::Intrinsic(..) | Op::Result(_), _) => None,
             (Op::Compare(cond), &[left, right]) => self.compare_rules(cond, left, right),
             (Op::Select, &[condition, yes, no]) => self.select_rules(ty, condition, yes, no),
             (_, &[value]) => self.unary_rules(op, ty, value),
@@ -322,7 +325,7 @@ impl Simplifier<'_> {
     }
 
     fn constant(&mut self, ty: Type, bits: i64) -> Value {
-        self.intern(Op::Const(ty.signed(bits)), ty)
+        self.intern(Op::constant(ty, bits as u128), ty)
     }
 
     fn intern(&mut self, op: Op, ty: Type) -> Value {

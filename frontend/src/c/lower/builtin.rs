@@ -25,7 +25,7 @@ impl Lowering<'_, '_> {
             (Builtin::Op(op), _) => self.operation(op, &values, ty),
             (Builtin::Intrinsic(id, line), _) => {
                 let outer = std::mem::replace(&mut b.line.number, line);
-                let value = self.operation(Op::Intrinsic(id), &values, ty);
+                let value = self.operation(self.sema.module.intrinsic_op(id), &values, ty);
                 self.b.line.number = outer;
                 value
             }

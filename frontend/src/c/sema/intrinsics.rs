@@ -25,7 +25,12 @@ fn prototype(intrinsic: &Intrinsic) -> Option<Prototype> {
     let param =
         |param: &IntrinsicParam| if param.immediate { Some(Ty::INT) } else { c_type(param.ty) };
     let params = intrinsic.params.iter().map(param).collect::<Option<_>>()?;
-    Some(Prototype { result: c_type(intrinsic.result)?, params, variadic: false, unchecked: false })
+    Some(Prototype {
+        result: c_type(intrinsic.result())?,
+        params,
+        variadic: false,
+        unchecked: false,
+    })
 }
 
 impl Sema<'_> {

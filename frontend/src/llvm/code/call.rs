@@ -1,7 +1,7 @@
 //! The syntax of `call`, and the inline assembly that needs no assembler.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Op, Type};
+use tdcc_ir::Op;
 
 use super::{Operand, Reader};
 use crate::llvm::Result;
@@ -103,8 +103,8 @@ impl Reader<'_> {
         let instruction = self.module.intrinsics.iter().find(|(_, known)| is_meant(known.assembly));
         let is_tied = constraints.split(|&byte| byte == b',').nth(1) == Some(b"0");
         match (instruction, &args[..], result) {
-            (Some((id, known)), [], Ty::Void) if known.result == Type::Void => {
-                self.b.effect(Op::Intrinsic(id), &[])
+            (Some((id, known)), [], Ty::Void) if known.results.is_empty() => {
+                self.b.effect(Op::Intrinsic(id, known.effects), &[])
             }
             (_, _, Ty::Void) if text.is_empty() => self.b.effect(Op::Barrier, &[]),
             (_, [input], _) if text.is_empty() && is_tied && input.ty == result => {

@@ -99,15 +99,15 @@ impl Reader<'_> {
                 values.push(arg.value());
             }
         }
-        let has_result = is_exactly(result, known.result)
-            && (result == Ty::Void) == (known.result == Type::Void);
+        let has_result = is_exactly(result, known.result())
+            && (result == Ty::Void) == (known.result() == Type::Void);
         if !has_result || values.len() != known.params.len() || args.len() != values.len() {
             let params: Vec<_> = known.params.iter().map(|param| param.ty.name()).collect();
             let message = format!(
                 "`{}` takes ({}) and gives {}",
                 known.builtin,
                 params.join(", "),
-                known.result
+                known.result()
             );
             let mut error = self.cursor.error(self.start, message);
             error.notes.push(
@@ -115,7 +115,7 @@ impl Reader<'_> {
             );
             return Err(error);
         }
-        let value = self.b.push(Op::Intrinsic(id), known.result, &values);
+        let value = self.b.push(Op::Intrinsic(id, known.effects), known.result(), &values);
         Ok(if result == Ty::Void { Operand::void() } else { Operand::new(result, value) })
     }
 
