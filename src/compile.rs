@@ -144,7 +144,7 @@ impl<'f> Compiler<'f> {
 
     /// The IR of a source, as its front end gives it.
     fn read(&self, Text { name, language, bytes }: Text) -> Result<Module> {
-        let empty = Module::new(self.machine.intrinsics());
+        let empty = self.machine.empty_module();
         let located = |error| Error::in_source(name.clone(), &bytes, error);
         let mut module = match language {
             Language::Tir => {

@@ -3,7 +3,7 @@
 
 mod support;
 
-use std::fmt::Write;
+use std::{fmt::Write, sync::LazyLock};
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -32,6 +32,20 @@ const SCALARS: [&str; 16] = [
     "__int128",
 ];
 
+/// Those on which only gcc is sure to agree.
+const GCC_SCALARS: [&str; 6] = [
+    "_Complex long double",
+    "_Complex float",
+    "_Complex double",
+    "_Complex short",
+    "_Complex int",
+    "char",
+];
+
+/// Whether `cc` is gcc. Where clang differs, tdcc follows gcc, so with clang those cases are left out.
+static IS_GCC: LazyLock<bool> =
+    LazyLock::new(|| !Sandbox::new().run("cc", &["--version"]).success().contains("clang"));
+
 /// A type, with the path from one of its values to each scalar that it holds.
 #[derive(Clone)]
 struct CType {
@@ -40,35 +54,49 @@ struct CType {
 }
 
 fn scalar(random: &mut Rng) -> CType {
-    CType { name: random.choice(SCALARS).unwrap().into(), leaves: vec![String::new()] }
+    let names = if *IS_GCC && random.u8(..5) == 0 { &GCC_SCALARS[..] } else { &SCALARS };
+    CType { name: random.choice(names).unwrap().to_string(), leaves: vec![String::new()] }
 }
 
 /// Appends the definition of a new record, whose members may be earlier ones.
 fn record(random: &mut Rng, earlier: &[CType], header: &mut String) -> CType {
-    let is_union = random.u8(..5) == 0;
+    let is_union = random.u8(..4) == 0;
     let name = format!("{} r{}", if is_union { "union" } else { "struct" }, earlier.len());
     let (mut members, mut leaves) = (String::new(), Vec::new());
     for index in 0..random.choice([0, 1, 1, 2, 2, 2, 3, 3, 4]).unwrap() {
         let small: Vec<_> = earlier.iter().filter(|ty| ty.leaves.len() < 4).collect();
-        let inner = random.choice(small).filter(|_| random.u8(..4) == 0).cloned();
+        let inner = random.choice(small).filter(|_| random.u8(..3) == 0).cloned();
         let mut ty = inner.unwrap_or_else(|| scalar(random));
-        let (suffix, elements) = match random.u8(..10) {
+        let (base, bits) =
+            random.choice([("char", 8), ("short", 16), ("unsigned", 32), ("long", 64)]).unwrap();
+        let width = if random.bool() { random.u8(1..=bits) } else { bits >> random.u8(..2) };
+        let (suffix, elements) = match random.u8(..if *IS_GCC { 14 } else { 11 }) {
             0 => ("[2]".into(), vec!["[0]", "[1]"]),
             1 => ("[3]".into(), vec!["[0]", "[1]", "[2]"]),
             2 => {
-                ty = CType { name: "unsigned".into(), leaves: vec![String::new()] };
-                (format!(" : {}", random.u8(8..=32)), vec![""])
+                ty = CType { name: base.into(), leaves: vec![String::new()] };
+                (format!(" : {width}"), vec![""])
+            }
+            11 => ("[0]".into(), Vec::new()),
+            12 | 13 => {
+                write!(members, "{base} : {}; ", if random.u8(..3) == 0 { 0 } else { width })
+                    .unwrap();
+                continue;
             }
             _ => (String::new(), vec![""]),
         };
         write!(members, "{} m{index}{suffix}; ", ty.name).unwrap();
-        if !is_union || leaves.is_empty() {
-            for element in elements {
-                leaves.extend(ty.leaves.iter().map(|leaf| format!(".m{index}{element}{leaf}")));
-            }
+        if is_union && !leaves.is_empty() && random.bool() {
+            continue;
+        } else if is_union {
+            leaves.clear();
+        }
+        for element in elements {
+            leaves.extend(ty.leaves.iter().map(|leaf| format!(".m{index}{element}{leaf}")));
         }
     }
-    let attribute = ["packed", "aligned(16)", "aligned(32)"].get(random.usize(..16)).unwrap_or(&"");
+    let attributes = ["packed", "packed", "aligned(16)", "aligned(32)"];
+    let attribute = attributes.get(random.usize(..16)).unwrap_or(&"");
     writeln!(header, "{name} {{ {members}}} __attribute__(({attribute}));").unwrap();
     CType { name, leaves }
 }
@@ -77,7 +105,8 @@ fn record(random: &mut Rng, earlier: &[CType], header: &mut String) -> CType {
 fn fill_and_check(random: &mut Rng, ty: &CType, variable: &str) -> (String, String) {
     let (mut fill, mut check) = (format!("{} {variable}; ", ty.name), String::new());
     for leaf in &ty.leaves {
-        let value = format!("((__int128){}L * {}L)", random.i64(..), random.i32(..));
+        let value =
+            format!("((__int128){}L * {}L + {}i)", random.i64(..), random.i32(..), random.u8(..));
         write!(fill, "{variable}{leaf} = {value}; ").unwrap();
         write!(check, "CHECK({variable}, {leaf}, {value}); ").unwrap();
     }
@@ -107,14 +136,18 @@ fn program(seed: u64) -> [String; 3] {
         let (mut params, mut args, mut fills, mut checks) =
             (Vec::new(), Vec::new(), String::new(), String::new());
         for index in 0..count {
-            let (ty, variable) = (any(random), format!("a{index}"));
+            // gcc's `va_start` disagrees with its own calls after a record that has only padding.
+            let suits = |ty: &CType| named == count || index >= named || !ty.leaves.is_empty();
+            let ty = std::iter::repeat_with(|| any(random)).find(suits).unwrap();
+            let variable = format!("a{index}");
             let (fill, check) = fill_and_check(random, &ty, &variable);
             if index < named {
                 params.push(format!("{} {variable}", ty.name));
             } else {
                 let promoted = match &ty.name[..] {
                     "float" => "double",
-                    "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" => "int",
+                    "_Bool" | "char" | "signed char" | "unsigned char" | "short"
+                    | "unsigned short" => "int",
                     other => other,
                 };
                 if index == named {
@@ -153,10 +186,12 @@ fn calls_work_in_both_directions() {
         for level in LEVELS {
             for [ours, theirs] in [["callees.c", "callers.o"], ["callers.c", "callees.o"]] {
                 let outcome = sandbox.tdcc_and_run(&[level, ours, theirs]);
+                let name = format!(" {}(", outcome.stdout.split(' ').next().unwrap());
+                let failed = callees.lines().find(|line| line.contains(&name)).unwrap_or("");
                 assert_eq!(
                     (outcome.status, &*outcome.stdout),
                     (0, "done\n"),
-                    "seed {seed}: {ours} {level}\n{header}"
+                    "seed {seed}: {ours} {level}\n{failed}\n{header}"
                 );
             }
         }

@@ -8,7 +8,7 @@ mod errors;
 mod limits;
 
 use rayon::prelude::*;
-use support::{Sandbox, files_in, repo};
+use support::{LEVELS, Sandbox, files_in, repo};
 use tdcc_backend::Machine;
 use tdcc_frontend::c;
 use tdcc_ir as ir;
@@ -21,7 +21,7 @@ fn compile(text: impl AsRef<[u8]>) -> Result<ir::Module, Box<c::Error>> {
     let text = text.as_ref();
     let run = || {
         let options = c::Options { optimize: true, ..c::Options::default() };
-        let empty = ir::Module::new(Machine::builtin().intrinsics());
+        let empty = Machine::builtin().empty_module();
         let module = c::compile(text, "test.i", &options, empty, &mut Vec::new())?;
         ir::verify(&module).unwrap_or_else(|error| panic!("{error}"));
         Ok(module)
@@ -35,15 +35,35 @@ fn compile(text: impl AsRef<[u8]>) -> Result<ir::Module, Box<c::Error>> {
     })
 }
 
-/// Each program in `tests/c` may name its flags in its first line.
+/// What builds a program, which may name its flags in its first line.
+fn arguments(path: &std::path::Path) -> Vec<String> {
+    let text = std::fs::read_to_string(path).unwrap();
+    let flags = text.lines().next().unwrap().strip_prefix("// flags:").unwrap_or("");
+    [path.to_str().unwrap(), "-lm"]
+        .into_iter()
+        .chain(flags.split_whitespace())
+        .map(String::from)
+        .collect()
+}
+
 #[test]
 fn programs_behave_as_with_gcc() {
     files_in(repo("tests/c"), "c").par_iter().for_each(|path| {
-        let text = std::fs::read_to_string(path).unwrap();
-        let flags = text.lines().next().unwrap().strip_prefix("// flags:").unwrap_or("");
-        let mut arguments = vec![path.to_str().unwrap(), "-lm"];
-        arguments.extend(flags.split_whitespace());
-        Sandbox::new().assert_agrees_with_cc(&arguments);
+        let arguments = arguments(path);
+        Sandbox::new()
+            .assert_agrees_with_cc(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
+    });
+}
+
+/// These check themselves, since not every `cc` has C23 or agrees with gcc.
+#[test]
+fn programs_pass_their_own_checks() {
+    files_in(repo("tests/c/checked"), "c").par_iter().for_each(|path| {
+        for level in LEVELS {
+            let arguments = [arguments(path), vec![level.into()]].concat();
+            let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+            assert_eq!(Sandbox::new().tdcc_and_run(&arguments).success(), "", "{arguments:?}");
+        }
     });
 }
 

@@ -18,4 +18,14 @@ def SysV {
   int StackAlignment = 16;
   // The bytes below the stack pointer that signal handlers leave alone.
   int RedZone = 128;
+
+  // A variadic function saves its IntArgs and then its FloatArgs, with this many bytes for each.
+  int SavedIntBytes = 8;
+  int SavedFloatBytes = 16;
+  // The offsets of the fields of a `va_list`, and its size.
+  int VaIntPosition = 0;
+  int VaFloatPosition = 4;
+  int VaStackArgs = 8;
+  int VaSaveArea = 16;
+  int VaListBytes = 24;
 }

@@ -4,6 +4,7 @@
 //! they need no dominance, and the selector folds or rebuilds them at each use. There are no
 //! aggregates: front ends split them into scalars and vectors, or keep them in memory.
 
+mod abi;
 mod builder;
 mod cfg;
 mod cond;
@@ -26,6 +27,7 @@ mod types;
 mod typing;
 mod verify;
 
+pub use abi::{Abi, RegisterBank};
 pub use builder::{Builder, Values};
 pub use cond::Cond;
 pub use constant::Table;

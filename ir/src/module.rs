@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Effects, Function, Op, Type};
+use super::{Abi, Effects, Function, Op, Type};
 
 /// A name that the linker may see.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -208,6 +208,8 @@ pub struct Module {
     pub files: Vec<String>,
     /// What the target offers, sorted by name.
     pub intrinsics: PrimaryMap<IntrinsicId, Intrinsic>,
+    /// How the target calls functions.
+    pub abi: Abi,
     /// Another optimiser has been over it, so ours only fits it to the code generator.
     pub is_optimized: bool,
     by_name: FxHashMap<String, Symbol>,

@@ -272,6 +272,7 @@ impl<'a> Printer<'a> {
             self.list(" -> ", &signature.results, "", |this, _, ty| write!(this.out, "{ty}"))?;
         }
         self.out.push_str(if signature.returns_f80 { " -> f80" } else { "" });
+        self.out.push_str(if signature.f80_pair { ", f80" } else { "" });
         self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })?;
         self.out.write_str(if signature.must_tail { " must_tail" } else { "" })
     }

@@ -17,6 +17,8 @@ pub struct Signature {
     /// The result is a `long double`, and `results` is empty. A call then takes one last argument,
     /// not among `params`, with the address to store it at; a return gives the address that holds it.
     pub returns_f80: bool,
+    /// With `returns_f80`: there are two, 16 bytes apart, as in a `_Complex long double`.
+    pub f80_pair: bool,
     /// The function takes `...`, or the call is to one that may.
     pub variadic: bool,
     /// The call may return again later, as `setjmp` does.
@@ -60,6 +62,11 @@ impl From<Type> for Param {
 }
 
 impl Signature {
+    /// Where each `long double` result lies from the address of the first.
+    pub fn f80_offsets(&self) -> &'static [i32] {
+        &[0, 16][..usize::from(self.returns_f80) + usize::from(self.f80_pair)]
+    }
+
     /// A signature whose arguments are all direct.
     pub fn new(params: &[Type], results: &[Type]) -> Signature {
         Signature {

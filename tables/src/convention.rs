@@ -1,7 +1,35 @@
 //! The calling convention, the condition codes and the instructions with a role.
 
 use super::{Condition, Convention, InstructionId, List, Roles, Table, Tables, leak, number};
+use tdcc_ir::{Abi, RegisterBank};
 use tdgen::{Error, Record};
+
+impl Convention {
+    /// What front ends need of it.
+    pub fn abi(&self) -> Abi {
+        let integers = RegisterBank {
+            arguments: self.int_args.len() as u32,
+            results: self.int_results.len() as u32,
+            saved_start: 0,
+            saved_bytes: self.saved_int_bytes,
+            position_field: self.va_int_position,
+        };
+        let floats = RegisterBank {
+            arguments: self.float_args.len() as u32,
+            results: self.float_results.len() as u32,
+            saved_start: integers.saved_at(integers.arguments),
+            saved_bytes: self.saved_float_bytes,
+            position_field: self.va_float_position,
+        };
+        Abi {
+            banks: [integers, floats],
+            stack_field: self.va_stack_args,
+            save_area_field: self.va_save_area,
+            va_list_bytes: self.va_list_bytes,
+            stack_alignment: self.stack_alignment,
+        }
+    }
+}
 
 impl<'r> Tables<'r> {
     pub(super) fn convention(&self) -> Result<Convention, Error> {
@@ -21,6 +49,13 @@ impl<'r> Tables<'r> {
             call_target: one("CallTarget")?,
             stack_alignment: number(record, "StackAlignment")?,
             red_zone: number(record, "RedZone")?,
+            saved_int_bytes: number(record, "SavedIntBytes")?,
+            saved_float_bytes: number(record, "SavedFloatBytes")?,
+            va_int_position: number(record, "VaIntPosition")?,
+            va_float_position: number(record, "VaFloatPosition")?,
+            va_stack_args: number(record, "VaStackArgs")?,
+            va_save_area: number(record, "VaSaveArea")?,
+            va_list_bytes: number(record, "VaListBytes")?,
         })
     }
 

@@ -378,6 +378,13 @@ pub struct Convention {
     pub call_target: RegisterId,
     pub stack_alignment: u32,
     pub red_zone: u32,
+    pub saved_int_bytes: u32,
+    pub saved_float_bytes: u32,
+    pub va_int_position: u32,
+    pub va_float_position: u32,
+    pub va_stack_args: u32,
+    pub va_save_area: u32,
+    pub va_list_bytes: u32,
 }
 
 /// The instructions that `Roles.td` names.

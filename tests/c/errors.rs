@@ -86,6 +86,11 @@ void f(int n) { __builtin_va_list l; @__builtin_va_start(l, n); } => takes `...`
 @_Static_assert(sizeof(int) == 8, "wide"); => static assertion failed: wide
 int x = @_Generic(1.0, int: 1); => no case for `double`
 _Alignas(@3) int x; => power of two
+int x __attribute__((unavailable("gone"))); int *p = &@x; => unavailable: gone
+_Complex double z; int f(void) { return z @< 1; } => `<` cannot take `_Complex double` and `int`
+int __attribute__((vector_size(8))) v; void f(void) { v @+ 1.5; } => `+` cannot take
+int __attribute__((vector_size(8))) v; int f(void) { return @(int)v; } => cannot be cast
+int f(void) { return @__builtin_cpu_supports("avx3"); } => does not know `avx3`
 int x = @09; => not a digit
 int x = @1lul; => no suffix
 double x = @1e+; => exponent
@@ -98,10 +103,12 @@ char *s = @“text”; => U+201C
 
 /// The same, for what gcc accepts.
 const UNSUPPORTED: &str = r#"
-_Complex double z; double f(void) { return @z; } => `_Complex double`
-_Float128 g(void); void f(void) { @g(); } => `_Float128`
-typedef int v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
-struct s { _Complex float z; }; void f(struct s @v) {} => `struct s`
+_Float16 g(void); void f(void) { @g(); } => `_Float16`
+typedef __int128 v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
+struct s { _Float16 z; }; void f(struct s @v) {} => `struct s`
+int x __attribute__((@alinged(8))); => did you mean `aligned`?
+void f(void) __attribute__((@ms_abi)); => the attribute `ms_abi`
+void f(void) __attribute__((@target("general-regs-only"))); => in `target`
 int f(int x) { @__asm__("inc %0" : "+r"(x)); return x; } => `asm` with operands
 static inline void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
 void f(void) { void @g(void) {} } => functions inside functions

@@ -8,7 +8,7 @@ use crate::samples;
 use crate::support::Sandbox;
 
 fn read(text: &[u8]) -> Result<Module, SourceError> {
-    tdcc_frontend::llvm::read(text, Module::new(Machine::builtin().intrinsics()))
+    tdcc_frontend::llvm::read(text, Machine::builtin().empty_module())
 }
 
 /// `text` has a `»` where the error must start.

@@ -9,8 +9,6 @@ use tdcc_ir::{Block, Function, Op, Passing, Sig, Signature, Type, Value};
 
 /// The stack gives each argument a multiple of this many bytes.
 const WORD: u32 = 8;
-/// The bytes that `va_list`'s save area has for each register, by bank.
-const SAVED_BYTES: [u32; 2] = [8, 16];
 
 /// Where a signature's arguments go.
 struct Placement {
@@ -106,19 +104,18 @@ impl Legalizer<'_> {
     }
 
     fn save_unnamed_registers(&mut self, placement: &Placement) {
-        let counts = self.machine.abi.args.each_ref().map(|registers| registers.len() as u32);
-        let starts = [0, counts[0] * SAVED_BYTES[0]];
-        let save_area = self.b.temporary(starts[1] + counts[1] * SAVED_BYTES[1], SAVED_BYTES[1]);
-        let offset = |bank: usize, index: u32| starts[bank] + index * SAVED_BYTES[bank];
-        for (bank, ty) in [Type::I64, Type::F64].into_iter().enumerate() {
-            for index in placement.registers_used[bank] as u32..counts[bank] {
+        let banks = self.machine.target.convention.abi().banks;
+        let last = banks[1];
+        let save_area = self.b.temporary(last.saved_at(last.arguments), last.saved_bytes);
+        let used = placement.registers_used.map(|count| count as u32);
+        for ((bank, used), ty) in banks.iter().zip(used).zip([Type::I64, Type::V2I64]) {
+            for index in used..bank.arguments {
                 let value = self.b.function.add_param(Block::ENTRY, ty);
-                let address = self.b.offset(save_area, offset(bank, index).into());
+                let address = self.b.offset(save_area, bank.saved_at(index).into());
                 self.b.store(value, address);
             }
         }
-        let register_offsets =
-            [0, 1].map(|bank| offset(bank, placement.registers_used[bank] as u32));
+        let register_offsets = [0, 1].map(|bank| banks[bank].saved_at(used[bank]));
         self.variadic =
             Some(Variadic { save_area, register_offsets, stack_offset: placement.stack_size });
     }
@@ -126,18 +123,19 @@ impl Legalizer<'_> {
     pub(super) fn lower_va_start(&mut self, value: Value) -> Fate {
         let Some(variadic) = self.variadic else { return Fate::Keep };
         let incoming = self.b.slot_address(self.incoming);
+        let abi = self.machine.target.convention.abi();
+        let [integers, floats] =
+            variadic.register_offsets.map(|it| self.b.constant(Type::I32, it.into()));
         let fields = [
-            self.b.constant(Type::I32, variadic.register_offsets[0].into()),
-            self.b.constant(Type::I32, variadic.register_offsets[1].into()),
-            self.b.offset(incoming, variadic.stack_offset.into()),
-            variadic.save_area,
+            (abi.banks[0].position_field, integers),
+            (abi.banks[1].position_field, floats),
+            (abi.stack_field, self.b.offset(incoming, variadic.stack_offset.into())),
+            (abi.save_area_field, variadic.save_area),
         ];
         let list = self.b.function.args(value)[0];
-        let mut offset = 0;
-        for field in fields {
-            let address = self.b.offset(list, offset);
+        for (offset, field) in fields {
+            let address = self.b.offset(list, offset.into());
             self.b.store(field, address);
-            offset += i64::from(self.b.ty(field).bytes());
         }
         Fate::Drop
     }

@@ -99,6 +99,13 @@ impl Machine {
         Custom::find(&self.target.customs, id).is_some()
     }
 
+    /// A unit for a front end to fill.
+    pub fn empty_module(&self) -> tdcc_ir::Module {
+        let mut module = tdcc_ir::Module::new(self.intrinsics());
+        module.abi = self.target.convention.abi();
+        module
+    }
+
     /// What front ends may call, for [`Module::new`](tdcc_ir::Module::new).
     pub fn intrinsics(&self) -> impl Iterator<Item = Intrinsic> + use<> {
         self.target.intrinsics.0.iter().map(|intrinsic| Intrinsic {

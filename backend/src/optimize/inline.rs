@@ -151,7 +151,7 @@ impl Inliner<'_> {
         let (expected, given) = (&body.signature, &caller.callees[sig]);
         let agrees = expected.params == given.params
             && expected.results == given.results
-            && expected.returns_f80 == given.returns_f80;
+            && expected.f80_offsets() == given.f80_offsets();
         Some((body, callee.as_ref().filter(|_| agrees)?))
     }
 

@@ -75,8 +75,8 @@ fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
         }
         callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect()
     };
-    if callee.signature.returns_f80 {
-        builder.copy(args[args.len() - 1], results[0], F80_BYTES.into());
+    if let Some(&last) = callee.signature.f80_offsets().last() {
+        builder.copy(args[args.len() - 1], results[0], last as u64 + u64::from(F80_BYTES));
         return Values::new();
     }
     results

@@ -35,6 +35,11 @@ impl Memory {
         Memory { base, ..Memory::at(Base::Register, 0) }
     }
 
+    pub fn moved(mut self, bytes: i32) -> Memory {
+        self.address.displacement += bytes;
+        self
+    }
+
     pub fn registers(&self) -> impl Iterator<Item = VReg> + use<> {
         [self.base, self.index].into_iter().filter(|&register| register != VReg::invalid())
     }

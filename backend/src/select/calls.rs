@@ -73,7 +73,9 @@ impl Selector<'_> {
         let mut operands = Operands::new();
         if self.function.signature.returns_f80 {
             let result = self.address(values[0], false)?;
-            self.push(roles.push_f80, None, &[Argument::Memory(result)]);
+            for &offset in self.function.signature.f80_offsets().iter().rev() {
+                self.push(roles.push_f80, None, &[Argument::Memory(result.moved(offset))]);
+            }
         } else {
             self.check_results(&self.function.signature.results)?;
             self.pass(values, &self.machine.abi.results, &mut operands)?;
@@ -162,7 +164,9 @@ impl Selector<'_> {
 
         for &address in f80_result {
             let result = self.address(address, false)?;
-            self.push(roles.pop_f80, None, &[Argument::Memory(result)]);
+            for &offset in signature.f80_offsets() {
+                self.push(roles.pop_f80, None, &[Argument::Memory(result.moved(offset))]);
+            }
         }
         Ok(())
     }

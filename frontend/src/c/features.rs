@@ -35,7 +35,8 @@ const REFUSED: &str = "cf_check fentry_name fentry_section force_align_arg_point
     scalar_storage_order stack_protect strub symver zero_call_used_regs";
 
 /// The builtins that take more than expressions, or that need to know where they stand.
-const PARSED_BUILTINS: &str = "va_arg offsetof choose_expr types_compatible_p LINE FILE FUNCTION";
+const PARSED_BUILTINS: &str =
+    "va_arg convertvector offsetof choose_expr types_compatible_p LINE FILE FUNCTION";
 
 /// What tdcc does with one of gcc's attributes.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_apfloat::{
     Float, FloatConvert, Round,
-    ieee::{Double, Single, X87DoubleExtended as Extended},
+    ieee::{Double, Quad, Single, X87DoubleExtended as Extended},
 };
 use tdcc_ir::Op;
 
@@ -16,13 +16,14 @@ pub enum Precision {
     Single,
     Double,
     Extended,
+    Quad,
 }
 
 /// A number of any [`Precision`], in that precision's encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Real {
     low: u64,
-    high: u16,
+    high: u64,
     precision: Precision,
 }
 
@@ -42,6 +43,10 @@ macro_rules! with_format {
                 type $format = Extended;
                 $body
             }
+            Precision::Quad => {
+                type $format = Quad;
+                $body
+            }
         }
     };
 }
@@ -49,7 +54,12 @@ macro_rules! with_format {
 impl Real {
     /// The number with this encoding.
     pub fn from_bits(bits: u128, precision: Precision) -> Real {
-        Real { low: bits as u64, high: (bits >> 64) as u16, precision }
+        Real { low: bits as u64, high: (bits >> 64) as u64, precision }
+    }
+
+    /// Its format.
+    pub fn precision(self) -> Precision {
+        self.precision
     }
 
     /// The encoding.

@@ -160,6 +160,8 @@ pub struct Global {
     /// A string or another constant without a name.
     pub is_literal: bool,
     pub is_compound_literal: bool,
+    /// Its value counts as a constant everywhere.
+    pub is_constexpr: bool,
     pub is_label: bool,
     /// It was declared by being called.
     pub is_implicit: bool,
@@ -187,6 +189,7 @@ impl Global {
             thread_local: false,
             is_literal: false,
             is_compound_literal: false,
+            is_constexpr: false,
             is_label: false,
             is_implicit: false,
             has_external_declaration: false,

@@ -1,5 +1,7 @@
 //! What pragmas mean. Each is honoured, or is a hint that cannot change behaviour, or is an error.
 
+use std::collections::BTreeMap;
+
 use tdcc_ir::Visibility;
 
 use super::{
@@ -35,7 +37,7 @@ pub struct Pragmas {
     /// The names of `#pragma weak`, each with the one that it is an alias for.
     pub weak: Vec<(String, Option<String>)>,
     /// The names of `#pragma redefine_extname`, each with the one that the linker sees.
-    pub link_names: Vec<(String, String)>,
+    pub link_names: BTreeMap<String, String>,
     warning_flags: Vec<String>,
     /// How many warning flags there were at each `push`.
     saved_warnings: Vec<usize>,
@@ -72,7 +74,7 @@ impl Pragmas {
             ["pack", ref arguments @ ..] => self.pack(arguments, at)?,
             ["weak", name] => self.weak.push((name.into(), None)),
             ["weak", name, target] => self.weak.push((name.into(), Some(target.into()))),
-            ["redefine_extname", old, new] => self.link_names.push((old.into(), new.into())),
+            ["redefine_extname", old, new] => drop(self.link_names.insert(old.into(), new.into())),
             ["GCC", "visibility", "push", name] => self.visibility.push(visibility(name, at)?),
             ["GCC", "visibility", "pop"] => drop(self.visibility.pop()),
             ["GCC" | "clang", "diagnostic", action, ..] => self.diagnostic(action, quoted().next()),

@@ -84,6 +84,8 @@ pub enum Form {
     /// An integer or a pointer.
     Int(Integer),
     Float(Real),
+    /// A complex number from its two parts, or a vector from its lanes.
+    Compose(EntityList<ExprId>),
     /// Does nothing.
     Void,
     Load(ExprId),
@@ -138,6 +140,12 @@ pub enum Builtin {
     IsInClass(u32),
     SignBit,
     CopySign,
+    /// An IR operation on each lane of vectors of any size. A scalar argument serves every lane.
+    Lanewise(Op),
+    /// The same bits as another type.
+    Reinterpret,
+    /// `(first, second, mask)`.
+    Shuffle,
     VaArg,
     VaCopy,
     Unreachable,
@@ -179,8 +187,14 @@ pub struct Store {
 pub struct Guard {
     /// The one around it.
     pub outer: Option<GuardId>,
+    /// The number after those of the guards inside it. Until it ends, that is the greatest.
+    pub end: u32,
     /// What runs on every way out: a `cleanup` function, or the release of an array.
     pub on_exit: Option<ExprId>,
+    /// For the release of an array, how many calls of `alloca` came before it.
+    pub earlier_allocas: Option<u32>,
+    /// It, or one around it, has a `cleanup` function.
+    pub has_cleanup: bool,
     /// What the part is called, if no jump may enter it.
     pub sealed: Option<&'static str>,
 }
@@ -211,8 +225,8 @@ pub struct Switch {
 pub enum Action {
     Evaluate(ExprId),
     Place(Label),
-    /// Leaves this guard, and those around it that the label is not in.
-    Goto(Label, Option<GuardId>),
+    /// Leaves the guards that the label is not in.
+    Goto(Label),
     /// Jumps if the condition's truth is `when`.
     Branch {
         condition: ExprId,
@@ -221,7 +235,7 @@ pub enum Action {
     },
     Switch(Box<Switch>),
     ComputedGoto(ExprId),
-    Return(Option<ExprId>, Option<GuardId>),
+    Return(Option<ExprId>),
     Unreachable,
 }
 
@@ -230,6 +244,8 @@ pub enum Action {
 pub struct Statement {
     pub action: Action,
     pub line: Line,
+    /// The innermost one that it stands in.
+    pub guard: Option<GuardId>,
 }
 
 /// All that one external declaration holds.
@@ -248,6 +264,8 @@ pub struct Body {
     pub params: Vec<(LocalId, Ty)>,
     /// It may read or change the floating-point environment, so each operation runs where it stands.
     pub strict_floats: bool,
+    /// How many calls of `alloca` it has.
+    pub allocas: u32,
 }
 
 impl Body {
@@ -269,16 +287,15 @@ impl Body {
         self.initializers.clear();
         self.statements.clear();
         self.params.clear();
+        self.allocas = 0;
         self.strict_floats = false;
     }
 
     /// The innermost guard that holds both of two.
-    pub fn common_guard(&self, mut a: Option<GuardId>, mut b: Option<GuardId>) -> Option<GuardId> {
-        while a != b {
-            let inner = if a > b { &mut a } else { &mut b };
-            *inner = inner.and_then(|guard| self.guards[guard].outer);
-        }
-        a
+    pub fn common_guard(&self, from: Option<GuardId>, to: Option<GuardId>) -> Option<GuardId> {
+        let from = from?.0;
+        let mut around = std::iter::successors(to, |&guard| self.guards[guard].outer);
+        around.find(|&guard| (guard.0..self.guards[guard].end).contains(&from))
     }
 
     /// The guards from `inner` outwards, up to but without `outer`.

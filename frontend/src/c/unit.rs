@@ -11,7 +11,7 @@ use super::{
     globals::{Contents, Global, GlobalId, Linkage, State},
     lower,
     sema::Sema,
-    types::{CONST, Kind, Length, VOLATILE},
+    types::{ATOMIC, CONST, Kind, Length, VOLATILE},
 };
 
 /// The size of the largest static variable.
@@ -194,13 +194,16 @@ impl Sema<'_> {
         }
         // The ABI lets other units count on 16 bytes for arrays.
         let is_large_array = self.types.is_array(global.ty) && size >= 16;
+        let is_free = !global.is_literal && global.properties.section.is_none();
+        let least = if is_large_array && is_free { 16 } else { 1 };
         let align = match global.properties.align {
-            0 if is_large_array && !global.is_literal && global.properties.section.is_none() => 16,
+            0 => least.max(self.types.align(global.ty)),
             asked => asked,
         };
-        let align = align.max(self.types.align(global.ty));
         let element = self.types.innermost(global.ty);
-        let constant = global.is_literal || (element.is(CONST) && !element.is(VOLATILE));
+        let constant = global.is_literal
+            || (element.is(CONST)
+                && self.types.inner_qualifiers(element) & (VOLATILE | ATOMIC) == 0);
         let relocs = contents.pointers.iter().map(|pointer| Reloc {
             offset: pointer.offset,
             kind: match pointer.origin {

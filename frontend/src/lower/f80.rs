@@ -6,6 +6,9 @@ use tdcc_ir::{Builder, Cond, Op, Param, Passing, Type, Value};
 /// How one is passed to a function.
 pub const PARAM: Param = Param { ty: Type::I64, passing: Passing::Copy { size: 16, align: 16 } };
 
+/// How many bytes of one are not padding.
+pub const BYTES: u64 = 10;
+
 const SIGN: i64 = 0x8000;
 const TWO_TO_THE_63: f64 = (1u64 << 63) as f64;
 

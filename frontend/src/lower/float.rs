@@ -2,12 +2,14 @@
 
 use tdcc_ir::{Builder, Cond, Op, Type, Value};
 
-use super::f80;
+use super::{f80, f128};
 
 /// Sets of classes of floats, with the bits that `__builtin_isfpclass` gives them.
 pub mod class {
     /// Signalling and quiet NaNs.
     pub const NAN: u32 = 0x003;
+    /// Signalling NaNs.
+    pub const SIGNALING_NAN: u32 = 0x001;
     /// Both infinities.
     pub const INFINITE: u32 = 0x204;
     /// Normal numbers of either sign.
@@ -86,6 +88,14 @@ impl Encoding {
         let exponent = b.resize(parts.exponent, Type::I64, false);
         let exponent = b.binary_const(Op::Shl, exponent, 48);
         Encoding { bits: b.binary(Op::Or, exponent, fraction), fraction_bits: 48 }
+    }
+
+    /// That of a `_Float128`, of whose low half only "is any bit set" matters.
+    pub fn of_f128(b: &mut Builder, value: Value) -> Encoding {
+        let bits = f128::to_bits(b, value);
+        let any = b.compare_const(Cond::Ne, bits.low, 0);
+        let any = b.resize(any, Type::I64, false);
+        Encoding { bits: b.binary(Op::Or, bits.high, any), fraction_bits: 48 }
     }
 
     /// `signbit`: an `i8` that is 1 or 0.

@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod computed_goto;
+pub mod f128;
 pub mod f80;
 pub mod float;
 pub mod overflow;

@@ -283,8 +283,12 @@ fn below(b: &mut Builder, left: Value, right: Value) -> Value {
 }
 
 /// libgcc's name for a float type.
-fn mode(ty: Type) -> &'static str {
-    if ty == Type::F32 { "sf" } else { "df" }
+pub(super) fn mode(ty: Type) -> &'static str {
+    match ty {
+        Type::F32 => "sf",
+        Type::F64 => "df",
+        _ => "tf",
+    }
 }
 
 fn to_float_name(mode: &str, signed: bool) -> String {

@@ -94,6 +94,10 @@ impl<'a> Body<'_, 'a> {
         let tokens = &mut self.parser.tokens;
         if tokens.eat("->") {
             signature.returns_f80 = tokens.eat("f80");
+            if signature.returns_f80 && tokens.eat(",") {
+                tokens.expect("f80")?;
+                signature.f80_pair = true;
+            }
             while !signature.returns_f80 && (signature.results.is_empty() || tokens.eat(",")) {
                 signature.results.push(tokens.ty()?);
             }

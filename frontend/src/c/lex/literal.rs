@@ -3,16 +3,25 @@
 use super::character;
 use crate::c::{float::Real, types::Ty};
 
+const TOO_LARGE: &str = "this integer does not fit in 64 bits";
+
 /// The value of a number token, with its type.
 pub enum Number {
     Int(u64, Ty),
     Float(Real, Ty),
+    /// A `_BitInt`, which is signed or not.
+    BitPrecise(u128, bool),
+    /// This number times _i_.
+    Imaginary(Box<Number>),
     /// One whose suffix gives a type that is not supported.
     Unsupported,
 }
 
 /// Reads a number token, or says what is wrong with it.
 pub fn number(text: &[u8]) -> Result<Number, String> {
+    if text.contains(&b'\'') {
+        return number(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>());
+    }
     let (radix, digits) = match text {
         [b'0', b'x' | b'X', rest @ ..] => (16, rest),
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
@@ -21,16 +30,23 @@ pub fn number(text: &[u8]) -> Result<Number, String> {
     };
     let count = digits.iter().take_while(|&&byte| char::from(byte).is_digit(radix.max(10))).count();
     let (digits, suffix) = digits.split_at(count);
+    if let Some(unit) = suffix.iter().position(|byte| b"ijIJ".contains(byte)) {
+        let real = [&text[..text.len() - suffix.len() + unit], &suffix[unit + 1..]].concat();
+        if real.iter().any(|byte| b"ijIJ".contains(byte)) {
+            return Err("this number is imaginary twice".into());
+        }
+        return Ok(Number::Imaginary(Box::new(number(&real)?)));
+    }
     if matches!(suffix.first(), Some(b'.' | b'e' | b'E' | b'p' | b'P')) {
         return float(&String::from_utf8_lossy(text).to_ascii_lowercase());
     }
-    let mut value = 0u64;
+    let mut value = 0u128;
     for &digit in digits {
         let Some(digit) = char::from(digit).to_digit(radix) else {
             return Err(format!("`{}` is not a digit in base {radix}", char::from(digit)));
         };
         let next = value.checked_mul(radix.into()).and_then(|it| it.checked_add(digit.into()));
-        value = next.ok_or("this integer does not fit in 64 bits")?;
+        value = next.ok_or(TOO_LARGE)?;
     }
     let (unsigned, length) = match suffix {
         [b'u' | b'U', length @ ..] | [length @ .., b'u' | b'U'] => (true, length),
@@ -40,9 +56,10 @@ pub fn number(text: &[u8]) -> Result<Number, String> {
         _ if digits.is_empty() => return Err("this number has no digits".into()),
         b"" | b"l" | b"L" => (Ty::LONG, Ty::ULONG),
         b"ll" | b"LL" => (Ty::LLONG, Ty::ULLONG),
-        b"i" | b"j" => return Ok(Number::Unsupported),
+        b"wb" | b"WB" => return Ok(Number::BitPrecise(value, !unsigned)),
         _ => return Err(format!("`{}` is no suffix of an integer", suffix.escape_ascii())),
     };
+    let value = u64::try_from(value).or(Err(TOO_LARGE))?;
     let may_be_unsigned = unsigned || radix != 10;
     let ty = match value {
         ..=0x7fff_ffff if length.is_empty() && !unsigned => Ty::INT,
@@ -72,8 +89,9 @@ fn float(text: &str) -> Result<Number, String> {
         "f64" => Ty::FLOAT64,
         "f32x" => Ty::FLOAT32X,
         "f64x" => Ty::FLOAT64X,
-        "q" | "f16" | "f128" | "df" | "dd" | "dl" => return Ok(Number::Unsupported),
-        _ if suffix.len() <= 5 && suffix.contains(['i', 'j']) => return Ok(Number::Unsupported),
+        "q" | "f128" => Ty::FLOAT128,
+        "f16" | "bf16" | "df" | "dd" | "dl" => return Ok(Number::Unsupported),
+
         _ => return Err(format!("`{suffix}` is no suffix of a floating-point number")),
     };
     let value = Real::parse(&text[..text.len() - suffix.len()], ty.precision());

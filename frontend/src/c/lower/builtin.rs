@@ -6,12 +6,12 @@ use tdcc_ir::{Op, Type, Value};
 use super::{Lowering, Val, memory::Place};
 use crate::{
     c::{
-        abi::{self, Travel},
+        abi::{self, PassMode},
         tree::{Builtin, ExprId},
         types::Ty,
     },
     lower::{
-        f80,
+        f80, f128,
         float::{self, Encoding},
         overflow, varargs,
     },
@@ -49,12 +49,20 @@ impl Lowering<'_, '_> {
                 f80::copy_sign(&mut self.b, result, magnitude, sign);
                 Val::At(result)
             }
+            (Builtin::CopySign, &[magnitude, sign]) if ty == Ty::FLOAT128 => {
+                Val::Scalar(f128::copy_sign(b, magnitude.single(), sign.single()))
+            }
             (Builtin::CopySign, &[magnitude, sign]) => {
                 Val::Scalar(float::copy_sign(b, magnitude.single(), sign.single()))
             }
+            (Builtin::Lanewise(op), _) => self.lanewise(op, args, &values, ty),
+            (Builtin::Reinterpret, &[value]) => self.reinterpret(value, self.body[args[0]].ty, ty),
+            (Builtin::Shuffle, &[first, second, mask]) => {
+                self.shuffle([first, second, mask], args, ty)
+            }
             (Builtin::VaArg, &[list]) => self.next_argument(list.single(), ty),
             (Builtin::VaCopy, &[to, from]) => {
-                varargs::copy(b, to.single(), from.single());
+                varargs::copy(b, &self.sema.module.abi, to.single(), from.single());
                 Val::Void
             }
             (Builtin::Unreachable, _) => {
@@ -76,18 +84,26 @@ impl Lowering<'_, '_> {
     fn encoding(&mut self, value: Val) -> Encoding {
         match value {
             Val::At(address) => Encoding::of_f80(&mut self.b, address),
+            Val::Scalar(value) if self.b.ty(value) == f128::TYPE => {
+                Encoding::of_f128(&mut self.b, value)
+            }
             _ => Encoding::of(&mut self.b, value.single()),
         }
     }
 
     fn next_argument(&mut self, list: Value, ty: Ty) -> Val {
         let types = &self.sema.types;
-        let (travel, size, align) = (abi::classify(types, ty), types.size(ty), types.align(ty));
-        let registers = travel.registers();
-        if registers.is_empty() && matches!(travel, Travel::Pieces(_)) {
+        let (mode, (size, align)) = (abi::classify(types, ty), abi::stack_layout(types, ty));
+        let registers = mode.registers();
+        if registers.is_empty() && matches!(mode, PassMode::Pieces(_)) {
             return self.placeholder(ty);
         }
-        let address = varargs::next(&mut self.b, list, &registers, size, align);
+        let is_empty = types.is_empty(ty);
+        let address =
+            varargs::next(&mut self.b, &self.sema.module.abi, list, &registers, size, align);
+        if is_empty {
+            return self.placeholder(ty);
+        }
         let value = self.load(Place::new(address, ty));
         self.detached(value, ty)
     }

@@ -3,12 +3,12 @@
 use smallvec::{SmallVec, smallvec};
 use tdcc_ir::{Block, Line, Value};
 
-use super::{Lowering, Val, flow::Flow, memory::Place};
+use super::{Lowering, Val, memory::Place};
 use crate::{
     c::{
-        abi::{Convention, Travel},
+        abi::{Convention, PassMode},
         globals::State,
-        tree::{Base, ExprId, Form, GuardId},
+        tree::{Base, ExprId, Form},
         types::{Shape, Ty},
     },
     lower::wide::Wide,
@@ -18,14 +18,14 @@ type Values = SmallVec<[Value; 8]>;
 
 impl Lowering<'_, '_> {
     /// Appends the IR values that carry a C value.
-    fn send(&mut self, value: Val, ty: Ty, travel: &Travel, out: &mut Values) {
-        match (value, travel) {
+    fn send(&mut self, value: Val, ty: Ty, mode: &PassMode, out: &mut Values) {
+        match (value, mode) {
             (Val::Void, _) => {}
             (Val::Wide(Wide { low, high }), _) => out.extend([low, high]),
-            (Val::Scalar(value), &Travel::Scalar(wide)) => {
+            (Val::Scalar(value), &PassMode::Scalar(wide)) if wide.is_int() => {
                 out.push(self.b.resize(value, wide, self.sema.types.is_signed(ty)));
             }
-            (_, Travel::Pieces(pieces)) => {
+            (_, PassMode::Pieces(pieces)) => {
                 // Whole registers are loaded, which must not read past the record's end.
                 let size = self.sema.types.size(ty) as i64;
                 let overruns =
@@ -44,15 +44,18 @@ impl Lowering<'_, '_> {
     fn receive(
         &mut self,
         ty: Ty,
-        travel: &Travel,
+        mode: &PassMode,
         values: &mut impl Iterator<Item = Value>,
     ) -> Val {
         let mut next = || values.next().expect("the signature has a value for each piece");
-        match (self.sema.types.shape(ty), travel) {
+        match (self.sema.types.shape(ty), mode) {
             (Shape::Void, _) => Val::Void,
-            (Shape::Scalar(ty), _) => Val::Scalar(self.b.resize(next(), ty, false)),
-            (Shape::Wide, _) => Val::Wide(Wide { low: next(), high: next() }),
-            (_, Travel::Pieces(pieces)) => {
+            (Shape::Scalar(own), _) => {
+                let value = Val::Scalar(self.b.resize(next(), own, false));
+                self.wrapped(value, ty)
+            }
+            (Shape::Wide, _) => self.wrapped(Val::Wide(Wide { low: next(), high: next() }), ty),
+            (_, PassMode::Pieces(pieces)) => {
                 let start = self.temporary(ty);
                 for &(offset, _) in pieces {
                     let address = self.b.offset(start, offset);
@@ -65,12 +68,12 @@ impl Lowering<'_, '_> {
     }
 
     /// Puts the arguments of the function being lowered into its variables.
-    pub(super) fn receive_parameters(&mut self, travels: &[Travel]) {
+    pub(super) fn receive_parameters(&mut self, modes: &[PassMode]) {
         let params = Values::from_slice(&self.b.function.blocks[Block::ENTRY].params);
-        let mut values = params.into_iter().skip(usize::from(self.result.1 == Travel::Memory));
-        for (&(local, passed), travel) in self.body.params.iter().zip(travels) {
+        let mut values = params.into_iter().skip(usize::from(self.result.1 == PassMode::Memory));
+        for (&(local, passed), mode) in self.body.params.iter().zip(modes) {
             let ty = self.body.locals[local].ty;
-            let value = self.receive(passed, travel, &mut values);
+            let value = self.receive(passed, mode, &mut values);
             match self.convert(value, passed, self.sema.types.unqualified(ty)) {
                 Val::At(address) => self.locals[local] = Some(address),
                 value => {
@@ -81,10 +84,10 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub(super) fn return_value(&mut self, expr: Option<ExprId>, guard: Option<GuardId>) {
-        let (ty, travel) = self.result.clone();
+    pub(super) fn return_value(&mut self, expr: Option<ExprId>) {
+        let (ty, mode) = self.result.clone();
         let mut results = Values::new();
-        if travel == Travel::Memory {
+        if mode == PassMode::Memory {
             let address = self.b.function.blocks[Block::ENTRY].params[0];
             if let Some(value) = expr.map(|expr| self.value(expr)) {
                 self.store(value, Place::new(address, ty));
@@ -95,14 +98,12 @@ impl Lowering<'_, '_> {
                 Some(expr) => self.value(expr),
                 None => self.placeholder(ty),
             };
-            if guard.is_some() {
+            if self.guard.is_some() {
                 value = self.detached(value, ty);
             }
-            self.send(value, ty, &travel, &mut results);
+            self.send(value, ty, &mode, &mut results);
         }
-        self.leave_guards(guard, None);
-        self.b.ret(&results);
-        self.flow = Flow::Closed;
+        self.leave_function(&results);
     }
 
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], line: Line) -> Val {
@@ -111,7 +112,7 @@ impl Lowering<'_, '_> {
         let prototype = types.prototype(function).expect("only functions are called");
         let ty = prototype.result;
         let Convention { mut signature, result, params } =
-            Convention::new(types, ty, args.iter().map(|&arg| body[arg].ty));
+            Convention::new(types, &self.sema.module.abi, ty, args.iter().map(|&arg| body[arg].ty));
         let direct = match body[callee].form {
             Form::Address(Base::Global(id), 0) => Some(&self.sema.globals[id]),
             _ => None,
@@ -128,13 +129,17 @@ impl Lowering<'_, '_> {
             *value = self.value(arg);
         }
         let callee = self.scalar(callee);
-        let outer_line = std::mem::replace(&mut self.b.line, line);
-        let room = matches!(result, Travel::Memory | Travel::X87).then(|| self.temporary(ty));
-        let mut sent: Values = room.filter(|_| result == Travel::Memory).into_iter().collect();
-        for ((value, &arg), travel) in values.into_iter().zip(args).zip(&params) {
-            self.send(value, body[arg].ty, travel, &mut sent);
+        let outer_line = self.b.line;
+        // A call that no source spells has the line of its statement.
+        if line.number != 0 {
+            self.b.line = line;
         }
-        sent.extend(room.filter(|_| result == Travel::X87));
+        let room = matches!(result, PassMode::Memory | PassMode::X87).then(|| self.temporary(ty));
+        let mut sent: Values = room.filter(|_| result == PassMode::Memory).into_iter().collect();
+        for ((value, &arg), mode) in values.into_iter().zip(args).zip(&params) {
+            self.send(value, body[arg].ty, mode, &mut sent);
+        }
+        sent.extend(room.filter(|_| result == PassMode::X87));
         let (first, second) = self.b.call(signature, callee, &sent);
         let value =
             self.receive(ty, &result, &mut [room.unwrap_or(first)].into_iter().chain(second));

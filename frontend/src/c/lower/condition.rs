@@ -9,7 +9,7 @@ use crate::{
         tree::{ExprId, Form, Label},
         types::{Kind, Shape, Ty},
     },
-    lower::{f80, wide::Wide},
+    lower::{f80, f128, wide::Wide},
 };
 
 /// Where one outcome of a test leads.
@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
                 let is_integral =
                     |ty| matches!(types.kind(ty), Kind::Int { .. } | Kind::Pointer(_));
                 let widens =
-                    is_integral(from) && is_integral(to) && types.size(from) <= types.size(to);
+                    is_integral(from) && is_integral(to) && types.width(from) <= types.width(to);
                 (to == Ty::BOOL || widens).then_some((inner, true))
             }
             _ => None,
@@ -138,6 +138,9 @@ impl Lowering<'_, '_> {
         let (int, float) = if differs { (Cond::Ne, Cond::FUNe) } else { (Cond::Eq, Cond::FEq) };
         let b = &mut self.b;
         match value {
+            Val::Scalar(value) if b.ty(value) == f128::TYPE => {
+                f128::compare_with_zero(b, value, int)
+            }
             Val::Scalar(value) => {
                 b.compare_const(if b.ty(value).is_int() { int } else { float }, value, 0)
             }
@@ -155,10 +158,19 @@ impl Lowering<'_, '_> {
 
     /// An `i8` that is 1 or 0.
     pub(super) fn compare(&mut self, cond: Cond, left: Val, right: Val) -> Value {
-        match (left, right) {
+        let (left, right) = (self.pinned(left), self.pinned(right));
+        let truth = match (left, right) {
+            (Val::Scalar(left), Val::Scalar(right)) if self.b.ty(left) == f128::TYPE => {
+                f128::compare(&mut self.b, &mut self.sema.module, cond, left, right)
+            }
             (Val::Wide(left), Val::Wide(right)) => left.compare(&mut self.b, cond, right),
             (Val::At(left), Val::At(right)) => f80::compare(&mut self.b, cond, left, right),
             _ => self.b.compare(cond, left.single(), right.single()),
+        };
+        if self.body.strict_floats && cond.is_float() {
+            self.through_volatile(truth)
+        } else {
+            truth
         }
     }
 

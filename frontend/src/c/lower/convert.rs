@@ -8,7 +8,7 @@ use crate::{
         tree::ExprId,
         types::{Shape, Ty},
     },
-    lower::{f80, wide::Wide},
+    lower::{f80, f128, wide::Wide},
 };
 
 impl Lowering<'_, '_> {
@@ -21,7 +21,65 @@ impl Lowering<'_, '_> {
             return Val::Scalar(self.truth(expr, true));
         }
         let value = self.value(expr);
-        self.convert(value, self.body[expr].ty, to)
+        let (from, types) = (self.body[expr].ty, &self.sema.types);
+        if self.body.strict_floats && (types.is_float(from) || types.is_float(to)) {
+            let value = self.anchored(value);
+            let value = self.convert(value, from, to);
+            return self.anchored(value);
+        }
+        let value = self.convert(value, from, to);
+        self.wrapped(value, to)
+    }
+
+    /// A float that the optimiser can neither know nor drop, if the program looks at the
+    /// floating-point environment. An operation between such values runs where it stands.
+    #[inline]
+    pub(super) fn pinned(&mut self, value: Val) -> Val {
+        match value {
+            _ if !self.body.strict_floats => value,
+            Val::Scalar(scalar) if self.b.ty(scalar).is_int() => value,
+            Val::Wide(_) => value,
+            _ => self.anchored(value),
+        }
+    }
+
+    /// The same, for any number.
+    fn anchored(&mut self, value: Val) -> Val {
+        match value {
+            Val::Scalar(value) => Val::Scalar(self.through_volatile(value)),
+            Val::Wide(Wide { low, high }) => {
+                Val::Wide(Wide { low: self.through_volatile(low), high })
+            }
+            Val::At(from) => {
+                let (parts, to) =
+                    (f80::Parts::load(&mut self.b, from), f80::temporary(&mut self.b));
+                f80::Parts { exponent: self.through_volatile(parts.exponent), ..parts }
+                    .store(&mut self.b, to);
+                Val::At(to)
+            }
+            Val::Void => value,
+        }
+    }
+
+    pub(super) fn through_volatile(&mut self, value: Value) -> Value {
+        let ty = self.b.ty(value);
+        let slot = self.b.temporary(ty.bytes(), ty.bytes());
+        self.b.effect(Op::VolatileStore, &[value, slot]);
+        self.b.push(Op::VolatileLoad, ty, &[slot])
+    }
+
+    /// A conversion to or from `_Float128`. The other side has this sign if it is an integer.
+    fn convert_quad(&mut self, value: Val, to: Shape, signed: bool) -> Val {
+        let (b, module) = (&mut self.b, &mut self.sema.module);
+        match (value, to) {
+            (Val::At(from), _) => Val::Scalar(f128::from_f80(b, module, from)),
+            (Val::Wide(value), _) => Val::Scalar(value.to_float(b, module, f128::TYPE, signed)),
+            (_, Shape::Scalar(ty)) => {
+                Val::Scalar(f128::convert(b, module, value.single(), ty, signed))
+            }
+            (_, Shape::Wide) => Val::Wide(Wide::from_float(b, module, value.single(), signed)),
+            _ => Val::At(f128::to_f80(b, module, value.single())),
+        }
     }
 
     pub(super) fn convert(&mut self, value: Val, from: Ty, to: Ty) -> Val {
@@ -32,6 +90,9 @@ impl Lowering<'_, '_> {
         let (to_signed, shape) = (types.is_signed(to), types.shape(to));
         // As in gcc, a pointer is extended with its sign.
         let signed = types.is_signed(from) || types.pointee(from).is_some();
+        if (from == Ty::FLOAT128) != (to == Ty::FLOAT128) {
+            return self.convert_quad(value, shape, signed || to_signed);
+        }
         if shape == Shape::F80 && !matches!(value, Val::At(_)) {
             let result = self.temporary(to);
             match value {

@@ -2,13 +2,13 @@
 
 use tdcc_ir::{Op, Type, Value};
 
-use super::{Lowering, Val};
+use super::{Lowering, Val, memory::Place};
 use crate::{
     c::{
         tree::{Base, Expr, ExprId, Form},
         types::{ATOMIC, Shape, Ty, VOLATILE},
     },
-    lower::{f80, wide::Wide},
+    lower::{f80, f128, wide::Wide},
 };
 
 impl Lowering<'_, '_> {
@@ -38,10 +38,13 @@ impl Lowering<'_, '_> {
                 let place = self.locate(object);
                 self.load(place)
             }
+            Form::Compose(parts) => self.compose(parts.as_slice(&self.body.lists), ty),
             Form::Convert(inner) => self.conversion(inner, ty),
             Form::Unary(op, operand) => {
                 let operand = self.value(operand);
-                self.unary(op, operand)
+                let operand = self.pinned(operand);
+                let value = self.unary(op, operand);
+                self.pinned(value)
             }
             Form::Binary(..) => self.binary_chain(expr),
             Form::Not(operand) => {
@@ -103,7 +106,9 @@ impl Lowering<'_, '_> {
                 if matches!(
                     body[object].form,
                     Form::Object(Base::Local(_) | Base::Global(_), _)
-                ) && !body[object].ty.is(VOLATILE | ATOMIC) => {}
+                ) && self.sema.types.inner_qualifiers(body[object].ty) & (VOLATILE | ATOMIC)
+                    == 0 => {}
+            Form::Convert(_) if body.strict_floats => drop(self.value(expr)),
             Form::Convert(inner) | Form::Not(inner) | Form::Expect(inner, _) => self.effect(inner),
             Form::Logical { proceeds_if, left, right } => {
                 let (more, end) = (self.new_label(), self.new_label());
@@ -122,10 +127,10 @@ impl Lowering<'_, '_> {
             Form::Bind(temp, value) => self.temps[temp] = Some(self.value(value)),
             Form::Initialize(id) => self.initialize(&body.initializers[id]),
             Form::Statements(id) => {
-                let line = self.b.line;
+                let outer = (self.b.line, self.guard);
                 self.statements(&body.sequences[id]);
                 self.reopen();
-                self.b.line = line;
+                (self.b.line, self.guard) = outer;
             }
             _ => drop(self.value(expr)),
         }
@@ -133,6 +138,9 @@ impl Lowering<'_, '_> {
 
     fn constant(&mut self, bits: i128, ty: Ty) -> Val {
         match self.sema.types.shape(ty) {
+            Shape::Scalar(f128::TYPE) => {
+                Val::Scalar(self.b.constant_bits(f128::TYPE, bits as u128))
+            }
             Shape::Scalar(ty) => Val::Scalar(self.b.constant(ty, bits as i64)),
             Shape::Wide => Val::Wide(Wide::constant(&mut self.b, bits)),
             _ => {
@@ -143,6 +151,19 @@ impl Lowering<'_, '_> {
         }
     }
 
+    fn compose(&mut self, parts: &[ExprId], ty: Ty) -> Val {
+        let values: Vec<Val> = parts.iter().map(|&part| self.value(part)).collect();
+        if let Shape::Scalar(vector) = self.sema.types.shape(ty) {
+            return Val::Scalar(self.build_vector(vector, &values));
+        }
+        let (start, part) = (self.temporary(ty), self.body[parts[0]].ty);
+        for (index, value) in (0..).zip(values) {
+            let address = self.b.offset(start, index * self.sema.types.size(part) as i64);
+            self.store(value, Place::new(address, part));
+        }
+        Val::At(start)
+    }
+
     fn unary(&mut self, op: Op, operand: Val) -> Val {
         match operand {
             Val::Wide(operand) => Val::Wide(operand.unary(&mut self.b, op)),
@@ -151,6 +172,9 @@ impl Lowering<'_, '_> {
                 let apply = if op == Op::FNeg { f80::negate } else { f80::abs };
                 apply(&mut self.b, result, operand);
                 Val::At(result)
+            }
+            Val::Scalar(operand) if self.b.ty(operand) == f128::TYPE => {
+                Val::Scalar(f128::unary(&mut self.b, op, operand))
             }
             _ => Val::Scalar(self.b.unary(op, operand.single())),
         }
@@ -167,7 +191,10 @@ impl Lowering<'_, '_> {
         while let Some(next) = self.next_in_chain(mark) {
             if let Form::Binary(op, _, right) = self.body[next].form {
                 let right = self.value(right);
-                value = self.binary(op, value, right);
+                let (left, right) = (self.pinned(value), self.pinned(right));
+                value = self.binary(op, left, right);
+                value = self.pinned(value);
+                value = self.wrapped(value, self.body[next].ty);
             }
         }
         value
@@ -192,6 +219,9 @@ impl Lowering<'_, '_> {
                 let result = self.temporary(Ty::LONG_DOUBLE);
                 self.b.effect(op, &[result, left, right]);
                 Val::At(result)
+            }
+            (_, Val::Scalar(left), Val::Scalar(right)) if self.b.ty(left) == f128::TYPE => {
+                Val::Scalar(f128::binary(&mut self.b, &mut self.sema.module, op, left, right))
             }
             _ => Val::Scalar(self.scalar_binary(op, left.single(), right.single())),
         }

@@ -4,7 +4,7 @@ use cranelift_entity::EntityRef;
 use tdcc_ir::{Block, Edge, Exit, Line};
 
 use super::{Lowering, condition::Target};
-use crate::c::tree::{Action, GuardId, Label, Statement, Switch};
+use crate::c::tree::{Action, Label, Statement, Switch};
 
 /// What becomes of control at the end of the current block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ impl Lowering<'_, '_> {
             match statement.action {
                 Action::Place(label) => self.place(label),
                 _ if self.is_reached() => {
-                    self.b.line = statement.line;
+                    (self.b.line, self.guard) = (statement.line, statement.guard);
                     self.perform(&statement.action);
                 }
                 _ => {}
@@ -105,13 +105,7 @@ impl Lowering<'_, '_> {
         match *action {
             Action::Place(label) => self.place(label),
             Action::Evaluate(expr) => self.effect(expr),
-            Action::Goto(label, from) => {
-                self.leave_guards(
-                    from,
-                    self.body.common_guard(from, self.body.labels[label].guard),
-                );
-                self.goto(label);
-            }
+            Action::Goto(label) => self.leave_for(label),
             Action::Branch { condition, when, to } => {
                 let next = self.new_label();
                 let (yes, no) = if when { (to, next) } else { (next, to) };
@@ -124,7 +118,7 @@ impl Lowering<'_, '_> {
                 self.computed_goto.jump(&mut self.b, address);
                 self.flow = Flow::Closed;
             }
-            Action::Return(value, guard) => self.return_value(value, guard),
+            Action::Return(value) => self.return_value(value),
             Action::Unreachable => self.close(),
         }
     }
@@ -133,13 +127,6 @@ impl Lowering<'_, '_> {
     pub(super) fn close(&mut self) {
         self.b.end(Exit::Unreachable, &[], Vec::new());
         self.flow = Flow::Closed;
-    }
-
-    pub(super) fn leave_guards(&mut self, inner: Option<GuardId>, outer: Option<GuardId>) {
-        let body = self.body;
-        body.guards_between(inner, outer)
-            .filter_map(|it| it.on_exit)
-            .for_each(|it| self.effect(it));
     }
 
     fn switch(&mut self, switch: &Switch) {

@@ -1,4 +1,4 @@
-//! Reading and writing objects: plain, volatile and atomic ones, bit-fields, and initialisers.
+//! Reading and writing objects: plain, volatile and atomic ones, and initialisers.
 
 use tdcc_ir::{Op, Type, Value};
 
@@ -14,33 +14,25 @@ use crate::{
 /// An object whose address is computed.
 #[derive(Clone, Copy)]
 pub struct Place {
-    address: Value,
-    ty: Ty,
-    bits: Option<Bits>,
+    pub address: Value,
+    pub ty: Ty,
+    pub bits: Option<Bits>,
+    /// For a lane of a vector variable, at whose start the address is: its type and the index.
+    pub lane: Option<(Type, u32)>,
 }
 
 impl Place {
     pub fn new(address: Value, ty: Ty) -> Place {
-        Place { address, ty, bits: None }
+        Place { address, ty, bits: None, lane: None }
     }
 
-    fn load_op(self) -> Op {
+    pub fn load_op(self) -> Op {
         if self.ty.is(VOLATILE | ATOMIC) { Op::VolatileLoad } else { Op::Load }
     }
 
-    fn store_op(self) -> Op {
+    pub fn store_op(self) -> Op {
         if self.ty.is(VOLATILE) { Op::VolatileStore } else { Op::Store }
     }
-}
-
-/// The accesses that cover exactly the bytes of a bit-field, so that no neighbour is touched and
-/// nothing is read past the end. Each is its offset and its type.
-fn accesses(bits: Bits) -> impl Iterator<Item = (i64, Type)> {
-    let bytes = bits.bytes() as u32;
-    let used = [Type::I64, Type::I32, Type::I16, Type::I8]
-        .into_iter()
-        .filter(move |ty| bytes & ty.bytes() != 0);
-    used.map(move |ty| (i64::from(bytes & !(2 * ty.bytes() - 1)), ty))
 }
 
 impl Lowering<'_, '_> {
@@ -71,28 +63,77 @@ impl Lowering<'_, '_> {
 
     pub(super) fn locate(&mut self, object: ExprId) -> Place {
         match self.body[object].form {
+            Form::Object(Base::Local(local), offset)
+                if let Some(place) = self.lane_of(local, offset, self.body[object].ty) =>
+            {
+                place
+            }
             Form::Object(base, offset) => {
                 Place::new(self.address(base, offset), self.body[object].ty)
             }
-            Form::BitField(object, bits) => Place { bits: Some(bits), ..self.locate(object) },
+            Form::BitField(object, bits) => {
+                let Form::Object(base, offset) = self.body[object].form else {
+                    unreachable!("a bit-field is in an object")
+                };
+                Place {
+                    bits: Some(bits),
+                    ..Place::new(self.address(base, offset), self.body[object].ty)
+                }
+            }
             _ => unreachable!("only objects have places"),
         }
     }
 
+    /// A lane is reached through its whole variable, so that this can stay in a register.
+    #[inline]
+    fn lane_of(&mut self, local: LocalId, offset: i64, ty: Ty) -> Option<Place> {
+        let (types, whole) = (&self.sema.types, self.body.locals[local].ty);
+        let vector = types.shape(whole).scalar().filter(|it| it.is_vector())?;
+        let (offset, stride) = (u32::try_from(offset).ok()?, vector.lane().bytes());
+        let is_lane = types.shape(ty) == Shape::Scalar(vector.lane())
+            && offset.is_multiple_of(stride)
+            && offset < vector.bytes();
+        (is_lane && !ty.is(VOLATILE | ATOMIC) && !whole.is(VOLATILE)).then(|| Place {
+            lane: Some((vector, offset / stride)),
+            ..Place::new(self.local(local), ty)
+        })
+    }
+
     pub(super) fn load(&mut self, place: Place) -> Val {
-        match (self.sema.types.shape(place.ty), place.bits) {
-            (Shape::Scalar(ty), None) => {
-                Val::Scalar(self.b.push(place.load_op(), ty, &[place.address]))
+        let value = match self.sema.types.shape(place.ty) {
+            _ if let Some(bits) = place.bits => return self.load_field(place, bits),
+            _ if let Some((vector, index)) = place.lane => {
+                let whole = self.b.load(vector, place.address);
+                Val::Scalar(self.b.extract(whole, index))
             }
-            (Shape::Scalar(ty), Some(bits)) => Val::Scalar(self.load_bits(place, bits, ty)),
-            (Shape::Wide, _) => Val::Wide(Wide::load(&mut self.b, place.load_op(), place.address)),
+            Shape::Scalar(ty) => Val::Scalar(self.b.push(place.load_op(), ty, &[place.address])),
+            Shape::Wide => Val::Wide(Wide::load(&mut self.b, place.load_op(), place.address)),
             _ if place.ty.is(ATOMIC) => {
                 let bits = self.b.push(Op::VolatileLoad, self.atomic_type(place), &[place.address]);
                 let copy = self.temporary(place.ty);
                 self.b.store(bits, copy);
                 Val::At(copy)
             }
+            _ if self.is_volatile(place) => {
+                let copy = self.temporary(place.ty);
+                self.copy_volatile(copy, place.address, place.ty);
+                Val::At(copy)
+            }
             _ => Val::At(place.address),
+        };
+        self.wrapped(value, place.ty)
+    }
+
+    /// Whether an object in memory, or some member of it, is volatile.
+    fn is_volatile(&self, place: Place) -> bool {
+        self.sema.types.inner_qualifiers(place.ty) & VOLATILE != 0
+    }
+
+    fn copy_volatile(&mut self, to: Value, from: Value, ty: Ty) {
+        match (self.sema.types.shape(ty), self.sema.types.size(ty)) {
+            (Shape::F80, _) => self.b.volatile_copy(to, from, f80::BYTES),
+            (_, 0) => {}
+            (_, size) => self.b.volatile_copy(to, from, size),
         }
     }
 
@@ -103,13 +144,21 @@ impl Lowering<'_, '_> {
     pub(super) fn store(&mut self, value: Val, place: Place) {
         let (address, is_atomic) = (place.address, place.ty.is(ATOMIC));
         match (value, place.bits) {
-            (Val::Scalar(value), Some(bits)) => self.store_bits(value, place, bits),
+            (_, Some(bits)) => self.store_field(value, place, bits),
+            (Val::Scalar(value), _) if let Some((vector, index)) = place.lane => {
+                let old = self.b.load(vector, address);
+                let new = self.b.insert(old, value, index);
+                self.b.store(new, address);
+            }
             (Val::Scalar(value), _) if is_atomic => drop(atomic::swap(&mut self.b, address, value)),
             (Val::Scalar(value), _) => self.b.effect(place.store_op(), &[value, address]),
             (Val::Wide(value), _) => value.store(&mut self.b, place.store_op(), address),
             (Val::At(from), _) if is_atomic => {
                 let bits = self.b.load(self.atomic_type(place), from);
                 atomic::swap(&mut self.b, address, bits);
+            }
+            (Val::At(from), _) if self.is_volatile(place) => {
+                self.copy_volatile(address, from, place.ty)
             }
             (Val::At(from), _) => {
                 match (self.sema.types.shape(place.ty), self.sema.types.size(place.ty)) {
@@ -119,79 +168,6 @@ impl Lowering<'_, '_> {
                 }
             }
             (Val::Void, _) => {}
-        }
-    }
-
-    /// Shifts left, or right by a negative count.
-    fn shift(&mut self, value: Value, count: i64) -> Value {
-        match count {
-            0 => value,
-            1.. => self.b.binary_const(Op::Shl, value, count),
-            _ => self.b.binary_const(Op::Srl, value, -count),
-        }
-    }
-
-    fn load_bits(&mut self, place: Place, bits: Bits, ty: Type) -> Value {
-        let work = if bits.bytes() > 4 { Type::I64 } else { ty.max(Type::I32) };
-        let mut joined = None;
-        for (offset, access) in accesses(bits) {
-            let address = self.b.offset(place.address, offset);
-            let piece = self.b.push(place.load_op(), access, &[address]);
-            let piece = self.b.resize(piece, work, false);
-            let piece = self.shift(piece, 8 * offset - i64::from(bits.shift));
-            joined = Some(joined.map_or(piece, |joined| self.b.binary(Op::Or, joined, piece)));
-        }
-        self.keep_bits(joined.expect("a named bit-field has bits"), place, bits, ty)
-    }
-
-    /// What a bit-field holds, from an integer whose low bits are its own.
-    fn keep_bits(&mut self, value: Value, place: Place, bits: Bits, ty: Type) -> Value {
-        let spare = i64::from(self.b.ty(value).bits()) - i64::from(bits.width);
-        let value = match spare {
-            0 => value,
-            _ if self.sema.types.is_signed(place.ty) => {
-                let top = self.shift(value, spare);
-                self.b.binary_const(Op::Sra, top, spare)
-            }
-            _ => self.b.binary_const(Op::And, value, (u64::MAX >> (64 - bits.width)) as i64),
-        };
-        self.b.resize(value, ty, false)
-    }
-
-    fn store_bits(&mut self, value: Value, place: Place, bits: Bits) {
-        let field = (u128::MAX >> (128 - bits.width)) << bits.shift;
-        for (offset, access) in accesses(bits) {
-            let (address, mask) =
-                (self.b.offset(place.address, offset), (field >> (8 * offset)) as i64);
-            let is_whole = access.signed(mask) == -1;
-            let mut new = match self.b.function.as_const(value) {
-                Some(known) => {
-                    let placed = (i128::from(known) << bits.shift) >> (8 * offset);
-                    self.b.constant(access, placed as i64 & mask)
-                }
-                None => {
-                    let wide = self.b.resize(value, access.max(self.b.ty(value)), false);
-                    let placed = self.shift(wide, i64::from(bits.shift) - 8 * offset);
-                    let placed = self.b.resize(placed, access, false);
-                    if is_whole { placed } else { self.b.binary_const(Op::And, placed, mask) }
-                }
-            };
-            if !is_whole {
-                let old = self.b.push(place.load_op(), access, &[address]);
-                let kept = self.b.binary_const(Op::And, old, !mask);
-                new = self.b.binary(Op::Or, kept, new);
-            }
-            self.b.effect(place.store_op(), &[new, address]);
-        }
-    }
-
-    /// What an object holds after `value` is stored in it.
-    fn as_stored(&mut self, value: Val, place: Place) -> Val {
-        match (value, place.bits) {
-            (Val::Scalar(value), Some(bits)) => {
-                Val::Scalar(self.keep_bits(value, place, bits, self.b.ty(value)))
-            }
-            _ => value,
         }
     }
 
@@ -240,7 +216,8 @@ impl Lowering<'_, '_> {
     }
 
     fn update_atomically(&mut self, place: Place, temp: Temp, new: ExprId) -> (Val, Val) {
-        if let Form::Binary(op @ (Op::Add | Op::Sub), left, right) = self.body[new].form
+        if self.sema.types.precise_width(place.ty).is_none()
+            && let Form::Binary(op @ (Op::Add | Op::Sub), left, right) = self.body[new].form
             && matches!(self.body[left].form, Form::Temp(it) if it == temp)
         {
             let operand = self.scalar(right);
@@ -259,12 +236,19 @@ impl Lowering<'_, '_> {
     pub(super) fn initialize(&mut self, initializer: &Initializer) {
         let (body, start) = (self.body, self.local(initializer.local));
         initializer.shared.iter().for_each(|&expr| self.effect(expr));
-        let size = self.sema.types.size(body.locals[initializer.local].ty);
+        let ty = body.locals[initializer.local].ty;
+        let (size, volatile) =
+            (self.sema.types.size(ty), self.sema.types.inner_qualifiers(ty) & VOLATILE);
+        let (copy, fill) = match volatile {
+            0 => (Op::MemCopy, Op::MemSet),
+            _ => (Op::VolatileMemCopy, Op::VolatileMemSet),
+        };
         let mut copied = 0;
         if let Some((template, length)) = initializer.template {
             let template = self.address(Base::Global(template), 0);
-            self.b.copy(start, template, length);
             copied = length;
+            let length = self.length(length);
+            self.b.effect(copy, &[start, template, length]);
         }
         let whole_stores =
             initializer.stores.iter().filter(|it| it.bits.is_none() && it.offset >= copied);
@@ -274,14 +258,17 @@ impl Lowering<'_, '_> {
         if is_zeroed {
             let (rest, zero) = (self.b.offset(start, copied as i64), self.b.constant(Type::I8, 0));
             let length = self.length(size - copied);
-            self.b.effect(Op::MemSet, &[rest, zero, length]);
+            self.b.effect(fill, &[rest, zero, length]);
         }
         for store in &initializer.stores {
             let expr = body[store.value];
             if !(is_zeroed && matches!(expr.form, Form::Int(value) if value.get() == 0)) {
                 let (value, address) =
                     (self.value(store.value), self.b.offset(start, store.offset as i64));
-                self.store(value, Place { address, ty: expr.ty, bits: store.bits });
+                self.store(
+                    value,
+                    Place { bits: store.bits, ..Place::new(address, expr.ty.with(volatile)) },
+                );
             }
         }
     }

@@ -1,25 +1,28 @@
 //! A function's tree to IR. Variables live in stack slots, which the optimiser promotes. Blocks
 //! are made only for labels that something jumps to, and code that nothing reaches is skipped.
 
+mod bit_fields;
 mod builtin;
 mod call;
 mod condition;
 mod convert;
 mod expression;
 mod flow;
+mod guards;
 mod memory;
+mod vector;
 
 use cranelift_entity::SecondaryMap;
 use tdcc_ir::{Block, Builder, Function, Type, Value};
 
-use self::flow::Flow;
+use self::{flow::Flow, guards::SharedExits};
 use super::{
-    abi::{Convention, Travel},
+    abi::{Convention, PassMode},
     error::{Fault, Result, fail},
     globals::GlobalId,
     lex::Pos,
     sema::Sema,
-    tree::{Body, ExprId, Label, LocalId, Temp},
+    tree::{Body, ExprId, GuardId, Label, LocalId, Temp},
     types::{Shape, Ty},
 };
 use crate::lower::{computed_goto::ComputedGoto, wide::Wide};
@@ -59,10 +62,13 @@ struct Lowering<'a, 'b> {
     blocks: SecondaryMap<Label, Option<Block>>,
     label_count: usize,
     computed_goto: ComputedGoto,
+    /// That of the current statement.
+    guard: Option<GuardId>,
+    exits: SharedExits,
     /// The address of each variable that was used so far.
     locals: SecondaryMap<LocalId, Option<Value>>,
     temps: SecondaryMap<Temp, Option<Val>>,
-    result: (Ty, Travel),
+    result: (Ty, PassMode),
     frame_bytes: u64,
     depth: u32,
     /// The first limit that was passed. Lowering goes on, with placeholders.
@@ -76,8 +82,12 @@ pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> 
     let symbol = sema.claim(id)?;
     let global = &sema.globals[id];
     let prototype = sema.types.prototype(global.ty).expect("only functions have bodies");
-    let mut convention =
-        Convention::new(&sema.types, prototype.result, body.params.iter().map(|it| it.1));
+    let mut convention = Convention::new(
+        &sema.types,
+        &sema.module.abi,
+        prototype.result,
+        body.params.iter().map(|it| it.1),
+    );
     convention.signature.variadic = prototype.variadic;
     let mut function = Function::new(symbol, convention.signature);
     (function.line, function.inlining) = (global.line, global.properties.inlining);
@@ -91,6 +101,8 @@ pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> 
         blocks: SecondaryMap::with_capacity(body.labels.len()),
         label_count: body.labels.len(),
         computed_goto: ComputedGoto::default(),
+        guard: None,
+        exits: SharedExits::default(),
         locals: SecondaryMap::with_capacity(body.locals.len()),
         temps: SecondaryMap::with_capacity(body.temps.len()),
         result,
@@ -108,6 +120,7 @@ pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> 
 impl Lowering<'_, '_> {
     fn finish(mut self, at: Pos) -> Result<Function> {
         self.settle();
+        self.finish_exits();
         self.computed_goto.finish(&mut self.b);
         if self.frame_bytes > MAX_FRAME_BYTES {
             return fail(at, "this function's variables need more than 1 GiB of stack");

@@ -16,6 +16,8 @@ use crate::c::{
 
 /// What `aligned` without a number means.
 const BIGGEST_ALIGNMENT: u32 = 16;
+/// Operations on vectors are unrolled, so larger ones can only be declared.
+const MAX_VECTOR_BYTES: u32 = 1 << 16;
 const MAX_ALIGNMENT: i128 = 1 << 28;
 
 /// A machine mode, which replaces the size of a type.
@@ -286,7 +288,7 @@ impl Parser<'_> {
     fn mode(&mut self) -> Result<Mode> {
         let at = self.token.start;
         let word = &self.attribute_word()?[..];
-        let size = match word {
+        let part = match word {
             b"QI" | b"byte" => return Ok(Mode::Int(1)),
             b"HI" => return Ok(Mode::Int(2)),
             b"SI" => return Ok(Mode::Int(4)),
@@ -295,16 +297,16 @@ impl Parser<'_> {
             b"SF" => return Ok(Mode::Type(Ty::FLOAT)),
             b"DF" => return Ok(Mode::Type(Ty::DOUBLE)),
             b"XF" => return Ok(Mode::Type(Ty::LONG_DOUBLE)),
-            b"SC" => 8,
-            b"TF" | b"DC" => 16,
-            b"TC" | b"XC" => 32,
+            b"TF" => return Ok(Mode::Type(Ty::FLOAT128)),
+            b"SC" => Ty::FLOAT,
+            b"DC" => Ty::DOUBLE,
+            b"XC" => Ty::LONG_DOUBLE,
+            b"TC" => Ty::FLOAT128,
             _ => {
                 return Err(Fault::unsupported(at, &format!("the mode `{}`", word.escape_ascii())));
             }
         };
-        let spelling = format!("__attribute__((mode({})))", word.escape_ascii());
-        let align = if word.ends_with(b"C") { size / 2 } else { size };
-        Ok(Mode::Type(self.sema.types.unsupported(spelling, size.into(), align)))
+        Ok(Mode::Type(self.sema.types.complex(part)))
     }
 
     fn cleanup_function(&mut self) -> Result<GlobalId> {
@@ -323,14 +325,26 @@ impl Parser<'_> {
         let types = &mut self.sema.types;
         let resized = match (attributes.vector_size, attributes.mode, types.kind(ty)) {
             (None, None, _) => return Ok(ty),
-            (Some(size), ..) => {
-                let spelling = format!("{} __attribute__((vector_size({size})))", types.spell(ty));
-                types.unsupported(spelling, size.into(), size.max(1))
+            (Some(size), _, Kind::Int { .. } | Kind::Float(_) | Kind::Unsupported)
+                if ty.bare() != Ty::BOOL && (1..=size.into()).contains(&types.size(ty)) =>
+            {
+                let is_simple = types.size(ty) <= 8
+                    && types.shape(ty).scalar().is_some()
+                    && types.precise_width(ty).is_none();
+                if is_simple && size <= MAX_VECTOR_BYTES {
+                    types.vector(ty, size / types.size(ty) as u32)
+                } else {
+                    let spelling =
+                        format!("{} __attribute__((vector_size({size})))", types.spell(ty));
+                    types.unsupported(spelling, size.into(), size)
+                }
             }
+            (Some(_), ..) => return fail(at, "a vector holds one or more integers or floats"),
             (_, Some(Mode::Int(bytes)), Kind::Int { signed }) => {
                 Ty::int(bytes, signed).unwrap_or(ty)
             }
-            (_, Some(Mode::Type(other)), Kind::Float(_) | Kind::Unsupported) => other,
+            (_, Some(Mode::Type(other)), Kind::Float(_) | Kind::Complex(_)) => other,
+            (_, Some(Mode::Int(8)), Kind::Pointer(_)) => ty,
             _ => return fail(at, "this `mode` does not suit the type"),
         };
         Ok(resized.with(ty.qualifiers()))

@@ -67,9 +67,10 @@ impl Parser<'_> {
     fn join_test_and_jump(&mut self, test: usize, otherwise: Label) {
         let statements = &mut self.sema.body.statements;
         if let [first, second] = &mut statements[test..]
-            && let (Action::Branch { when, to, .. }, &Action::Goto(label, None)) =
+            && let (Action::Branch { when, to, .. }, &Action::Goto(label)) =
                 (&mut first.action, &second.action)
             && *to == otherwise
+            && second.guard.is_none()
         {
             (*when, *to) = (true, label);
             statements.pop();
@@ -110,7 +111,7 @@ impl Parser<'_> {
         let line = self.advance().line;
         self.expect(Tok::LParen)?;
         while self.eat(Tok::Extension) {}
-        if self.starts_declaration() {
+        if self.starts_declaration() || self.at_attribute() {
             self.declaration()?;
         } else if let Some((first, line)) = self.clause(Tok::Semicolon)? {
             self.evaluate(first, line);
@@ -166,7 +167,7 @@ impl Parser<'_> {
         let default = state.default.unwrap_or(end);
         if let Some(known) = self.sema.as_int(value) {
             let case = state.cases.range(..=known).next_back().filter(|(_, case)| known <= case.0);
-            return Action::Goto(case.map_or(default, |(_, case)| case.1), state.guard);
+            return Action::Goto(case.map_or(default, |(_, case)| case.1));
         }
         let mut switch = Switch { value, cases: Vec::new(), tests: Vec::new(), default };
         let (sema, ty) = (&mut self.sema, state.ty);

@@ -12,7 +12,7 @@ use crate::c::{
     error::{Fault, Result, fail},
     globals::{Global, GlobalId, Linkage, State},
     lex::{Name, Pos, Tok},
-    types::{Kind, Prototype, Ty},
+    types::{CONST, Kind, Prototype, Ty},
     warning::Warning,
 };
 
@@ -70,6 +70,15 @@ impl Parser<'_> {
             if !is_file_scope {
                 self.compute_sizes(line);
             }
+            if specifiers.is_inferred {
+                self.infer_type(&specifiers, &mut declarator)?;
+            }
+            if specifiers.is_constexpr && declarator.value.is_none() && !self.at(Tok::Assign) {
+                return fail(declarator.at, "a `constexpr` variable needs an initialiser");
+            }
+            if specifiers.is_constexpr {
+                declarator.ty = self.sema.types.qualified(declarator.ty, CONST);
+            }
             self.check_variable_size(&specifiers, &declarator)?;
             let has_linkage = specifiers.storage == Some(Tok::Extern)
                 || self.sema.types.is_function(declarator.ty);
@@ -85,6 +94,24 @@ impl Parser<'_> {
             }
         }
         self.expect(Tok::Semicolon)
+    }
+
+    /// Reads an initialiser, and gives the declarator its type.
+    fn infer_type(&mut self, specifiers: &Specifiers, declarator: &mut Declarator) -> Result<()> {
+        let is_typedef = specifiers.storage == Some(Tok::Typedef);
+        if declarator.ty.bare() != Ty::INT || is_typedef || !self.eat(Tok::Assign) {
+            return fail(
+                declarator.at,
+                "only a plain variable with an initialiser can take its type from that",
+            );
+        }
+        let is_static = specifiers.storage == Some(Tok::Static) || self.scopes.is_file_scope();
+        let outer = std::mem::replace(&mut self.sema.in_static_initializer, is_static);
+        let value = self.value();
+        self.sema.in_static_initializer = outer;
+        declarator.ty =
+            self.sema.ty(*declarator.value.insert(value?)).with(declarator.ty.qualifiers());
+        Ok(())
     }
 
     fn is_at_body(&self, declarator: &Declarator) -> bool {
@@ -114,7 +141,7 @@ impl Parser<'_> {
             let fault = Fault::new(declarator.at, "the length of this array must be a constant");
             return Err(fault.note("only a function's local variables can have a variable size"));
         }
-        self.enter_guard(None, Some("the scope of a variable-length array"));
+        self.enter_guard().sealed = Some("the scope of a variable-length array");
         Ok(())
     }
 
@@ -147,18 +174,17 @@ impl Parser<'_> {
         declarator: Declarator,
     ) -> Result<()> {
         let (at, is_function) = (declarator.at, self.sema.types.is_function(declarator.ty));
-        if specifiers.is_inferred {
-            return Err(Fault::unsupported(at, "`__auto_type` outside a function"));
-        }
+        let value = declarator.value;
         let id = self.declare_linked(name, specifiers, declarator)?;
-        if self.eat(Tok::Assign) {
+        self.sema.globals[id].is_constexpr = specifiers.is_constexpr;
+        if value.is_some() || self.eat(Tok::Assign) {
             if is_function || !self.scopes.is_file_scope() {
                 return fail(at, "this declaration cannot have an initialiser");
             }
             if let State::Data(_) = self.sema.globals[id].state {
                 return fail(at, format!("`{}` is already defined", self.text(name)));
             }
-            return self.static_initializer(id);
+            return self.static_initializer(id, value);
         }
         let global = &mut self.sema.globals[id];
         let is_tentative = !is_function && specifiers.storage != Some(Tok::Extern);
@@ -235,6 +261,9 @@ impl Parser<'_> {
         let stem = global.name.trim_start_matches('_');
         global.properties.returns_twice =
             matches!(stem, "setjmp" | "sigsetjmp" | "vfork" | "getcontext");
+        let renamed = self.lexer.pragmas.link_names.get(&global.name);
+        global.properties.link_name =
+            renamed.filter(|_| global.linkage == Linkage::External).cloned();
         *self.linked[name].insert(self.sema.globals.add(global))
     }
 

@@ -34,6 +34,8 @@ pub struct Declarator {
     pub attributes: Attributes,
     /// The parameters, if it declares a function.
     pub params: Option<Parameters>,
+    /// The initialiser that the type was inferred from.
+    pub value: Option<ExprId>,
     /// What stands in the brackets, if it declares an array: `int a[const]`.
     array_qualifiers: Qualifiers,
 }
@@ -114,6 +116,7 @@ impl Parser<'_> {
             at: self.token.start,
             attributes: specifiers.attributes.clone(),
             params: None,
+            value: None,
             array_qualifiers: 0,
         };
         let mut derivations = Derivations::new();
@@ -269,7 +272,7 @@ impl Parser<'_> {
         let is_name = self.at(Tok::Identifier) && self.typedef(self.token).is_none();
         if self.at(Tok::RParen) || (is_name && matches!(self.peek().kind, Tok::Comma | Tok::RParen))
         {
-            params.is_old_style = true;
+            params.is_old_style = is_name || !self.is_c23();
             while !self.at(Tok::RParen) && (params.list.is_empty() || self.eat(Tok::Comma)) {
                 let (name, at) = self.identifier()?;
                 params.list.push((Some(name), self.sema.add_local(Ty::INT, at)));
@@ -279,7 +282,7 @@ impl Parser<'_> {
         let first_size = self.sizes.len();
         self.scopes.enter();
         loop {
-            if !params.list.is_empty() && self.eat(Tok::Ellipsis) {
+            if (self.is_c23() || !params.list.is_empty()) && self.eat(Tok::Ellipsis) {
                 params.variadic = true;
                 break;
             }

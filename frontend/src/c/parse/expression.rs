@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Parser;
 use crate::c::{
-    error::{Fault, Result, fail},
+    error::{Result, fail},
     lex::{Pos, Tok},
     sema::Call,
     tree::{Base, ExprId, Form},
@@ -129,7 +129,14 @@ impl Parser<'_> {
     /// Reads a cast or a unary expression.
     fn unary(&mut self) -> Result<ExprId> {
         match self.token.kind {
-            Tok::Identifier | Tok::Number | Tok::String | Tok::Character | Tok::Generic => {
+            Tok::Identifier
+            | Tok::Number
+            | Tok::String
+            | Tok::Character
+            | Tok::Generic
+            | Tok::True
+            | Tok::False
+            | Tok::Nullptr => {
                 let primary = self.primary()?;
                 self.postfix(primary)
             }
@@ -166,9 +173,13 @@ impl Parser<'_> {
 
     /// Reads a cast or a compound literal, after its `(`.
     fn cast(&mut self, at: Pos) -> Result<ExprId> {
+        let mut storage = SmallVec::<[Tok; 2]>::new();
+        while let Tok::Static | Tok::Constexpr | Tok::Register = self.token.kind {
+            storage.push(self.advance().kind);
+        }
         let (ty, sizes) = self.type_operand()?;
-        let result = if self.at(Tok::LBrace) {
-            let literal = self.compound_literal(ty, at)?;
+        let result = if self.at(Tok::LBrace) || !storage.is_empty() {
+            let literal = self.compound_literal(ty, &storage, at)?;
             self.postfix(literal)?
         } else {
             let operand = self.nested(Self::unary)?;
@@ -181,7 +192,7 @@ impl Parser<'_> {
         let (operator, at) = (self.token.kind, self.token.start);
         match operator {
             Tok::Sizeof | Tok::Alignof => return self.measure(),
-            Tok::Real | Tok::Imag => return Err(Fault::unsupported(at, "complex numbers")),
+            Tok::Real | Tok::Imag => {}
             Tok::AndAnd => {
                 self.advance();
                 return self.label_address();
@@ -194,6 +205,7 @@ impl Parser<'_> {
         let operand = self.unary()?;
         match operator {
             Tok::Extension => Ok(operand),
+            Tok::Real | Tok::Imag => self.sema.complex_part(operand, operator == Tok::Imag, at),
             Tok::Amp => self.sema.address_of(operand, at),
             Tok::Star => self.sema.dereference(operand, at),
             Tok::Increment | Tok::Decrement => self.increment(operator, operand, false, at),
@@ -222,7 +234,7 @@ impl Parser<'_> {
             self.advance();
             (ty, sizes) = self.type_operand()?;
             if self.at(Tok::LBrace) {
-                let literal = self.compound_literal(ty, at)?;
+                let literal = self.compound_literal(ty, &[], at)?;
                 operand = Some(self.postfix(literal)?);
             }
         } else {
@@ -249,7 +261,11 @@ impl Parser<'_> {
         }
         if keyword.kind == Tok::Alignof {
             self.sema.size_of(self.sema.types.innermost(ty), at)?;
-            return Ok(self.sema.int(self.sema.types.align(ty).max(asked), Ty::ULONG, at));
+            return Ok(self.sema.int(
+                if asked == 0 { self.sema.types.align(ty) } else { asked },
+                Ty::ULONG,
+                at,
+            ));
         }
         let size = self.sema.size_of(ty, at)?;
         if self.sema.types.is_variable_length(ty) {

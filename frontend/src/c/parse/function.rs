@@ -194,7 +194,8 @@ impl Parser<'_> {
         }
         self.expect(Tok::LBrace)?;
         self.block_items(false)?;
-        self.emit(Action::Return(None, self.function.guard), self.previous.line);
+        self.leave_guards(None);
+        self.emit(Action::Return(None), self.previous.line);
         self.check_jumps()
     }
 

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, ops::Range};
 use crate::c::{
     globals::{Contents, GlobalId, Pointer},
     tree::{ExprId, Store},
-    types::{Bits, Ty},
+    types::{Bits, Ty, Types},
 };
 
 /// A part of the object being initialised.
@@ -19,6 +19,11 @@ pub struct Part {
 }
 
 impl Part {
+    /// An object that is no bit-field.
+    pub fn whole(ty: Ty, offset: u64, types: &Types) -> Part {
+        Part { ty, offset, size: types.size(ty), bits: None }
+    }
+
     fn bit_range(self) -> Range<u64> {
         let start = 8 * self.offset + self.bits.map_or(0, |bits| bits.shift.into());
         start..start + self.bits.map_or(8 * self.size, |bits| bits.width.into())
@@ -74,6 +79,11 @@ impl Image {
     /// Writes an integer, or the encoding of a float.
     #[inline]
     pub fn put_bits(&mut self, part: Part, value: u128) {
+        if let Some((low, Some(high))) = part.bits.map(Bits::halves) {
+            self.put_bits(Part { bits: Some(low), ..part }, value);
+            return self
+                .put_bits(Part { offset: part.offset + 8, bits: Some(high), ..part }, value >> 64);
+        }
         let (value, size) = match part.bits {
             Some(bits) => ((value & (u128::MAX >> (128 - bits.width))) << bits.shift, bits.bytes()),
             None => (value, part.size),

@@ -1,6 +1,7 @@
 //! Initialisers: braces that may be left out, designators, ranges and strings.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{
@@ -12,7 +13,7 @@ use crate::c::{
     globals::{Global, GlobalId, Linkage, State},
     lex::{Pos, Tok},
     tree::{Base, ExprId, Form, Initializer, LocalId},
-    types::{Kind, Length, MAX_SIZE, Ty},
+    types::{CONST, Kind, Length, MAX_SIZE, Ty, Types},
     warning::Warning,
 };
 
@@ -22,6 +23,8 @@ const MAX_WRITTEN_BYTES: u64 = 1 << 30;
 const MAX_REPEATS: u64 = 1 << 24;
 /// A local variable up to this size gets its constants from stores, which the optimiser follows.
 const MAX_STORED_BYTES: u64 = 64;
+
+const NO_ROOM: &str = "there is no room for this initialiser, so it is dropped";
 
 /// The object being initialised.
 #[derive(Default)]
@@ -33,8 +36,48 @@ struct Target {
     /// How many range designators are open. Their values are computed once.
     open_ranges: u32,
     shared: Vec<ExprId>,
-    /// For each union that was given a member other than its first, that member.
-    chosen: FxHashMap<(u64, Ty), u64>,
+    /// By the offset and the depth of an aggregate, what makes a later element discard its value.
+    sources: BTreeMap<(u64, u32), Source>,
+}
+
+/// Where an aggregate has its value from, unless that is its elements or its first member.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    /// This member of a union.
+    Member(u64),
+    /// One expression.
+    Whole,
+}
+
+impl Target {
+    /// The sources of a part and of the aggregates in it. Those around it are deeper.
+    fn sources_in(&self, part: Part, types: &Types) -> Vec<((u64, u32), Source)> {
+        let inside = self.sources.range((part.offset, 0)..(part.offset + part.size, 0));
+        inside
+            .filter(|(key, _)| key.1 <= types.depth(part.ty))
+            .map(|(key, it)| (*key, *it))
+            .collect()
+    }
+
+    /// Forgets all about a part.
+    fn clear(&mut self, part: Part, types: &Types) {
+        self.image.clear(part);
+        if !self.sources.is_empty() {
+            self.sources_in(part, types).iter().for_each(|(key, _)| _ = self.sources.remove(key));
+        }
+    }
+
+    /// Gets ready to write the member of a record that a cursor points at. As in gcc, that discards
+    /// another member of a union, and a value that one expression gave the whole record.
+    fn enter(&mut self, Cursor { ty, offset, index, .. }: Cursor, types: &Types) {
+        let Some(record) = types.record(ty) else { return };
+        let key = (offset, types.depth(ty));
+        let wanted = (record.is_union && index != 0).then_some(Source::Member(index));
+        if self.sources.get(&key).copied() != wanted {
+            self.clear(Part::whole(ty, offset, types), types);
+            self.sources.extend(wanted.map(|source| (key, source)));
+        }
+    }
 }
 
 /// An aggregate, and which of its elements or members comes next.
@@ -43,20 +86,31 @@ struct Cursor {
     ty: Ty,
     offset: u64,
     index: u64,
+    /// How many elements before `index` a range also names.
+    repeats: u64,
+}
+
+impl Cursor {
+    fn new(part: Part) -> Cursor {
+        Cursor { ty: part.ty, offset: part.offset, index: 0, repeats: 0 }
+    }
 }
 
 /// From the aggregate of the innermost braces inwards.
 type Path = SmallVec<[Cursor; 4]>;
 
-/// For each range in a designator, how many elements it has and how far apart they are.
-type Ranges = SmallVec<[(u64, u64); 2]>;
-
 impl Parser<'_> {
-    /// Reads the initialiser of a static variable, and defines it.
-    pub(super) fn static_initializer(&mut self, id: GlobalId) -> Result<()> {
+    /// Defines a static variable, with `value` or with the initialiser that is read here.
+    pub(super) fn static_initializer(&mut self, id: GlobalId, value: Option<ExprId>) -> Result<()> {
         let mut target = Target { is_static: true, ..Target::default() };
         let outer = std::mem::replace(&mut self.sema.in_static_initializer, true);
-        let ty = self.initializer(&mut target, self.sema.globals[id].ty)?;
+        let mut ty = self.sema.globals[id].ty;
+        match value {
+            Some(value) => {
+                _ = self.put(&mut target, Part::whole(ty, 0, &self.sema.types), value)?
+            }
+            None => ty = self.initializer(&mut target, ty)?,
+        }
         self.sema.in_static_initializer = outer;
         let global = &mut self.sema.globals[id];
         (global.ty, global.state) = (ty, State::Data(target.image.finish().0));
@@ -85,11 +139,18 @@ impl Parser<'_> {
     }
 
     /// Reads the braces of `(ty){ … }`.
-    pub(super) fn compound_literal(&mut self, ty: Ty, at: Pos) -> Result<ExprId> {
-        if self.scopes.is_file_scope() || self.sema.in_static_initializer {
+    pub(super) fn compound_literal(&mut self, ty: Ty, storage: &[Tok], at: Pos) -> Result<ExprId> {
+        if !self.at(Tok::LBrace) {
+            return Err(self.missing(Tok::LBrace));
+        }
+        let is_constexpr = storage.contains(&Tok::Constexpr);
+        let is_static = is_constexpr || storage.contains(&Tok::Static);
+        if is_static || self.scopes.is_file_scope() || self.sema.in_static_initializer {
+            let ty = self.sema.types.qualified(ty, if is_constexpr { CONST } else { 0 });
             let global = Global::new(".Lliteral", ty, Linkage::None, at);
-            let id = self.sema.globals.add(Global { is_compound_literal: true, ..global });
-            self.static_initializer(id)?;
+            let id =
+                self.sema.globals.add(Global { is_compound_literal: true, is_constexpr, ..global });
+            self.static_initializer(id, None)?;
             return Ok(self.sema.global(id, at));
         }
         let local = self.sema.add_local(ty, at);
@@ -110,13 +171,13 @@ impl Parser<'_> {
             _ if types.fixed_size(ty).is_none() => return Err(self.sema.incomplete(at, ty)),
             _ => None,
         };
-        let whole = Part { ty, offset: 0, size: types.size(ty), bits: None };
+        let whole = Part::whole(ty, 0, types);
         let count = if self.at(Tok::LBrace) {
             self.braced(target, whole)?
         } else {
             let value = self.assignment()?;
-            let is_literal = matches!(self.sema.form(value), Form::Object(Base::Global(id), 0) if self.sema.globals[id].is_compound_literal);
-            let is_copy = is_literal && self.sema.types.compatible(ty, self.sema.ty(value));
+            let is_copy = self.is_compound_literal(value)
+                && self.sema.types.compatible(ty, self.sema.ty(value));
             if self.sema.types.is_array(ty) && !is_copy && !self.is_string_for(ty, value) {
                 return fail(at, "an array needs braces or a matching string as its initialiser");
             }
@@ -127,9 +188,14 @@ impl Parser<'_> {
 
     /// Reads `{ … }` for a part. Gives the number of elements, if it is an array.
     fn braced(&mut self, target: &mut Target, whole: Part) -> Result<u64> {
-        self.advance();
-        target.image.clear(whole);
-        let mut path: Path = smallvec![Cursor { ty: whole.ty, offset: whole.offset, index: 0 }];
+        let at = self.advance().start;
+        if let Some((lane, count)) = self.sema.types.lanes(whole.ty) {
+            let vector = self.lanes(lane, count, whole.ty, at)?;
+            let vector = self.computed_once(target, whole, vector)?;
+            return self.put(target, whole, vector);
+        }
+        target.clear(whole, &self.sema.types);
+        let mut path: Path = smallvec![Cursor::new(whole)];
         let mut count = 0;
         while !self.at(Tok::RBrace) {
             let first_expr = self.sema.body.exprs.len();
@@ -146,14 +212,35 @@ impl Parser<'_> {
         Ok(count)
     }
 
+    /// Reads the lanes of a vector, after its `{`. They make one value, which needs no memory.
+    fn lanes(&mut self, lane: Ty, count: u32, ty: Ty, at: Pos) -> Result<ExprId> {
+        let mut lanes = Vec::new();
+        while !self.at(Tok::RBrace) {
+            let value = self.value()?;
+            if lanes.is_empty() && self.sema.types.is_vector(self.sema.ty(value)) {
+                self.eat(Tok::Comma);
+                return self.expect(Tok::RBrace).map(|()| value);
+            } else if lanes.len() == count as usize {
+                self.sema.warn(Warning::ExcessInitializers, self.sema.at(value), NO_ROOM)?;
+            }
+            lanes.push(self.sema.assigned(value, lane)?);
+            if !self.eat(Tok::Comma) {
+                break;
+            }
+        }
+        self.expect(Tok::RBrace)?;
+        lanes.resize(count as usize, self.sema.zero(lane, at));
+        Ok(self.sema.compose(&lanes, ty, at))
+    }
+
     /// Reads one element between the braces of `whole`. Gives the length that it implies.
     fn element(&mut self, target: &mut Target, whole: Part, path: &mut Path) -> Result<u64> {
         let at = self.token.start;
-        let ranges = self.designation(target, path)?;
-        let is_first = ranges.is_none() && path.len() == 1 && path[0].index == 0;
+        let is_designated = self.designation(target, path)?;
+        let is_first = !is_designated && path.len() == 1 && path[0].index == 0;
         let mut part = self.next_part(target, path, whole);
-        let ranges = ranges.unwrap_or_default();
-        target.open_ranges += ranges.len() as u32;
+        let has_range = is_designated && path.iter().any(|cursor| cursor.repeats > 0);
+        target.open_ranges += u32::from(has_range);
         let mut value = None;
         if self.at(Tok::LBrace) {
             match part {
@@ -162,13 +249,14 @@ impl Parser<'_> {
             }
         } else {
             let mut expr = self.assignment()?;
+
             if is_first && self.is_string_for(whole.ty, expr) {
                 path[0].index = u64::MAX;
                 return self.put(target, whole, expr);
             }
             // An aggregate without braces takes as many values as it needs.
             while let Some(outer) = part.filter(|part| !self.takes_whole(part.ty, expr)) {
-                path.push(Cursor { ty: outer.ty, offset: outer.offset, index: 0 });
+                path.push(Cursor::new(outer));
                 part = self.current_part(target, path, whole);
             }
             if let Some(part) = part {
@@ -177,14 +265,14 @@ impl Parser<'_> {
             }
             value = Some(expr);
         }
-        target.open_ranges -= ranges.len() as u32;
+        target.open_ranges -= u32::from(has_range);
         let Some(part) = part else {
-            let message = "there is no room for this initialiser, so it is dropped";
-            self.sema.warn(Warning::ExcessInitializers, at, message)?;
+            self.sema.warn(Warning::ExcessInitializers, at, NO_ROOM)?;
             return Ok(0);
         };
-        if !ranges.is_empty() {
-            self.repeat(target, part, part.offset, value, &ranges)?;
+        if has_range {
+            self.repeat(target, part, 0, value, path)?;
+            path.iter_mut().for_each(|cursor| cursor.repeats = 0);
         }
         let count = path[0].index + 1;
         self.step(path.last_mut().expect("the path is never empty"));
@@ -193,7 +281,7 @@ impl Parser<'_> {
 
     /// The part that the path points at, unless its aggregate is full.
     fn current_part(&self, target: &mut Target, path: &Path, whole: Part) -> Option<Part> {
-        let (types, &Cursor { ty, offset, index }) = (&self.sema.types, path.last()?);
+        let (types, &cursor @ Cursor { ty, offset, index, .. }) = (&self.sema.types, path.last()?);
         let (ty, offset, bits) = match types.kind(ty) {
             Kind::Array(_, Length::Fixed(length)) if index >= length => return None,
             Kind::Array(element, _) => {
@@ -201,15 +289,12 @@ impl Parser<'_> {
                     index.checked_mul(types.size(element).max(1)).filter(|&it| it < MAX_SIZE / 2);
                 (element, offset + start.map(|_| index * types.size(element))?, None)
             }
+            Kind::Vector(lane, count) if index < count.into() => {
+                (lane, offset + index * types.size(lane), None)
+            }
             Kind::Record(id) => {
-                let record = &types.records[id];
-                let field = record.fields.get(index as usize)?;
-                if record.is_union
-                    && target.chosen.get(&(offset, ty)).copied().unwrap_or(0) != index
-                {
-                    target.chosen.insert((offset, ty), index);
-                    target.image.clear(Part { ty, offset, size: types.size(ty), bits: None });
-                }
+                let field = types.records[id].fields.get(index as usize)?;
+                target.enter(cursor, types);
                 (field.ty, offset + field.offset, field.bits)
             }
             _ => return (index == 0).then_some(whole),
@@ -235,19 +320,17 @@ impl Parser<'_> {
     }
 
     /// Reads designators and their `=`, if there are any, and moves the path to what they name.
-    fn designation(&mut self, target: &mut Target, path: &mut Path) -> Result<Option<Ranges>> {
+    fn designation(&mut self, target: &mut Target, path: &mut Path) -> Result<bool> {
         let is_old_style = self.at(Tok::Identifier) && self.peek().kind == Tok::Colon;
         if !is_old_style && !matches!(self.token.kind, Tok::Dot | Tok::LBracket) {
-            return Ok(None);
+            return Ok(false);
         }
         path.truncate(1);
-        let mut ranges = Ranges::new();
+
         loop {
             let at = self.token.start;
             if self.eat(Tok::LBracket) {
-                ranges.extend(
-                    self.index_designator(path.last_mut().expect("it is never empty"), at)?,
-                );
+                self.index_designator(path.last_mut().expect("it is never empty"), at)?;
             } else {
                 self.eat(Tok::Dot);
                 self.member_designator(target, path)?;
@@ -257,7 +340,9 @@ impl Parser<'_> {
             }
             self.descend(target, path, at)?;
         }
-        if ranges.iter().fold(1u64, |all, range| all.saturating_mul(range.0)) > MAX_REPEATS {
+        if path.iter().fold(1u64, |all, cursor| all.saturating_mul(cursor.repeats + 1))
+            > MAX_REPEATS
+        {
             return fail(self.previous.start, "a designator can cover at most 2^24 elements");
         }
         match self.previous.kind {
@@ -265,7 +350,7 @@ impl Parser<'_> {
             Tok::RBracket => drop(self.eat(Tok::Assign)),
             _ => self.expect(Tok::Assign)?,
         }
-        Ok(Some(ranges))
+        Ok(true)
     }
 
     /// Extends the path into the part that a designator has just named.
@@ -274,7 +359,7 @@ impl Parser<'_> {
         let Some(part) = self.current_part(target, path, unused) else {
             return fail(at, "this index is outside the array");
         };
-        path.push(Cursor { ty: part.ty, offset: part.offset, index: 0 });
+        path.push(Cursor::new(part));
         Ok(())
     }
 
@@ -294,7 +379,7 @@ impl Parser<'_> {
     }
 
     /// Moves a cursor to an index, or to the last of a range.
-    fn index_designator(&mut self, cursor: &mut Cursor, at: Pos) -> Result<Option<(u64, u64)>> {
+    fn index_designator(&mut self, cursor: &mut Cursor, at: Pos) -> Result<()> {
         let first = self.constant("an index")?;
         let last = if self.eat(Tok::Ellipsis) { self.constant("an index")? } else { first };
         self.expect(Tok::RBracket)?;
@@ -307,30 +392,44 @@ impl Parser<'_> {
         if first < 0 || first > last || last >= length.into() {
             return fail(at, "this index is outside the array");
         }
-        cursor.index = last as u64;
-        Ok((first < last).then_some(((last - first + 1) as u64, stride)))
+        (cursor.index, cursor.repeats) = (last as u64, (last - first) as u64);
+        Ok(())
     }
 
-    /// Gives the earlier elements of ranges what their last one, `part`, got.
+    /// Gives the earlier elements of the ranges on a path what their last one, `part`, got. The
+    /// ranges around the path have already gone `back` by so many bytes.
     fn repeat(
         &mut self,
         target: &mut Target,
         part: Part,
-        last: u64,
+        mut back: u64,
         value: Option<ExprId>,
-        ranges: &[(u64, u64)],
+        mut path: &[Cursor],
     ) -> Result<()> {
-        match (ranges.split_first(), value) {
-            (Some((&(count, stride), inner)), _) => (0..count)
-                .try_for_each(|back| self.repeat(target, part, last - back * stride, value, inner)),
-            (None, Some(value)) if part.bits.is_some() => {
-                self.put(target, Part { offset: last, ..part }, value).map(drop)
+        while let Some((&cursor, inner)) = path.split_first() {
+            let types = &self.sema.types;
+            target.enter(Cursor { offset: cursor.offset - back, ..cursor }, types);
+            if let Kind::Array(element, _) = types.kind(cursor.ty) {
+                let stride = types.size(element);
+                for _ in 0..cursor.repeats {
+                    self.repeat(target, part, back, value, inner)?;
+                    back += stride;
+                }
             }
-            (None, _) => {
-                target.image.copy(part, last);
-                Ok(())
+            path = inner;
+        }
+        let (copy, types) = (Part { offset: part.offset - back, ..part }, &self.sema.types);
+        match value {
+            _ if back == 0 => {}
+            Some(value) if part.bits.is_some() => drop(self.put(target, copy, value)?),
+            _ => {
+                let sources = target.sources_in(part, types).into_iter();
+                target.clear(copy, types);
+                target.sources.extend(sources.map(|((at, depth), it)| ((at - back, depth), it)));
+                target.image.copy(part, copy.offset);
             }
         }
+        Ok(())
     }
 
     /// Inside a range, replaces a value with one that can be used again.
@@ -349,8 +448,14 @@ impl Parser<'_> {
         match self.sema.types.kind(ty) {
             Kind::Array(..) => self.is_string_for(ty, expr),
             Kind::Record(_) => self.sema.types.compatible_unqualified(ty, self.sema.ty(expr)),
+            Kind::Vector(..) => self.sema.types.is_vector(self.sema.ty(expr)),
             _ => true,
         }
+    }
+
+    fn is_compound_literal(&self, expr: ExprId) -> bool {
+        let Form::Object(Base::Global(id), 0) = self.sema.form(expr) else { return false };
+        self.sema.globals[id].is_compound_literal
     }
 
     fn is_string_for(&self, ty: Ty, expr: ExprId) -> bool {
@@ -383,13 +488,26 @@ impl Parser<'_> {
             return Ok(full / unit.max(1));
         }
         let value = self.sema.assigned(expr, part.ty)?;
+        if self.sema.types.record(part.ty).is_some() {
+            target.clear(part, &self.sema.types);
+            // gcc takes the braces of a constant literal for those of the record.
+            if !(target.is_static && self.is_compound_literal(expr)) {
+                target.sources.insert((part.offset, self.sema.types.depth(part.ty)), Source::Whole);
+            }
+        }
         let bits = match self.sema.form(value) {
             Form::Int(value) if !target.is_small => value.get() as u128,
             Form::Float(value) if !target.is_small => value.bits(),
-            _ if !target.is_static => {
-                if part.bits.is_some() && part.size > 8 {
-                    return Err(Fault::unsupported(at, "128-bit bit-fields"));
+            Form::Compose(parts) if target.is_static => {
+                let mut offset = part.offset;
+                for value in parts.as_slice(&self.sema.body.lists).to_vec() {
+                    let inner = Part::whole(self.sema.ty(value), offset, &self.sema.types);
+                    self.put(target, inner, value)?;
+                    offset += inner.size;
                 }
+                return Ok(1);
+            }
+            _ if !target.is_static => {
                 target.image.put_symbolic(part, Symbolic::Value(value));
                 return Ok(1);
             }
@@ -399,7 +517,7 @@ impl Parser<'_> {
                 target.image.put_symbolic(part, Symbolic::Address(id, addend, None));
                 return Ok(1);
             }
-            Form::Load(object) if self.sema.types.record(part.ty).is_some() => {
+            Form::Load(object) if !self.sema.types.is_scalar(part.ty) => {
                 return self.put_copy(target, part, object).map(|()| 1);
             }
             _ => {

@@ -23,7 +23,7 @@ pub struct Jump {
 impl Parser<'_> {
     #[inline]
     pub(super) fn emit(&mut self, action: Action, line: Line) {
-        self.sema.body.statements.push(Statement { action, line });
+        self.sema.body.statements.push(Statement { action, line, guard: self.function.guard });
     }
 
     pub(super) fn new_label(&mut self) -> Label {
@@ -51,7 +51,7 @@ impl Parser<'_> {
 
     pub(super) fn goto(&mut self, label: Label, line: Line) {
         self.note_target(label);
-        self.emit(Action::Goto(label, self.function.guard), line);
+        self.emit(Action::Goto(label), line);
     }
 
     /// Jumps if the truth of a condition is `when`.
@@ -112,18 +112,33 @@ impl Parser<'_> {
     }
 
     /// Starts a guard, which lasts to the end of the scope.
-    pub(super) fn enter_guard(&mut self, on_exit: Option<ExprId>, sealed: Option<&'static str>) {
-        let guard = Guard { outer: self.function.guard, on_exit, sealed };
-        self.function.guard = Some(self.sema.body.guards.push(guard));
+    pub(super) fn enter_guard(&mut self) -> &mut Guard {
+        let (outer, guards) = (self.function.guard, &mut self.sema.body.guards);
+        let has_cleanup = outer.is_some_and(|outer| guards[outer].has_cleanup);
+        let id = guards.push(Guard {
+            outer,
+            end: u32::MAX,
+            on_exit: None,
+            earlier_allocas: None,
+            has_cleanup,
+            sealed: None,
+        });
+        self.function.guard = Some(id);
+        &mut guards[id]
     }
 
     /// Ends the guards inside `outer`, as control runs off their end.
     pub(super) fn leave_guards(&mut self, outer: Option<GuardId>) {
-        let guards = self.sema.body.guards_between(self.function.guard, outer);
-        for exit in guards.filter_map(|guard| guard.on_exit).collect::<Vec<_>>() {
-            self.emit(Action::Evaluate(exit), self.previous.line);
+        while let Some(id) = self.function.guard.filter(|&id| Some(id) != outer) {
+            let body = &mut self.sema.body;
+            let (end, guard) = (body.guards.len() as u32, &mut body.guards[id]);
+            // Releasing the array would also release what `alloca` has given since.
+            guard.on_exit.take_if(|_| guard.earlier_allocas.is_some_and(|it| it < body.allocas));
+            (guard.end, self.function.guard) = (end, guard.outer);
+            if let Some(exit) = guard.on_exit {
+                self.emit(Action::Evaluate(exit), self.previous.line);
+            }
         }
-        self.function.guard = outer;
     }
 
     /// Refuses a jump that enters a sealed guard.

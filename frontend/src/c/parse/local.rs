@@ -12,9 +12,6 @@ use crate::c::{
     types::{ATOMIC, Ty, VOLATILE},
 };
 
-/// The alignment of what `alloca` gives.
-const STACK_ALIGNMENT: u32 = 16;
-
 impl Parser<'_> {
     /// Evaluates the sizes of the variable-length arrays in the declarator just read.
     pub(super) fn compute_sizes(&mut self, line: Line) {
@@ -28,24 +25,13 @@ impl Parser<'_> {
         &mut self,
         name: Name,
         specifiers: &Specifiers,
-        mut declarator: Declarator,
+        declarator: Declarator,
         line: Line,
     ) -> Result<()> {
         let at = declarator.at;
-        let mut inferred = None;
-        if specifiers.is_inferred {
-            if declarator.ty.bare() != Ty::INT
-                || specifiers.storage == Some(Tok::Static)
-                || !self.eat(Tok::Assign)
-            {
-                return fail(at, "`__auto_type` needs a plain local variable with an initialiser");
-            }
-            let value = self.value()?;
-            declarator.ty = self.sema.ty(value).with(declarator.ty.qualifiers());
-            inferred = Some(value);
-        }
+        let inferred = declarator.value;
         if specifiers.storage == Some(Tok::Static) {
-            return self.static_local(name, specifiers.thread_local, declarator);
+            return self.static_local(name, specifiers, declarator);
         }
         if specifiers.thread_local {
             return fail(specifiers.at, "a thread-local variable in a function must be `static`");
@@ -76,7 +62,8 @@ impl Parser<'_> {
             let (callee, variable) = (self.sema.global(function, at), self.variable(name, at)?);
             let args = [self.sema.address_of(variable, at)?][..].into();
             let call = self.sema.call(callee, Call { args, at, line })?;
-            self.enter_guard(Some(call), None);
+            let guard = self.enter_guard();
+            (guard.on_exit, guard.has_cleanup) = (Some(call), true);
         }
         Ok(())
     }
@@ -116,21 +103,22 @@ impl Parser<'_> {
     fn static_local(
         &mut self,
         name: Name,
-        thread_local: bool,
+        specifiers: &Specifiers,
         declarator: Declarator,
     ) -> Result<()> {
-        let Declarator { ty, at, attributes, .. } = declarator;
+        let Declarator { ty, at, attributes, value, .. } = declarator;
         let global = Global::new(self.text(name), ty, Linkage::None, at);
         let properties = attributes.properties;
         let id = self.sema.globals.add(Global {
-            thread_local,
+            thread_local: specifiers.thread_local,
+            is_constexpr: specifiers.is_constexpr,
             properties,
             state: State::Tentative,
             ..global
         });
         self.bind(name, Binding::Global(id), at)?;
-        if self.eat(Tok::Assign) {
-            return self.static_initializer(id);
+        if value.is_some() || self.eat(Tok::Assign) {
+            return self.static_initializer(id, value);
         }
         if self.sema.types.is_complete(ty) { Ok(()) } else { Err(self.sema.incomplete(at, ty)) }
     }
@@ -147,7 +135,7 @@ impl Parser<'_> {
         let align = declarator.attributes.properties.align.max(sema.types.align(ty));
         let with = |sema: &mut Sema, op, left, right: i64| {
             let right = sema.int(right, Ty::ULONG, at);
-            if align > STACK_ALIGNMENT {
+            if align > sema.module.abi.stack_alignment {
                 sema.arithmetic(op, left, right, Ty::ULONG, at)
             } else {
                 left
@@ -164,9 +152,21 @@ impl Parser<'_> {
         let release = sema.builtin(Builtin::Op(Op::StackRestore), &[mark], Ty::VOID, at);
         let effects = sema.then(remember, allocate);
         self.emit(Action::Evaluate(effects), line);
-        self.enter_guard(Some(release), None);
-        if self.at(Tok::Assign) {
-            return fail(at, "a variable-length array cannot have an initialiser");
+        let allocas = self.sema.body.allocas;
+        let guard = self.enter_guard();
+        (guard.on_exit, guard.earlier_allocas) = (Some(release), Some(allocas));
+        if self.eat(Tok::Assign) {
+            if !(self.eat(Tok::LBrace) && self.eat(Tok::RBrace)) {
+                return fail(
+                    at,
+                    "a variable-length array cannot have an initialiser other than `{}`",
+                );
+            }
+            let sema = &mut self.sema;
+            let start = sema.local(address, at);
+            let args = [sema.value(start)?, sema.int(0, Ty::UCHAR, at), sema.size_of(ty, at)?];
+            let clear = sema.builtin(Builtin::Op(Op::MemSet), &args, Ty::VOID, at);
+            self.emit(Action::Evaluate(clear), line);
         }
         self.bind(name, Binding::Array(address, ty), at)
     }

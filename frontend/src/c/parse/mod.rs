@@ -5,6 +5,7 @@ mod attributes;
 mod control;
 mod declaration;
 mod declarator;
+mod enumeration;
 mod expression;
 mod function;
 mod image;
@@ -19,14 +20,16 @@ mod statement;
 mod tags;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 
-use self::{function::FunctionState, scope::Scopes};
+use self::{attributes::Attributes, function::FunctionState, scope::Scopes};
 use super::{
     error::{Fault, Result, fail},
     globals::GlobalId,
     lex::{Lexer, Name, Pos, Tok, Token, character},
     sema::Sema,
     tree::ExprId,
+    types::Ty,
 };
 
 /// How deep expressions, statements, declarators, initialisers and types may nest.
@@ -50,6 +53,10 @@ pub struct Parser<'a> {
     function: FunctionState,
     /// `#pragma STDC FENV_ACCESS` is on at file scope.
     fenv_access: bool,
+    /// Attributes that were read before it was clear that a declaration follows.
+    leading_attributes: Option<Attributes>,
+    /// The latest definitions of each tag in any scope. From C23 on, equal ones are one type.
+    definitions: FxHashMap<Name, Vec<Ty>>,
 }
 
 impl<'a> Parser<'a> {
@@ -68,6 +75,8 @@ impl<'a> Parser<'a> {
             sizes: Vec::new(),
             function: FunctionState::default(),
             fenv_access: false,
+            leading_attributes: None,
+            definitions: FxHashMap::default(),
         }
     }
 
@@ -165,6 +174,10 @@ impl<'a> Parser<'a> {
         let result = read(self);
         self.nesting -= 1;
         result
+    }
+
+    fn is_c23(&self) -> bool {
+        self.sema.options.standard.year >= 2023
     }
 
     fn text(&self, name: Name) -> &str {

@@ -23,20 +23,35 @@ impl Parser<'_> {
         match token.kind {
             Tok::Identifier if self.at(Tok::LParen) => self.callee(token.name, token.start),
             Tok::Identifier => self.variable(token.name, token.start),
-            Tok::Number => self.number(token),
+            Tok::Number => {
+                let number = literal::number(self.lexer.spelling(token));
+                self.number(number.or_else(|why| fail(token.start, why))?, token.start)
+            }
+            Tok::True | Tok::False => {
+                Ok(self.sema.int(token.kind == Tok::True, Ty::BOOL, token.start))
+            }
+            Tok::Nullptr => Ok(self.sema.int(0, Ty::NULLPTR, token.start)),
             Tok::Character => self.character(token),
             _ => self.parenthesized(|parser| parser.generic_selection(token.start)),
         }
     }
 
-    fn number(&mut self, token: Token) -> Result<ExprId> {
-        let at = token.start;
-        match literal::number(self.lexer.spelling(token)) {
-            Ok(Number::Int(value, ty)) => Ok(self.sema.int(value, ty, at)),
-            Ok(Number::Float(value, ty)) => Ok(self.sema.add(Form::Float(value), ty, at)),
-            Ok(Number::Unsupported) => Err(Fault::unsupported(at, "the type of this number")),
-            Err(why) => fail(at, why),
-        }
+    fn number(&mut self, number: Number, at: Pos) -> Result<ExprId> {
+        Ok(match number {
+            Number::Int(value, ty) => self.sema.int(value, ty, at),
+            Number::Float(value, ty) => self.sema.add(Form::Float(value), ty, at),
+            Number::BitPrecise(value, signed) => {
+                let width = (128 - value.leading_zeros()).max(1) + u32::from(signed);
+                let ty = self.bit_precise(width.into(), signed, at)?;
+                self.sema.int(value as i128, ty, at)
+            }
+            Number::Imaginary(real) => {
+                let real = self.number(*real, at)?;
+                let zero = self.sema.zero(self.sema.ty(real), at);
+                self.sema.pair(zero, real, at)
+            }
+            Number::Unsupported => return Err(Fault::unsupported(at, "the type of this number")),
+        })
     }
 
     fn character(&mut self, token: Token) -> Result<ExprId> {
@@ -47,6 +62,7 @@ impl Parser<'_> {
         let join = |value: u32, &byte: &u8| value << 8 | u32::from(byte);
         let (value, ty) = match bytes.len() {
             0 => return fail(at, "this character constant is empty"),
+            1 if text.starts_with(b"u8") => (bytes[0].into(), Ty::UCHAR),
             1 => (self.sema.wrap(bytes[0].into(), Ty::CHAR), Ty::INT),
             _ if width == 1 => (bytes.iter().fold(0, join).into(), Ty::INT),
             length => (bytes[length - width..].iter().rfold(0, join).into(), element),
@@ -74,11 +90,13 @@ impl Parser<'_> {
         let Some(first) = tokens.first() else { return Err(self.expected("a string")) };
         let width = self.sema.types.size(element) as usize;
         let mut bytes = Vec::with_capacity((first.end - first.start) as usize);
+        let mut is_utf8 = false;
         for token in tokens {
             let text = self.lexer.spelling(token);
+            is_utf8 |= self.is_c23() && text.starts_with(b"u8");
             literal::append_units(text, width, &mut bytes).or_else(|why| fail(token.start, why))?;
         }
-        Ok((bytes, element))
+        Ok((bytes, if is_utf8 && element == Ty::CHAR { Ty::UCHAR } else { element }))
     }
 
     /// What a name stands for in an expression.
@@ -163,9 +181,14 @@ impl Parser<'_> {
             "offsetof" => self.parenthesized(|parser| parser.offset_of(at))?,
             "choose_expr" => self.parenthesized(Self::choice)?,
             "types_compatible_p" => self.parenthesized(|parser| parser.types_compatible(at))?,
-            "convertvector" | "shuffle" | "shufflevector" | "has_attribute" => {
-                return Err(self.sema.unknown_builtin(&text, at));
+            "convertvector" => {
+                self.advance();
+                let value = self.value()?;
+                self.expect(Tok::Comma)?;
+                let ty = self.type_operand()?.0;
+                self.sema.convert_vector(value, ty, at)?
             }
+            "has_attribute" => return Err(self.sema.unknown_builtin(&text, at)),
             stem => self.builtin_function(&text, stem, at)?,
         };
         Ok(Some(expr))
@@ -178,7 +201,7 @@ impl Parser<'_> {
         let is_variadic =
             function.and_then(|ty| self.sema.types.prototype(ty)).is_some_and(|it| it.variadic);
         match stem {
-            "va_start" if !is_variadic => {
+            "va_start" | "c23_va_start" if !is_variadic => {
                 return fail(at, "`va_start` needs a function that takes `...`");
             }
             "LINE" => return Ok(self.sema.int(call.line.number, Ty::INT, at)),
@@ -241,7 +264,10 @@ impl Parser<'_> {
     }
 
     fn generic_selection(&mut self, at: Pos) -> Result<ExprId> {
-        let control = self.value()?;
+        let control = match self.starts_type(self.token) {
+            true => self.type_name()?,
+            false => self.value().map(|value| self.sema.ty(value))?,
+        };
         let (mut chosen, mut default) = (None, None);
         while self.eat(Tok::Comma) {
             let start = self.token.start;
@@ -249,7 +275,7 @@ impl Parser<'_> {
             self.expect(Tok::Colon)?;
             let slot = match ty {
                 None => &mut default,
-                Some(ty) if self.sema.types.compatible(ty, self.sema.ty(control)) => &mut chosen,
+                Some(ty) if self.sema.types.compatible(ty, control) => &mut chosen,
                 Some(ty) if self.sema.types.kind(ty) == Kind::Unsupported => {
                     self.skip_argument()?;
                     continue;
@@ -261,7 +287,10 @@ impl Parser<'_> {
             }
         }
         let no_case = || {
-            Fault::new(at, format!("this `_Generic` has no case for {}", self.sema.spell(control)))
+            Fault::new(
+                at,
+                format!("this `_Generic` has no case for {}", self.sema.spell_type(control)),
+            )
         };
         chosen.or(default).ok_or_else(no_case)
     }

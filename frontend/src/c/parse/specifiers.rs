@@ -2,7 +2,7 @@
 
 use super::{Parser, attributes::Attributes, scope::Binding};
 use crate::c::{
-    error::{Result, fail},
+    error::{Fault, Result, fail},
     lex::{Pos, Tok},
     types::{ATOMIC, CONST, Layout, Length, Member, Qualifiers, RESTRICT, Ty, VOLATILE},
 };
@@ -14,7 +14,8 @@ pub struct Specifiers {
     pub storage: Option<Tok>,
     pub thread_local: bool,
     pub inline: bool,
-    /// `__auto_type`: `ty` holds only the qualifiers.
+    pub is_constexpr: bool,
+    /// `__auto_type`, or C23's `auto`: `ty` holds only the qualifiers.
     pub is_inferred: bool,
     /// No type is given, so it is `int`.
     pub is_implicit: bool,
@@ -35,6 +36,8 @@ struct Words {
     shorts: u32,
     longs: u32,
     complex: bool,
+    /// That of `_BitInt`.
+    width: Option<i128>,
 }
 
 impl Words {
@@ -44,7 +47,14 @@ impl Words {
 
     /// The type, but for `_Complex`.
     fn resolve(&self) -> Option<Ty> {
-        let default = if self.complex && self.sign.is_none() && self.shorts + self.longs == 0 {
+        if self.width.is_some() && (self.base.is_some() || self.shorts + self.longs > 0) {
+            return None;
+        }
+        let default = if self.complex
+            && self.width.is_none()
+            && self.sign.is_none()
+            && self.shorts + self.longs == 0
+        {
             Ty::DOUBLE
         } else {
             Ty::INT
@@ -96,13 +106,14 @@ impl Parser<'_> {
             storage: None,
             thread_local: false,
             inline: false,
+            is_constexpr: false,
             is_inferred: false,
             is_implicit: false,
             is_anonymous_record: false,
-            attributes: Attributes::default(),
+            attributes: self.leading_attributes.take().unwrap_or_default(),
             at: self.token.start,
         };
-        let (mut words, mut qualifiers) = (Words::default(), 0);
+        let (mut words, mut qualifiers, mut infers) = (Words::default(), 0, false);
         loop {
             let token = self.token;
             if let Some(ty) = self.type_specifier(&words, &mut result)? {
@@ -115,6 +126,13 @@ impl Parser<'_> {
             }
             match token.kind {
                 kind if let Some(qualifier) = qualifier(kind) => qualifiers |= qualifier,
+                Tok::Auto if self.is_c23() => infers = true,
+                Tok::Constexpr => (result.is_constexpr, qualifiers) = (true, qualifiers | CONST),
+                Tok::BitInt if words.width.is_none() => {
+                    self.advance();
+                    words.width = Some(self.parenthesized(|it| it.constant("a width"))?);
+                    continue;
+                }
                 Tok::Typedef | Tok::Extern | Tok::Static | Tok::Auto | Tok::Register => {
                     if result.storage.replace(token.kind).is_some() {
                         return fail(token.start, "this declaration already has a storage class");
@@ -145,12 +163,21 @@ impl Parser<'_> {
             }
             self.advance();
         }
-        result.is_implicit = words.is_empty();
+        result.is_inferred |= infers && words.is_empty();
+        result.is_implicit = words.is_empty() && !infers;
+        if result.is_constexpr {
+            result.storage = Some(Tok::Static);
+        }
         let Some(mut ty) = words.resolve() else {
             return fail(result.at, "these keywords do not make a type");
         };
+        if let Some(width) = words.width {
+            ty = self.bit_precise(width, ty == Ty::INT, result.at)?;
+        }
         let types = &mut self.sema.types;
-        if words.complex {
+        if words.complex && types.is_arithmetic(ty) {
+            ty = types.complex(ty);
+        } else if words.complex {
             let spelling = format!("_Complex {}", types.spell(ty));
             ty = types.unsupported(spelling, 2 * types.size(ty), types.align(ty));
         }
@@ -159,6 +186,14 @@ impl Parser<'_> {
         }
         result.ty = types.qualified(ty, qualifiers);
         Ok(result)
+    }
+
+    pub(super) fn bit_precise(&mut self, width: i128, signed: bool, at: Pos) -> Result<Ty> {
+        match width {
+            129.. => Err(Fault::unsupported(at, "a `_BitInt` of more than 128 bits")),
+            _ if width <= signed.into() => fail(at, "this `_BitInt` has no bit for its value"),
+            _ => Ok(self.sema.types.bit_precise(width as u8, signed)),
+        }
     }
 
     /// Reads a specifier that names a type, if one stands here.
@@ -182,9 +217,15 @@ impl Parser<'_> {
             },
             Tok::Struct | Tok::Union => return self.nested(|it| it.record(result)).map(Some),
             Tok::Enum => return self.nested(Self::enumeration).map(Some),
-            Tok::Typeof => {
+            Tok::Typeof | Tok::TypeofUnqual => {
                 self.advance();
-                return self.nested(|it| it.parenthesized(Self::type_or_expression)).map(Some);
+                let ty = self.nested(|it| it.parenthesized(Self::type_or_expression))?;
+                let is_whole = token.kind == Tok::Typeof;
+                return Ok(Some(if is_whole {
+                    ty
+                } else {
+                    self.sema.types.without_qualifiers(ty)
+                }));
             }
             Tok::Atomic if self.peek().kind == Tok::LParen => {
                 self.advance();
@@ -216,13 +257,15 @@ impl Parser<'_> {
     /// Declares the types that gcc knows without a header.
     pub(super) fn declare_builtin_types(&mut self) -> Result<()> {
         let (names, types) = (&mut self.lexer.names, &mut self.sema.types);
-        let members = [
-            ("gp_offset", Ty::UINT),
-            ("fp_offset", Ty::UINT),
-            ("overflow_arg_area", Ty::VOID_POINTER),
-            ("reg_save_area", Ty::VOID_POINTER),
+        let abi = self.sema.module.abi;
+        let mut members = [
+            (abi.banks[0].position_field, "gp_offset", Ty::UINT),
+            (abi.banks[1].position_field, "fp_offset", Ty::UINT),
+            (abi.stack_field, "overflow_arg_area", Ty::VOID_POINTER),
+            (abi.save_area_field, "reg_save_area", Ty::VOID_POINTER),
         ];
-        let members = members.map(|(name, ty)| {
+        members.sort_by_key(|member| member.0);
+        let members = members.map(|(_, name, ty)| {
             let name = Some(names.intern(name.as_bytes().into()).0);
             Member { name, ty, width: None, packed: false, align: 0, at: 0 }
         });
@@ -233,6 +276,7 @@ impl Parser<'_> {
         let builtin = [
             ("__builtin_va_list", va_list),
             ("__builtin_sysv_va_list", va_list),
+            ("__builtin_ms_va_list", opaque("__builtin_ms_va_list", 8)),
             ("__int128_t", Ty::INT128),
             ("__uint128_t", Ty::UINT128),
             ("__float80", Ty::LONG_DOUBLE),
@@ -242,8 +286,8 @@ impl Parser<'_> {
             ("_Float64x", Ty::FLOAT64X),
             ("_Float16", opaque("_Float16", 2)),
             ("__bf16", opaque("__bf16", 2)),
-            ("_Float128", opaque("_Float128", 16)),
-            ("__float128", opaque("_Float128", 16)),
+            ("_Float128", Ty::FLOAT128),
+            ("__float128", Ty::FLOAT128),
             ("_Decimal32", opaque("_Decimal32", 4)),
             ("_Decimal64", opaque("_Decimal64", 8)),
             ("_Decimal128", opaque("_Decimal128", 16)),

@@ -2,7 +2,7 @@
 
 use tdcc_ir::{Line, Op};
 
-use super::Parser;
+use super::{Parser, attributes::Attributes};
 use crate::c::{
     error::{Fault, Result, fail},
     lex::{Pos, Tok},
@@ -39,7 +39,7 @@ impl Parser<'_> {
                 Tok::End => return Err(self.missing(Tok::RBrace)),
                 Tok::StaticAssert => self.static_assertion()?,
                 Tok::Label => self.local_labels()?,
-                Tok::LBracket => self.attributes_alone()?,
+                Tok::LBracket if self.at_attribute() => self.attributed_item()?,
                 _ if self.starts_declaration() => self.declaration()?,
                 _ => match self.unlabeled_statement()? {
                     Some(value) if wants_value && self.at(Tok::RBrace) => {
@@ -52,8 +52,15 @@ impl Parser<'_> {
         }
     }
 
-    fn attributes_alone(&mut self) -> Result<()> {
-        if self.at_attribute() { self.skip_attributes() } else { Err(self.expected("a statement")) }
+    /// Reads `[[…]]`, and the declaration that it belongs to if it belongs to one.
+    fn attributed_item(&mut self) -> Result<()> {
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
+        if self.starts_declaration() {
+            self.leading_attributes = Some(attributes);
+            self.declaration()?;
+        }
+        Ok(())
     }
 
     pub(super) fn starts_declaration(&mut self) -> bool {
@@ -87,7 +94,7 @@ impl Parser<'_> {
         let first_size = std::mem::replace(&mut self.function.first_size, self.sizes.len());
         let was_static = std::mem::take(&mut self.sema.in_static_initializer);
         let value = self.scoped(|parser| {
-            parser.enter_guard(None, Some("a statement expression"));
+            parser.enter_guard().sealed = Some("a statement expression");
             parser.block_items(true)
         })?;
         (self.function.first_size, self.sema.in_static_initializer) = (first_size, was_static);
@@ -116,7 +123,9 @@ impl Parser<'_> {
                 Tok::Case | Tok::Default => self.case()?,
                 Tok::Identifier if self.peek().kind == Tok::Colon => {
                     self.label_definition()?;
-                    self.skip_attributes()?;
+                    if self.at(Tok::Attribute) {
+                        self.skip_attributes()?;
+                    }
                 }
                 _ => return Ok(()),
             }
@@ -201,7 +210,7 @@ impl Parser<'_> {
                 self.evaluate(value, line);
             }
         }
-        self.emit(Action::Return(result, self.function.guard), line);
+        self.emit(Action::Return(result), line);
         Ok(())
     }
 

@@ -1,22 +1,35 @@
-//! `struct`, `union` and `enum` specifiers.
+//! Tags, and `struct` and `union` specifiers.
 
-use super::{
-    Parser, attributes::Attributes, declarator::Naming, scope::Binding, specifiers::Specifiers,
-};
+use super::{Parser, attributes::Attributes, declarator::Naming, specifiers::Specifiers};
 use crate::c::{
     error::{Fault, Result, fail},
     lex::{Name, Pos, Tok},
-    tree::Integer,
     types::{Kind, Layout, Length, Member, Ty},
 };
 
+/// How many definitions of one tag a new one is compared with.
+const MAX_COMPARED_DEFINITIONS: usize = 16;
+
 impl Parser<'_> {
-    /// Reads the keyword and the tag. Gives the type that they declare or refer to, and whether
-    /// there is a tag.
-    fn tagged_type(&mut self, attributes: &mut Attributes) -> Result<(Ty, bool)> {
-        let keyword = self.advance().kind;
+    /// Reads the keyword, and the tag if there is one.
+    pub(super) fn tag(&mut self, attributes: &mut Attributes) -> Result<Option<(Name, Pos)>> {
+        self.advance();
         self.attributes(attributes)?;
-        let tag = if self.at(Tok::LBrace) { None } else { Some(self.identifier()?) };
+        Ok(if self.at(Tok::LBrace) || self.at(Tok::Colon) {
+            None
+        } else {
+            Some(self.identifier()?)
+        })
+    }
+
+    /// The type that a keyword and a tag declare or refer to. If they define it again in its
+    /// scope, as C23 allows, that is a new type, and the earlier one is given too.
+    pub(super) fn tagged_type(
+        &mut self,
+        keyword: Tok,
+        tag: Option<(Name, Pos)>,
+        is_fixed: bool,
+    ) -> Result<(Ty, Option<Ty>)> {
         let is_definition = self.at(Tok::LBrace);
         let known = tag.and_then(|(name, _)| match is_definition || self.at(Tok::Semicolon) {
             true => self.scopes.tags.get_innermost(name),
@@ -27,10 +40,11 @@ impl Parser<'_> {
                 let (name, other) = (self.text(name), self.sema.spell_type(ty));
                 return fail(at, format!("the tag `{name}` already stands for {other}"));
             }
-            if is_definition {
+            if !is_definition || !self.sema.types.is_complete(ty) {
+                return Ok((ty, None));
+            } else if !self.is_c23() && !is_fixed {
                 self.check_first_definition(ty, at)?;
             }
-            return Ok((ty, true));
         }
         let name = tag.map_or("<anonymous>", |(name, _)| self.text(name));
         let spelling = [keyword.text(), name].join(" ");
@@ -38,13 +52,36 @@ impl Parser<'_> {
             Tok::Enum => self.sema.types.declare_enum(spelling),
             _ => self.sema.types.declare_record(keyword == Tok::Union, spelling),
         };
-        if let Some((name, _)) = tag {
+        if let (Some((name, _)), None) = (tag, known) {
             self.scopes.tags.set(name, ty);
         }
-        Ok((ty, tag.is_some()))
+        Ok((ty, known))
     }
 
-    fn check_first_definition(&self, ty: Ty, at: Pos) -> Result<()> {
+    /// The type that a definition stands for, which may be that of an equal one before it.
+    pub(super) fn unified(
+        &mut self,
+        ty: Ty,
+        tag: Option<(Name, Pos)>,
+        earlier: Option<Ty>,
+    ) -> Result<Ty> {
+        match (tag, earlier) {
+            (Some((_, at)), Some(earlier)) if !self.sema.types.unify(ty, earlier) => {
+                self.check_first_definition(earlier, at)?;
+            }
+            (Some((name, _)), None) if self.is_c23() && self.sema.types.record(ty).is_some() => {
+                let others = self.definitions.entry(name).or_default();
+                let mut latest = others.iter().rev().take(MAX_COMPARED_DEFINITIONS);
+                if !latest.any(|&other| self.sema.types.unify(ty, other)) {
+                    others.push(ty);
+                }
+            }
+            _ => {}
+        }
+        Ok(self.sema.types.unqualified(ty))
+    }
+
+    pub(super) fn check_first_definition(&self, ty: Ty, at: Pos) -> Result<()> {
         match self.sema.types.is_complete(ty) {
             true => fail(at, format!("{} is already defined", self.sema.spell_type(ty))),
             false => Ok(()),
@@ -54,11 +91,12 @@ impl Parser<'_> {
     /// Reads a `struct` or `union` specifier.
     pub(super) fn record(&mut self, specifiers: &mut Specifiers) -> Result<Ty> {
         let (at, mut attributes) = (self.token.start, Attributes::default());
-        let (ty, has_tag) = self.tagged_type(&mut attributes)?;
+        let (keyword, tag) = (self.token.kind, self.tag(&mut attributes)?);
+        let (ty, earlier) = self.tagged_type(keyword, tag, false)?;
         if !self.eat(Tok::LBrace) {
             return Ok(ty);
         }
-        specifiers.is_anonymous_record = !has_tag;
+        specifiers.is_anonymous_record = tag.is_none();
         let mut members = Vec::new();
         while !self.at(Tok::RBrace) {
             self.member_declaration(&mut members)?;
@@ -83,7 +121,8 @@ impl Parser<'_> {
             Layout { packed: attributes.packed, align: attributes.properties.align, max_align };
         types.define_record(ty, &members, layout, &self.lexer.names)?;
         types.records[id].is_transparent = is_union && attributes.transparent_union;
-        self.check_depth(ty, at)
+        self.check_depth(ty, at)?;
+        self.unified(ty, tag, earlier)
     }
 
     fn member_declaration(&mut self, members: &mut Vec<Member>) -> Result<()> {
@@ -139,7 +178,7 @@ impl Parser<'_> {
             return fail(at, "a bit-field must have an integer type");
         }
         let least = i128::from(name.is_some());
-        let most = if ty.bare() == Ty::BOOL { 1 } else { 8 * i128::from(self.sema.types.size(ty)) };
+        let most = if ty.bare() == Ty::BOOL { 1 } else { self.sema.types.width(ty).into() };
         if !(least..=most).contains(&width) {
             return fail(
                 at,
@@ -147,59 +186,5 @@ impl Parser<'_> {
             );
         }
         Ok(width as u8)
-    }
-
-    /// Reads an `enum` specifier.
-    pub(super) fn enumeration(&mut self) -> Result<Ty> {
-        let (start, mut attributes) = (self.token.start, Attributes::default());
-        let (ty, _) = self.tagged_type(&mut attributes)?;
-        if !self.eat(Tok::LBrace) {
-            return Ok(ty);
-        }
-        let (mut next, mut least, mut most) = (0i128, 0, 0);
-        let mut wide = Vec::new();
-        loop {
-            let (name, at) = self.identifier()?;
-            self.skip_attributes()?;
-            let value =
-                if self.eat(Tok::Assign) { self.constant("an enumerator's value")? } else { next };
-            let Some(own_type) = self.smallest_type(value, value, &[4, 8], true) else {
-                return fail(at, "this enumerator does not fit in 64 bits");
-            };
-            self.bind(name, Binding::Constant(Integer::new(value), own_type), at)?;
-            if own_type != Ty::INT {
-                wide.push((name, value));
-            }
-            (next, least, most) = (value + 1, least.min(value), most.max(value));
-            if !self.eat(Tok::Comma) || self.at(Tok::RBrace) {
-                break;
-            }
-        }
-        self.expect(Tok::RBrace)?;
-        self.attributes(&mut attributes)?;
-        self.check_first_definition(ty, start)?;
-        let sizes = if attributes.packed || self.sema.options.short_enums {
-            &[1, 2, 4, 8][..]
-        } else {
-            &[4, 8]
-        };
-        let underlying = self.smallest_type(least, most, sizes, least < 0).unwrap_or(Ty::LONG);
-        let underlying = self.resized(underlying, &attributes, start)?;
-        if !self.sema.types.is_int(underlying) {
-            return fail(start, "an enumeration must be an integer");
-        }
-        self.sema.types.define_enum(ty, underlying);
-        for (name, value) in wide {
-            self.scopes.ordinary.set(name, Binding::Constant(Integer::new(value), ty));
-        }
-        Ok(ty)
-    }
-
-    /// The first integer type that holds two values, trying signed ones only if allowed.
-    fn smallest_type(&self, least: i128, most: i128, sizes: &[u64], or_signed: bool) -> Option<Ty> {
-        let signs = if or_signed { &[true, false][..] } else { &[false] };
-        let mut types =
-            sizes.iter().flat_map(|&size| signs.iter().filter_map(move |&it| Ty::int(size, it)));
-        types.find(|&ty| self.sema.wrap(least, ty) == least && self.sema.wrap(most, ty) == most)
     }
 }

@@ -19,7 +19,16 @@ impl Sema<'_> {
         let Some(stem) = name.strip_prefix("__builtin_") else {
             return self.call_atomic(name, call);
         };
-        for family in [Self::hint, Self::bit_count, Self::overflow, Self::stack, Self::call_math] {
+        for family in [
+            Self::hint,
+            Self::bit_count,
+            Self::overflow,
+            Self::stack,
+            Self::call_math,
+            Self::call_complex,
+            Self::processor,
+            Self::call_vector,
+        ] {
             if let Some(result) = family(self, name, stem, call)? {
                 return Ok(Some(result));
             }
@@ -86,17 +95,18 @@ impl Sema<'_> {
                 let class = match self.types.kind(self.ty(call.exactly::<1>(name)?[0])) {
                     Kind::Pointer(_) => 5,
                     Kind::Float(_) => 8,
+                    Kind::Complex(_) => 9,
+                    Kind::Vector(..) => 19,
                     Kind::Record(id) => 12 + i32::from(self.types.records[id].is_union),
                     _ => 1,
                 };
                 self.int(class, Ty::INT, at)
             }
-            "assume_aligned" | "extract_return_addr" => {
+            "assume_aligned" | "extract_return_addr" | "frob_return_addr" => {
                 self.assigned(call.at_least::<1>(name)?[0], Ty::VOID_POINTER)?
             }
-            "prefetch" | "__clear_cache" | "cpu_init" => self.discard(&call.args, at),
-            // No extension can be used, whatever the processor has.
-            "cpu_supports" | "cpu_is" => self.int(0, Ty::INT, at),
+            "prefetch" | "__clear_cache" => self.discard(&call.args, at),
+            "assume" => self.discard(&[], at),
             "unreachable" => self.builtin(Builtin::Unreachable, &[], Ty::VOID, at),
             "trap" => {
                 let trap = self.builtin(Builtin::Op(Op::Trap), &[], Ty::VOID, at);
@@ -115,7 +125,10 @@ impl Sema<'_> {
             return Ok(Some(self.unary(Op::Bswap, value, at)));
         }
         let operation = stem.trim_end_matches('l');
-        if !matches!(operation, "clz" | "ctz" | "popcount" | "parity" | "ffs" | "clrsb") {
+        let operation = operation.strip_suffix("imax").unwrap_or(operation);
+        if stem.ends_with("lll")
+            || !matches!(operation, "clz" | "ctz" | "popcount" | "parity" | "ffs" | "clrsb")
+        {
             return Ok(None);
         }
         let ty = if operation == stem { Ty::UINT } else { Ty::ULONG };
@@ -203,14 +216,14 @@ impl Sema<'_> {
                     self.wrap(number, wide) == number && (number >= 0 || types.is_signed(wide))
                 }
                 (_, true, false) => false,
-                (_, false, true) => types.size(narrow) < types.size(wide),
-                _ => types.size(narrow) <= types.size(wide),
+                (_, false, true) => types.width(narrow) < types.width(wide),
+                _ => types.width(narrow) <= types.width(wide),
             }
         };
         let holds_both = |ty| holds(ty, left) && holds(ty, right);
         let is_narrow = self.types.size(self.ty(left)).max(self.types.size(self.ty(right))) < 16;
         let work = match ty {
-            _ if holds_both(ty) && ty != Ty::BOOL => ty,
+            _ if holds_both(ty) && ty != Ty::BOOL && self.types.precise_width(ty).is_none() => ty,
             _ if holds_both(Ty::INT) && ty <= Ty::UINT => Ty::LONG,
             _ if holds_both(Ty::INT128) && (is_narrow || ty != Ty::UINT128) => Ty::INT128,
             _ if holds_both(Ty::UINT128) && !self.types.is_signed(ty) => Ty::UINT128,
@@ -229,8 +242,11 @@ impl Sema<'_> {
         };
         let differs = self.arithmetic(Op::Compare(cond), exact, limit, Ty::INT, at);
         // A product of narrow numbers that wraps in 128 bits is still outside every narrow type.
-        let overflows =
-            if is_narrow { differs } else { self.binary(Tok::Pipe, differs, wraps, at)? };
+        let overflows = if is_narrow && self.types.size(ty) < 16 {
+            differs
+        } else {
+            self.binary(Tok::Pipe, differs, wraps, at)?
+        };
         Ok((result, self.convert(overflows, Ty::BOOL)))
     }
 
@@ -238,7 +254,7 @@ impl Sema<'_> {
     fn stack(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
         let at = call.at;
         Ok(Some(match stem {
-            "va_start" => {
+            "va_start" | "c23_va_start" => {
                 let list = self.va_list(call.at_least::<1>(name)?[0])?;
                 self.builtin(Builtin::Op(Op::VaStart), &[list], Ty::VOID, at)
             }

@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityList;
 use smallvec::SmallVec;
-use tdcc_ir::Line;
+use tdcc_ir::{Line, Op};
 
 use super::Sema;
 use crate::c::{
@@ -34,6 +34,14 @@ impl Call {
     pub(super) fn at_least<const N: usize>(&self, name: &str) -> Result<[ExprId; N]> {
         let first = self.args.first_chunk().copied();
         first.ok_or_else(|| self.wrong_count(&format!("`{name}`"), N, true))
+    }
+
+    /// The same, for one that is an IR operation.
+    pub(super) fn for_operation(&self, name: &str, op: Op) -> Result<&[ExprId]> {
+        match op.arity().filter(|&count| count != self.args.len()) {
+            Some(count) => Err(self.wrong_count(&format!("`{name}`"), count, false)),
+            None => Ok(&self.args),
+        }
     }
 
     pub(super) fn wrong_count(&self, callee: &str, wanted: usize, or_more: bool) -> Box<Fault> {

@@ -28,9 +28,18 @@ impl Sema<'_> {
                 let address = self.pointer_to(object, ty);
                 return Ok(self.convert(address, Ty::VOID));
             }
+            Kind::Vector(..) if let Some(value) = self.literal_vector(object) => return Ok(value),
             _ => self.check_accessible(ty, at)?,
         }
-        let folded = if self.in_static_initializer { self.fold_load(object) } else { None };
+        let is_constexpr = matches!(self.form(object), Form::Object(Base::Global(id), _) if self.globals[id].is_constexpr);
+        let is_constant = self.in_static_initializer || is_constexpr;
+        if is_constant && self.types.is_complex(ty) {
+            let (real, imaginary) =
+                (self.complex_part(object, false, at)?, self.complex_part(object, true, at)?);
+            let (real, imaginary) = (self.value(real)?, self.value(imaginary)?);
+            return Ok(self.pair(real, imaginary, at));
+        }
+        let folded = if is_constant { self.fold_load(object) } else { None };
         let value = self.add(folded.unwrap_or(Form::Load(object)), self.types.unqualified(ty), at);
         Ok(self.as_read_from(object, value))
     }
@@ -52,10 +61,15 @@ impl Sema<'_> {
     #[inline]
     pub(super) fn as_read_from(&mut self, object: ExprId, value: ExprId) -> ExprId {
         match self.form(object) {
+            Form::BitField(..) if self.types.precise_width(self.ty(object)).is_some() => value,
             Form::BitField(_, bits) if bits.width < 32 => self.convert(value, Ty::INT),
             Form::BitField(_, bits) if bits.width == 32 => {
                 let is_signed = self.types.is_signed(self.ty(value));
                 self.convert(value, if is_signed { Ty::INT } else { Ty::UINT })
+            }
+            Form::BitField(_, bits) if u32::from(bits.width) < self.types.width(self.ty(value)) => {
+                let own = self.types.bit_precise(bits.width, self.types.is_signed(self.ty(value)));
+                self.convert(value, own)
             }
             _ => value,
         }
@@ -63,10 +77,21 @@ impl Sema<'_> {
 
     /// Converts a value, without checking that C allows it.
     #[inline]
-    pub fn convert(&mut self, value: ExprId, to: Ty) -> ExprId {
+    pub fn convert(&mut self, mut value: ExprId, to: Ty) -> ExprId {
         let to = self.types.unqualified(to);
         if self.ty(value) == to {
             return value;
+        }
+        match (self.types.kind(self.ty(value)), self.types.kind(to)) {
+            (_, Kind::Void) => {}
+            (Kind::Vector(..), _) | (_, Kind::Vector(..)) => return self.reinterpret(value, to),
+            (Kind::Complex(_), _) | (_, Kind::Complex(_)) => {
+                return self.convert_complex(value, to);
+            }
+            _ if to > Ty::NULLPTR && self.types.underlying(to) == Ty::BOOL => {
+                value = self.convert(value, Ty::BOOL)
+            }
+            _ => {}
         }
         let form = self.fold_conversion(value, to).unwrap_or(Form::Convert(value));
         self.add(form, to, self.at(value))
@@ -81,6 +106,9 @@ impl Sema<'_> {
     pub fn condition(&mut self, expr: ExprId) -> Result<ExprId> {
         let value = self.value(expr)?;
         if !self.types.is_scalar(self.ty(value)) {
+            if self.types.is_complex(self.ty(value)) {
+                return Ok(self.convert(value, Ty::BOOL));
+            }
             let found = self.spell(value);
             return fail(self.at(value), format!("a number or a pointer is needed, not {found}"));
         }
@@ -99,7 +127,8 @@ impl Sema<'_> {
 
     pub(super) fn is_null(&self, value: ExprId) -> bool {
         let ty = self.ty(value);
-        self.as_int(value) == Some(0) && (ty == Ty::VOID_POINTER || self.types.is_int(ty))
+        self.as_int(value) == Some(0)
+            && (ty == Ty::VOID_POINTER || ty == Ty::NULLPTR || self.types.is_int(ty))
     }
 
     /// Converts as an assignment, an argument, a return or an initialiser does.
@@ -110,13 +139,20 @@ impl Sema<'_> {
             return Ok(value);
         }
         let is_sound = match (self.types.kind(from), self.types.kind(to)) {
-            (Kind::Int { .. } | Kind::Float(_), Kind::Int { .. } | Kind::Float(_)) => {
+            _ if self.types.is_arithmetic(from) && self.types.is_arithmetic(to) => {
                 self.check_accessible(to, self.at(value))?;
                 true
             }
             (Kind::Pointer(from), Kind::Pointer(to)) => self.are_interchangeable(from, to),
             (Kind::Int { .. }, Kind::Pointer(_)) => self.is_null(value),
             (Kind::Pointer(_), Kind::Int { .. }) => to == Ty::BOOL,
+            _ if self.types.are_alike_vectors(from, to) => true,
+            (Kind::Vector(..), Kind::Vector(..))
+                if self.types.size(from) == self.types.size(to)
+                    && self.is_untyped_vector(value) =>
+            {
+                true
+            }
             (_, Kind::Unsupported) => return Err(self.unsupported_type(self.at(value), to)),
             _ => {
                 let (from, to) = (self.spell_type(from), self.spell_type(to));
@@ -164,7 +200,15 @@ impl Sema<'_> {
             (Kind::Float(_), Kind::Pointer(_)) | (Kind::Pointer(_), Kind::Float(_)) => {}
             _ => {
                 self.check_accessible(to, at)?;
-                if from == to || (self.types.is_scalar(from) && self.types.is_scalar(to)) {
+                let is_numeric = self.types.is_arithmetic(from) && self.types.is_arithmetic(to);
+                let types = &self.types;
+                let has_same_bits = types.size(from) == types.size(to)
+                    && [from, to].iter().all(|&ty| types.is_vector(ty) || types.is_int(ty));
+                if from == to
+                    || is_numeric
+                    || has_same_bits
+                    || (self.types.is_scalar(from) && self.types.is_scalar(to))
+                {
                     return Ok(self.convert(value, to));
                 }
                 let record = self.types.record(to).filter(|record| record.is_union);

@@ -14,7 +14,7 @@ use crate::c::{
 impl Sema<'_> {
     /// The low bits of `value` that fit an integer or pointer type, extended as that type says.
     pub fn wrap(&self, value: i128, ty: Ty) -> i128 {
-        let spare = 128 - 8 * self.types.size(ty).clamp(1, 16) as u32;
+        let spare = 128 - self.types.width(ty);
         match self.types.is_signed(ty) {
             true => value << spare >> spare,
             false => ((value as u128) << spare >> spare) as i128,
@@ -34,6 +34,12 @@ impl Sema<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a float operation may be done now. If the program looks at the floating-point
+    /// environment, it must be one that is exact.
+    fn may_fold(&self, is_exact: impl FnOnce() -> bool) -> bool {
+        self.in_static_initializer || !self.body.strict_floats || is_exact()
     }
 
     /// A binary operation whose operands are already converted.
@@ -56,10 +62,13 @@ impl Sema<'_> {
             (_, Form::Int(a), Form::Int(b)) => int(integers(op, a.get(), b.get())?),
             (Op::Compare(cond), Form::Float(a), Form::Float(b)) => {
                 int(cond.holds(a.compare(b)).into())
+                    .filter(|_| self.may_fold(|| a.compare(b).is_some()))
             }
             // An operation that raises an exception is left for the program to run.
             (_, Form::Float(a), Form::Float(b)) => {
-                let is_quiet = |it: &Real| self.in_static_initializer || it.is_finite();
+                let is_quiet = |it: &Real| {
+                    self.in_static_initializer || (it.is_finite() && !self.body.strict_floats)
+                };
                 a.binary(op, b).filter(is_quiet).map(Form::Float)
             }
             (Op::Add, Form::Address(base, offset), Form::Int(more))
@@ -109,16 +118,23 @@ impl Sema<'_> {
             (Form::Int(value), Kind::Int { .. } | Kind::Pointer(_)) => int(value.get()),
             (Form::Int(number), Kind::Float(precision)) => {
                 let signed = self.types.is_signed(self.ty(value));
-                Some(Form::Float(Real::from_int(number.get(), signed, precision)))
+                let real = Real::from_int(number.get(), signed, precision);
+                self.may_fold(|| real.to_int(128, signed) == number.get())
+                    .then_some(Form::Float(real))
             }
             (Form::Float(value), Kind::Float(precision)) => {
-                Some(Form::Float(value.convert(precision)))
+                let real = value.convert(precision);
+                self.may_fold(|| real.convert(value.precision()) == value)
+                    .then_some(Form::Float(real))
             }
             (Form::Float(value), Kind::Int { signed }) => {
-                int(value.to_int(8 * self.types.size(to) as usize, signed))
+                let whole = value.to_int(self.types.width(to) as usize, signed);
+                int(whole).filter(|_| {
+                    self.may_fold(|| value.is_finite() && whole == value.to_int(128, true))
+                })
             }
             (address @ Form::Address(..), Kind::Int { .. } | Kind::Pointer(_)) => {
-                (self.types.size(to) == 8).then_some(address)
+                (self.types.width(to) == 64).then_some(address)
             }
             _ => None,
         }

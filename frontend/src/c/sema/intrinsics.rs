@@ -7,33 +7,41 @@ use crate::c::{
     error::{Fault, Result},
     lex::Pos,
     tree::{Builtin, ExprId},
-    types::{Prototype, Ty},
+    types::{Prototype, Ty, VECTOR_BYTES},
 };
 
-/// The type that C gives to an IR type.
-fn c_type(ty: Type) -> Option<Ty> {
-    match ty {
-        Type::Void => Some(Ty::VOID),
-        Type::F32 => Some(Ty::FLOAT),
-        Type::F64 => Some(Ty::DOUBLE),
-        Type::I64 => Some(Ty::LLONG),
-        _ => Ty::int(ty.bytes().into(), true).filter(|_| ty.is_int()),
-    }
-}
-
-fn prototype(intrinsic: &Intrinsic) -> Option<Prototype> {
-    let param =
-        |param: &IntrinsicParam| if param.immediate { Some(Ty::INT) } else { c_type(param.ty) };
-    let params = intrinsic.params.iter().map(param).collect::<Option<_>>()?;
-    Some(Prototype {
-        result: c_type(intrinsic.result())?,
-        params,
-        variadic: false,
-        unchecked: false,
-    })
-}
-
 impl Sema<'_> {
+    /// The type that C gives to an IR type.
+    pub(super) fn c_type(&mut self, ty: Type) -> Ty {
+        match ty {
+            Type::Void => Ty::VOID,
+            Type::F32 => Ty::FLOAT,
+            Type::F64 => Ty::DOUBLE,
+            Type::I64 => Ty::LLONG,
+            _ if ty.is_vector() => {
+                let lane = if ty.lane() == Type::I8 { Ty::CHAR } else { self.c_type(ty.lane()) };
+                self.types.vector(lane, ty.lanes())
+            }
+            _ => Ty::int(ty.bytes().into(), true).expect("the rest are integers"),
+        }
+    }
+
+    fn prototype(&mut self, id: IntrinsicId) -> Option<Prototype> {
+        let intrinsic: Intrinsic = self.module.intrinsics[id].clone();
+        let types = || intrinsic.params.iter().map(|param| param.ty).chain([intrinsic.result()]);
+        if types().any(|ty| ty.is_vector() && u64::from(ty.bytes()) != VECTOR_BYTES) {
+            return None;
+        }
+        let param = |it: &IntrinsicParam| if it.immediate { Ty::INT } else { self.c_type(it.ty) };
+        let params = intrinsic.params.iter().map(param).collect();
+        Some(Prototype {
+            result: self.c_type(intrinsic.result()),
+            params,
+            variadic: false,
+            unchecked: false,
+        })
+    }
+
     /// The intrinsic that C calls by this name.
     pub fn intrinsic(&self, name: &str) -> Option<IntrinsicId> {
         self.intrinsics.get(name).copied()
@@ -59,9 +67,12 @@ impl Sema<'_> {
     }
 
     /// Checks a program's own declaration of an intrinsic. Signedness may differ.
-    pub fn check_intrinsic_declaration(&self, id: IntrinsicId, ty: Ty, at: Pos) -> Result<()> {
-        let Some(wanted) = prototype(&self.module.intrinsics[id]) else { return Ok(()) };
-        let is_alike = |(a, b): (&Ty, &Ty)| self.types.shape(*a) == self.types.shape(*b);
+    pub fn check_intrinsic_declaration(&mut self, id: IntrinsicId, ty: Ty, at: Pos) -> Result<()> {
+        let Some(wanted) = self.prototype(id) else { return Ok(()) };
+        let is_alike = |(&a, &b): (&Ty, &Ty)| match self.types.is_vector(b) {
+            true => self.types.is_vector(a) && self.types.size(a) == VECTOR_BYTES,
+            false => self.types.shape(a) == self.types.shape(b),
+        };
         let matches = self.types.prototype(ty).is_some_and(|found| {
             let same_count = found.params.len() == wanted.params.len() && !found.variadic;
             let same_params = same_count && found.params.iter().zip(&wanted.params).all(is_alike);
@@ -82,7 +93,8 @@ impl Sema<'_> {
     ) -> Result<ExprId> {
         let intrinsic = self.module.intrinsics[id].clone();
         let name = format!("`{}`", intrinsic.builtin);
-        let wanted = prototype(&intrinsic)
+        let wanted = self
+            .prototype(id)
             .ok_or_else(|| Fault::unsupported(call.at, &format!("the vector types of {name}")))?;
         if call.args.len() != wanted.params.len() {
             let fault = call.wrong_count(&name, wanted.params.len(), false);
@@ -94,7 +106,8 @@ impl Sema<'_> {
                     Fault::new(self.at(*arg), format!("argument {} of {name} {rule}", index + 1));
                 return Err(self.with_declaration(fault, id, &wanted));
             }
-            *arg = self.convert(*arg, c_type(param.ty).unwrap_or(Ty::INT));
+            let ty = self.c_type(param.ty);
+            *arg = self.convert(*arg, ty);
         }
         let builtin = Builtin::Intrinsic(id, call.line.number);
         let result = self.builtin(builtin, &call.args, wanted.result, call.at);
@@ -104,6 +117,11 @@ impl Sema<'_> {
 
     fn broken_rule(&self, arg: ExprId, param: IntrinsicParam) -> Option<String> {
         let ty = self.ty(arg);
+        if param.ty.is_vector() {
+            let fits = self.types.is_vector(ty) && self.types.size(ty) == VECTOR_BYTES;
+            return (!fits)
+                .then(|| format!("must be a vector of 16 bytes, not {}", self.spell(arg)));
+        }
         let is_right_kind =
             self.types.is_int(ty) || (param.ty.is_float() && self.types.is_float(ty));
         if !is_right_kind {

@@ -57,12 +57,22 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("ipzizcp", "__vsnprintf_chk"),
     ("iip", "fputc putc"),
     ("zczzp", "fwrite"),
+    ("iic.", "__printf_chk"),
+    ("ipic.", "__fprintf_chk"),
+    ("iicp", "__vprintf_chk"),
+    ("ipicp", "__vfprintf_chk"),
+    ("ic.", "scanf"),
+    ("icc.", "sscanf"),
+    ("ii", "isprint ispunct iscntrl isgraph isblank isascii toascii"),
+    ("ipzz", "posix_memalign"),
+    ("i", "__cpu_indicator_init"),
     ("ffi", "__powisf2"),
     ("ddi", "__powidf2"),
     ("DDi", "__powixf2"),
 ];
 
-/// Those that also exist with the suffixes `f` and `l`, which choose the type `r`eal.
+/// Those that also exist with the suffixes `f` and `l`, which choose the type `r`eal,
+/// and that of comple`x` numbers.
 const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("rr", "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1"),
     ("rr", "log log2 log10 log1p logb sqrt cbrt fabs floor ceil trunc round rint nearbyint"),
@@ -74,6 +84,14 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("ir", "ilogb"),
     ("lr", "lround lrint"),
     ("Lr", "llround llrint"),
+    ("rr", "roundeven significand j0 j1 y0 y1"),
+    ("rrl", "scalbln"),
+    ("rrrp", "remquo"),
+    ("vrpp", "sincos"),
+    ("rx", "cabs carg"),
+    ("xx", "csqrt cexp clog cproj csin ccos ctan casin cacos catan"),
+    ("xx", "csinh ccosh ctanh casinh cacosh catanh"),
+    ("xxx", "cpow"),
 ];
 
 /// Splits the name of a mathematical function into what `find` makes of its stem, and its type.
@@ -81,7 +99,7 @@ pub(super) fn with_float_suffix<T>(
     name: &str,
     find: impl Fn(&str) -> Option<T>,
 ) -> Option<(T, Ty)> {
-    const SUFFIXES: [(&str, Ty); 7] = [
+    const SUFFIXES: [(&str, Ty); 9] = [
         ("", Ty::DOUBLE),
         ("f", Ty::FLOAT),
         ("l", Ty::LONG_DOUBLE),
@@ -89,6 +107,8 @@ pub(super) fn with_float_suffix<T>(
         ("f64", Ty::FLOAT64),
         ("f32x", Ty::FLOAT32X),
         ("f64x", Ty::FLOAT64X),
+        ("f128", Ty::FLOAT128),
+        ("q", Ty::FLOAT128),
     ];
     SUFFIXES.into_iter().find_map(|(suffix, ty)| Some((find(name.strip_suffix(suffix)?)?, ty)))
 }
@@ -100,7 +120,13 @@ fn letters(table: &[(&'static str, &str)], name: &str) -> Option<&'static str> {
 impl Sema<'_> {
     /// The type of a function of the library.
     pub fn library_type(&mut self, name: &str) -> Option<Ty> {
-        let plain = letters(FUNCTIONS, name).map(|letters| (letters, Ty::DOUBLE));
+        let plain = match name {
+            "__mulsc3" | "__divsc3" => Some(("xrrrr", Ty::FLOAT)),
+            "__muldc3" | "__divdc3" => Some(("xrrrr", Ty::DOUBLE)),
+            "__mulxc3" | "__divxc3" => Some(("xrrrr", Ty::LONG_DOUBLE)),
+            "__multc3" | "__divtc3" => Some(("xrrrr", Ty::FLOAT128)),
+            _ => letters(FUNCTIONS, name).map(|letters| (letters, Ty::DOUBLE)),
+        };
         let (letters, real) =
             plain.or(with_float_suffix(name, |it| letters(MATH_FUNCTIONS, it)))?;
         let mut types = letters.trim_end_matches('.').chars().map(|letter| match letter {
@@ -113,6 +139,7 @@ impl Sema<'_> {
             'd' => Ty::DOUBLE,
             'D' => Ty::LONG_DOUBLE,
             'r' => real,
+            'x' => self.types.complex(real),
             's' => self.types.pointer(Ty::CHAR),
             'c' => self.types.pointer(Ty::VOID.with(CONST | VOLATILE)),
             _ => Ty::VOID_POINTER,
@@ -132,6 +159,13 @@ impl Sema<'_> {
         let id = self.globals.add(global);
         self.library.insert(name.to_owned(), id);
         Some(id)
+    }
+
+    /// A call of one of the functions that are listed here.
+    pub(super) fn call_library(&mut self, name: &str, call: Call) -> Result<ExprId> {
+        let function = self.library_function(name, call.at).expect("it is listed");
+        let callee = self.global(function, call.at);
+        self.call(callee, call)
     }
 
     /// An operation that does what a checked call of a function of the library would.
@@ -155,7 +189,7 @@ impl Sema<'_> {
             "memset" => Op::MemSet,
             "alloca" => Op::Alloca,
             "abs" | "labs" | "llabs" => Op::Abs,
-            "fabs" | "fabsf" | "fabsl" => Op::FAbs,
+            "fabs" | "fabsf" | "fabsl" | "fabsf128" | "fabsq" => Op::FAbs,
             "sqrt" | "sqrtf" => Op::FSqrt,
             "strlen" if let [text] = call.args[..] => {
                 let length = self.as_string(text).map(|text| text.len() as u64);
@@ -165,7 +199,10 @@ impl Sema<'_> {
         };
         let Some(result) = self.is_declared_as_usual(id, callee, call) else { return Ok(None) };
         Ok(Some(match (op, &call.args[..]) {
-            (Op::Alloca, args) => self.builtin(Builtin::Op(op), args, result, call.at),
+            (Op::Alloca, args) => {
+                self.body.allocas += 1;
+                self.builtin(Builtin::Op(op), args, result, call.at)
+            }
             (Op::FSqrt, &[value]) => self.square_root(callee, value, call),
             (_, &[value]) => self.unary(op, value, call.at),
             (_, &[to, from, length]) if self.as_int(length).is_some() => {

@@ -32,6 +32,9 @@ fn test(stem: &str) -> Option<Builtin> {
         "isinf" => Builtin::IsInClass(class::INFINITE),
         "isfinite" | "finite" => Builtin::IsInClass(class::FINITE),
         "isnormal" => Builtin::IsInClass(class::NORMAL),
+        "issubnormal" => Builtin::IsInClass(class::SUBNORMAL),
+        "iszero" => Builtin::IsInClass(class::ZERO),
+        "issignaling" => Builtin::IsInClass(class::SIGNALING_NAN),
         "signbit" => Builtin::SignBit,
         _ => return None,
     })
@@ -76,7 +79,13 @@ impl Sema<'_> {
             "copysign" => {
                 let [magnitude, sign] = call.exactly(name)?;
                 let args = [self.assigned(magnitude, ty)?, self.assigned(sign, ty)?];
-                self.builtin(Builtin::CopySign, &args, ty, at)
+                match args.map(|arg| self.form(arg)) {
+                    [Form::Float(a), Form::Float(b)] if a.is_negative() == b.is_negative() => {
+                        args[0]
+                    }
+                    [Form::Float(_), Form::Float(_)] => self.unary(Op::FNeg, args[0], at),
+                    _ => self.builtin(Builtin::CopySign, &args, ty, at),
+                }
             }
             "isinf_sign" => {
                 let value = self.float(call.exactly::<1>(name)?[0], name)?;
@@ -118,8 +127,10 @@ impl Sema<'_> {
 
     fn test_float(&mut self, test: Builtin, value: ExprId, at: Pos) -> ExprId {
         let answer = match (test, self.form(value)) {
-            (Builtin::IsInClass(classes), Form::Float(it)) => it.class() & classes != 0,
-            (_, Form::Float(it)) => it.is_negative(),
+            (Builtin::IsInClass(classes), Form::Float(it)) if classes != class::SIGNALING_NAN => {
+                it.class() & classes != 0
+            }
+            (Builtin::SignBit, Form::Float(it)) => it.is_negative(),
             _ => {
                 let answer = self.builtin(test, &[value], Ty::BOOL, at);
                 return self.convert(answer, Ty::INT);
@@ -137,9 +148,16 @@ impl Sema<'_> {
         let varies =
             |&index: &usize| (1..prototypes.len()).any(|it| param(it, index) != param(0, index));
         let generic: Vec<usize> = (0..args.len()).filter(varies).collect();
-        let types = generic.iter().map(|&index| self.ty(args[index]));
-        let ty = types.map(|ty| if self.types.is_float(ty) { ty } else { Ty::DOUBLE }).max();
-        let fits = |&function: &usize| generic.iter().all(|&index| param(function, index) == ty);
+        let types = generic.iter().map(|&index| self.types.real(self.ty(args[index])));
+        let real = types.map(|ty| if self.types.is_float(ty) { ty } else { Ty::DOUBLE }).max();
+        let is_complex = generic.iter().any(|&index| self.types.is_complex(self.ty(args[index])));
+        let fits = |&function: &usize| {
+            generic.iter().all(|&index| {
+                param(function, index).is_some_and(|ty| {
+                    Some(self.types.real(ty)) == real && (self.types.is_complex(ty) || !is_complex)
+                })
+            })
+        };
         match (0..prototypes.len()).find(fits) {
             Some(function) => self.call(call.args[function], Call { args: args.into(), ..*call }),
             None => fail(call.at, "no function of `<tgmath.h>` takes these arguments"),

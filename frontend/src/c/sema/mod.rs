@@ -4,6 +4,7 @@
 mod atomics;
 mod builtins;
 mod call;
+mod complex;
 mod convert;
 mod fold;
 mod intrinsics;
@@ -11,6 +12,8 @@ mod library;
 mod math;
 mod objects;
 mod operators;
+mod processor;
+mod vector;
 
 use cranelift_entity::EntityList;
 use rustc_hash::FxHashMap;
@@ -91,6 +94,12 @@ impl<'a> Sema<'a> {
     pub fn int(&mut self, value: impl Into<i128>, ty: Ty, at: Pos) -> ExprId {
         let value = self.wrap(value.into(), ty);
         self.add(Form::Int(Integer::new(value)), ty, at)
+    }
+
+    /// The zero of an arithmetic or a pointer type.
+    pub fn zero(&mut self, ty: Ty, at: Pos) -> ExprId {
+        let zero = self.int(0, Ty::INT, at);
+        self.convert(zero, ty)
     }
 
     /// The value of an integer or pointer constant.

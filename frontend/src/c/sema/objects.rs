@@ -109,6 +109,9 @@ impl Sema<'_> {
 
     /// `left[right]`.
     pub fn subscript(&mut self, left: ExprId, right: ExprId, at: Pos) -> Result<ExprId> {
+        if self.types.is_vector(self.ty(left)) {
+            return self.lane(left, right, at);
+        }
         let (mut pointer, mut index) = (self.value(left)?, self.value(right)?);
         if self.types.is_int(self.ty(pointer)) {
             (pointer, index) = (index, pointer);
@@ -134,7 +137,6 @@ impl Sema<'_> {
         let ty = self.types.qualified(field.ty, ty.qualifiers() & !ATOMIC);
         let object = self.add(Form::Object(base, offset.wrapping_add(field.offset as i64)), ty, at);
         match field.bits {
-            Some(_) if self.types.size(ty) > 8 => Err(Fault::unsupported(at, "128-bit bit-fields")),
             Some(bits) => Ok(self.add(Form::BitField(object, bits), ty, at)),
             None => Ok(object),
         }

@@ -7,11 +7,11 @@ use crate::c::{
     error::{Result, fail},
     lex::{Pos, Tok},
     tree::{Expr, ExprId, Form},
-    types::{Kind, Ty},
+    types::{CONST, Kind, Ty},
 };
 
 /// What an operator does to signed integers, to unsigned ones and, if it takes them, to floats.
-fn operations(operator: Tok) -> (Op, Op, Option<Op>) {
+pub(super) fn operations(operator: Tok) -> (Op, Op, Option<Op>) {
     use {Cond::*, Op::*};
     let compare =
         |signed, unsigned, float| (Compare(signed), Compare(unsigned), Some(Compare(float)));
@@ -50,7 +50,11 @@ impl Sema<'_> {
         let value = self.promote(value);
         let ty = self.ty(value);
         Ok(match (operator, self.types.kind(ty)) {
-            (Tok::Plus, Kind::Int { .. } | Kind::Float(_)) => value,
+            (Tok::Plus, Kind::Int { .. } | Kind::Float(_) | Kind::Complex(_)) => value,
+            (_, Kind::Vector(..)) if let Some(result) = self.vector_prefix(operator, value, at) => {
+                result
+            }
+            (_, Kind::Complex(_)) => self.negate_complex(value, operator == Tok::Minus, at)?,
             (Tok::Minus, Kind::Float(_)) => self.unary(Op::FNeg, value, at),
             (Tok::Minus, Kind::Int { .. }) => {
                 let zero = self.int(0, ty, at);
@@ -114,6 +118,16 @@ impl Sema<'_> {
                 (unsigned, left_ty)
             }
             (Op::Compare(_), Kind::Int { .. }, Kind::Pointer(_)) => (unsigned, right_ty),
+            (_, Kind::Vector(..), _) | (_, _, Kind::Vector(..))
+                if let Some(result) = self.vector_binary(operator, left, right, at) =>
+            {
+                return Ok(result);
+            }
+            (_, Kind::Complex(_), _) | (_, _, Kind::Complex(_))
+                if let Some(result) = self.complex_binary(operator, left, right, at)? =>
+            {
+                return Ok(result);
+            }
             _ => {
                 let (operator, left, right) =
                     (operator.text(), self.spell(left), self.spell(right));
@@ -121,7 +135,28 @@ impl Sema<'_> {
             }
         };
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
+        if let Op::Compare(Cond::FLt | Cond::FLe | Cond::FGt | Cond::FGe) = op
+            && self.body.strict_floats
+            && !self.in_static_initializer
+        {
+            return self.signaling_comparison(op, [left, right], at);
+        }
         Ok(self.arithmetic(op, left, right, if is_comparison { Ty::INT } else { ty }, at))
+    }
+
+    /// The IR compares quietly, but C's `<` and its like raise "invalid" on a NaN, as 0 / 0 does.
+    fn signaling_comparison(&mut self, op: Op, operands: [ExprId; 2], at: Pos) -> Result<ExprId> {
+        let mut effects = self.discard(&[], at);
+        let [left, right] = operands.map(|it| self.keep(it, &mut effects));
+        let has_nan = self.arithmetic(Op::Compare(Cond::FUnordered), left, right, Ty::INT, at);
+        if self.truth(has_nan) != Some(false) {
+            let zero = self.zero(Ty::DOUBLE, at);
+            let invalid = self.arithmetic(Op::FDiv, zero, zero, Ty::DOUBLE, at);
+            let raise = self.conditional(has_nan, invalid, zero, at)?;
+            effects = self.then(effects, raise);
+        }
+        let result = self.arithmetic(op, left, right, Ty::INT, at);
+        Ok(self.then(effects, result))
     }
 
     /// Whether a value is an `int` constant that a character type holds, so that the two can be
@@ -164,7 +199,11 @@ impl Sema<'_> {
             (Kind::Int { .. } | Kind::Float(_), Kind::Int { .. } | Kind::Float(_)) => {
                 self.types.common(yes_ty, no_ty)
             }
-            _ if yes_ty == no_ty => yes_ty,
+            _ if yes_ty == no_ty || self.types.are_alike_vectors(yes_ty, no_ty) => yes_ty,
+            _ if self.types.is_arithmetic(yes_ty) && self.types.is_arithmetic(no_ty) => {
+                let part = self.types.common(self.types.real(yes_ty), self.types.real(no_ty));
+                self.types.complex(part)
+            }
             (Kind::Void, _) | (_, Kind::Void) => Ty::VOID,
             (Kind::Pointer(_), _) if self.is_null(no) => yes_ty,
             (_, Kind::Pointer(_)) if self.is_null(yes) => no_ty,
@@ -197,7 +236,7 @@ impl Sema<'_> {
             _ if !self.is_lvalue(target) => fail(at, "only an object can be changed, not a value"),
             Kind::Array(..) => fail(at, "an array cannot be assigned to"),
             Kind::Function(_) => fail(at, "a function cannot be assigned to"),
-            _ if self.types.has_const(ty) => fail(
+            _ if self.types.inner_qualifiers(ty) & CONST != 0 => fail(
                 at,
                 format!("this changes an object of the read-only type {}", self.spell(target)),
             ),

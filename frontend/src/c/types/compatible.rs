@@ -13,6 +13,7 @@ impl Types {
         let (left, right) = (self.unqualified(left), self.unqualified(right));
         match (self.kind(left), self.kind(right)) {
             _ if left == right => true,
+            _ if left == Ty::NULLPTR || right == Ty::NULLPTR => false,
             (Kind::Int { .. }, Kind::Int { .. }) => {
                 self.underlying(left) == right || self.underlying(right) == left
             }
@@ -55,6 +56,35 @@ impl Types {
         self.compatible(left, right) || holds(left, right) || holds(right, left)
     }
 
+    /// Makes a record or an enumeration that was just defined one type with an earlier one, if
+    /// they have the same members.
+    pub fn unify(&mut self, new: Ty, old: Ty) -> bool {
+        // Its members may point at it.
+        self.data[new.index()].plain = old;
+        let is_same = self.have_same_members(new, old, &mut 10_000);
+        match is_same {
+            true => self.data[new.index()] = self.data(old).clone(),
+            false => self.data[new.index()].plain = new,
+        }
+        is_same
+    }
+
+    fn have_same_members(&self, left: Ty, right: Ty, budget: &mut u32) -> bool {
+        let outline = |ty| (&self.data(ty).spelling, self.data(ty).size, self.data(ty).align);
+        let (Some(a), Some(b)) = (self.record(left), self.record(right)) else {
+            return outline(left) == outline(right)
+                && self.underlying(left) == self.underlying(right);
+        };
+        *budget = budget.saturating_sub(1);
+        *budget > 0
+            && outline(left) == outline(right)
+            && a.fields.len() == b.fields.len()
+            && a.fields.iter().zip(&b.fields).all(|(a, b)| {
+                (a.name, a.offset, a.bits) == (b.name, b.offset, b.bits)
+                    && (self.compatible(a.ty, b.ty) || self.have_same_members(a.ty, b.ty, budget))
+            })
+    }
+
     /// Of two compatible types, one that says all that either does.
     pub fn composite(&mut self, old: Ty, new: Ty) -> Ty {
         match (self.kind(old), self.kind(new)) {
@@ -67,32 +97,6 @@ impl Types {
             | (Kind::Array(..), Kind::Array(_, Length::Unknown)) => old,
             (Kind::Function(_), Kind::Function(id)) if self.prototypes[id].unchecked => old,
             _ => new,
-        }
-    }
-
-    /// The type after the integer promotions.
-    #[inline]
-    pub fn promoted(&self, ty: Ty) -> Ty {
-        match self.underlying(ty) {
-            Ty::VOID => Ty::VOID,
-            ty => ty.max(Ty::INT),
-        }
-    }
-
-    /// The type that an argument travels as when no prototype gives one.
-    pub fn promoted_argument(&self, ty: Ty) -> Ty {
-        match self.promoted(ty) {
-            Ty::FLOAT => Ty::DOUBLE,
-            ty => ty,
-        }
-    }
-
-    /// The type that the usual arithmetic conversions give two operands.
-    #[inline]
-    pub fn common(&self, left: Ty, right: Ty) -> Ty {
-        match (self.promoted(left), self.promoted(right)) {
-            (Ty::LLONG, Ty::ULONG) | (Ty::ULONG, Ty::LLONG) => Ty::ULLONG,
-            (left, right) => left.max(right),
         }
     }
 }

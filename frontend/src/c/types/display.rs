@@ -32,7 +32,7 @@ impl Types {
         let qualifiers: String = words.iter().filter(|word| ty.is(word.0)).map(|it| it.1).collect();
         let grouped = if inner.starts_with('*') { format!("({inner})") } else { inner.clone() };
         match self.kind(ty) {
-            Kind::Pointer(pointee) => {
+            Kind::Pointer(pointee) if ty.bare() != Ty::NULLPTR => {
                 let inner = format!("*{qualifiers}{inner}").trim_end().to_owned();
                 self.spell_around(pointee, inner, budget)
             }
@@ -55,6 +55,15 @@ impl Types {
                 }
                 let inner = format!("{grouped}({})", params.join(", "));
                 self.spell_around(prototype.result, inner, budget)
+            }
+            Kind::Complex(part) => {
+                format!("{qualifiers}_Complex {}", self.spell_around(part, inner, budget))
+            }
+            Kind::Vector(lane, _) => {
+                let (lane, size) = (self.spell(lane), self.size(ty));
+                let spelling =
+                    format!("{qualifiers}{lane} __attribute__((vector_size({size}))) {inner}");
+                spelling.trim_end().to_owned()
             }
             _ => format!("{qualifiers}{} {inner}", self.data(ty).spelling).trim_end().to_owned(),
         }

@@ -1,17 +1,20 @@
 //! C's types, interned: a [`Ty`] is a number, and equal numbers are equal types.
 
+mod arithmetic;
 mod compatible;
 mod display;
 mod record;
 
 use std::{borrow::Cow, rc::Rc};
 
+pub use arithmetic::VECTOR_BYTES;
 use cranelift_entity::{PrimaryMap, entity_impl};
 pub use record::{Bits, Field, Layout, Member, Record, RecordId};
 use rustc_hash::FxHashMap;
 use tdcc_ir::Type;
 
 use super::{float::Precision, lex::Name};
+use crate::lower::f128;
 
 /// The size of the largest type. Sums of two such sizes, in bits, still fit in 64.
 pub const MAX_SIZE: u64 = 1 << 58;
@@ -41,6 +44,10 @@ pub enum Kind {
         signed: bool,
     },
     Float(Precision),
+    /// With the type of its two parts.
+    Complex(Ty),
+    /// With the type of its lanes, and their number.
+    Vector(Ty, u32),
     Pointer(Ty),
     Array(Ty, Length),
     Function(PrototypeId),
@@ -103,6 +110,8 @@ struct TypeData {
     plain: Ty,
     /// The type itself, unless it is an enumeration.
     underlying: Ty,
+    /// The width of an integer type that has its own, as `_BitInt` has, or else 0.
+    width: u8,
     /// How many types lie below it.
     depth: u32,
     /// Empty for a derived type.
@@ -149,7 +158,9 @@ basic_types! {
     FLOAT64 "_Float64" 8 Kind::Float(Precision::Double);
     FLOAT64X "_Float64x" 16 Kind::Float(Precision::Extended);
     LONG_DOUBLE "long double" 16 Kind::Float(Precision::Extended);
+    FLOAT128 "_Float128" 16 Kind::Float(Precision::Quad);
     VOID_POINTER "" 8 Kind::Pointer(Ty::VOID);
+    NULLPTR "nullptr_t" 8 Kind::Pointer(Ty::VOID);
 }
 
 impl Ty {
@@ -204,7 +215,8 @@ pub struct Types {
     data: Vec<TypeData>,
     derived: FxHashMap<Kind, Ty>,
     functions: FxHashMap<Rc<Prototype>, Ty>,
-    unsupported: FxHashMap<String, Ty>,
+    /// Those that are known by their spelling.
+    named: FxHashMap<String, Ty>,
     prototypes: PrimaryMap<PrototypeId, Rc<Prototype>>,
     pub records: PrimaryMap<RecordId, Record>,
     /// The index of the field that is, or anonymously holds, a member.
@@ -233,16 +245,28 @@ impl Types {
     ) -> Ty {
         let shape = match kind {
             Kind::Void => Shape::Void,
-            Kind::Int { .. } => Type::int(8 * align).map_or(Shape::Wide, Shape::Scalar),
+            Kind::Int { .. } => {
+                Type::int(8 * size.unwrap_or(4) as u32).map_or(Shape::Wide, Shape::Scalar)
+            }
             Kind::Float(Precision::Single) => Shape::Scalar(Type::F32),
             Kind::Float(Precision::Double) => Shape::Scalar(Type::F64),
             Kind::Float(Precision::Extended) => Shape::F80,
+            Kind::Float(Precision::Quad) => Shape::Scalar(f128::TYPE),
             Kind::Pointer(_) => Shape::Scalar(Type::I64),
             _ => Shape::Memory,
         };
         let (ty, spelling) = (Ty((self.data.len() as u32) << 4), spelling.into());
-        let data =
-            TypeData { kind, shape, size, align, plain: ty, underlying: ty, depth, spelling };
+        let data = TypeData {
+            kind,
+            shape,
+            size,
+            align,
+            plain: ty,
+            underlying: ty,
+            width: 0,
+            depth,
+            spelling,
+        };
         self.data.push(data);
         ty
     }
@@ -374,10 +398,10 @@ impl Types {
         ty
     }
 
-    /// Whether an object of this type, or some part of it, is constant.
-    pub fn has_const(&self, ty: Ty) -> bool {
+    /// The qualifiers of an object of this type, and those of all its parts.
+    pub fn inner_qualifiers(&self, ty: Ty) -> Qualifiers {
         let ty = self.innermost(ty);
-        ty.is(CONST) || self.record(ty).is_some_and(|record| record.has_const)
+        ty.qualifiers() | self.record(ty).map_or(0, |record| record.member_qualifiers)
     }
 
     /// Adds qualifiers.
@@ -392,6 +416,13 @@ impl Types {
             Kind::Function(_) => ty,
             _ => ty.with(qualifiers),
         }
+    }
+
+    /// Removes qualifiers, also from the elements of an array.
+    pub fn without_qualifiers(&mut self, ty: Ty) -> Ty {
+        let Kind::Array(element, length) = self.kind(ty) else { return ty.bare() };
+        let element = self.without_qualifiers(element);
+        self.array(element, length)
     }
 
     fn derive(&mut self, kind: Kind, from: Ty, size: Option<u64>, align: u32) -> Ty {
@@ -442,9 +473,9 @@ impl Types {
 
     /// A type that has a name and a layout, and no operations.
     pub fn unsupported(&mut self, spelling: String, size: u64, align: u32) -> Ty {
-        self.unsupported.get(&spelling).copied().unwrap_or_else(|| {
+        self.named.get(&spelling).copied().unwrap_or_else(|| {
             let ty = self.add(Kind::Unsupported, Some(size), align, 0, spelling.clone());
-            self.unsupported.insert(spelling, ty);
+            self.named.insert(spelling, ty);
             ty
         })
     }

@@ -2,9 +2,9 @@
 
 use cranelift_entity::entity_impl;
 
-use super::{Kind, MAX_SIZE, Ty, Types};
+use super::{Kind, MAX_SIZE, Qualifiers, Ty, Types};
 use crate::c::{
-    abi::ByteClasses,
+    abi::RecordClasses,
     error::{Result, fail},
     lex::{Name, Names, Pos},
 };
@@ -20,10 +20,12 @@ pub struct Record {
     pub is_union: bool,
     /// A parameter of this union's type takes any of its members' types.
     pub is_transparent: bool,
-    pub(super) has_const: bool,
+    pub(super) member_qualifiers: Qualifiers,
+    /// It holds no data, though unnamed bit-fields may give it a size.
+    pub is_empty: bool,
     /// What an initialiser fills, in order: all but the unnamed bit-fields.
     pub fields: Vec<Field>,
-    pub classes: ByteClasses,
+    pub classes: RecordClasses,
     pub layout: Layout,
 }
 
@@ -36,6 +38,12 @@ pub struct Bits {
 }
 
 impl Bits {
+    /// A field of a 128-bit type as two of 64-bit types, the second 8 bytes further on.
+    pub fn halves(self) -> (Bits, Option<Bits>) {
+        let high = (self.width > 64).then(|| Bits { width: self.width - 64, ..self });
+        (Bits { width: self.width.min(64), ..self }, high)
+    }
+
     /// How many bytes it touches.
     pub fn bytes(self) -> u64 {
         (u64::from(self.shift) + u64::from(self.width)).div_ceil(8)
@@ -92,13 +100,17 @@ impl Types {
         let mut record =
             Record { is_union: self.records[id].is_union, layout, ..Record::default() };
         let (mut end, mut align, mut depth) = (0, layout.align.max(1), 0);
+        let mut placed = smallvec::SmallVec::<[Field; 8]>::new();
         for member in members {
             let (start, field) = self.place(member, if record.is_union { 0 } else { end }, layout);
             end = end.max(start + member.width.map_or(8 * self.size(member.ty), u64::from));
             if end / 8 > MAX_SIZE {
                 return fail(member.at, "this member makes the type too large");
             }
-            record.classes.add(self, field);
+            placed.push(Field {
+                align: if member.packed || layout.packed { 1 } else { self.align(field.ty) },
+                ..field
+            });
             if member.name.is_none() && member.width.is_some() {
                 continue;
             }
@@ -107,14 +119,26 @@ impl Types {
             }
             align = align.max(field.align);
             depth = depth.max(self.depth(member.ty) + 1);
-            record.has_const |= self.has_const(member.ty);
+            record.member_qualifiers |= self.inner_qualifiers(member.ty);
             record.fields.push(field);
         }
+        let size = end.div_ceil(8).next_multiple_of(align.into());
+        record.classes = RecordClasses::new(self, &placed, record.is_union, size);
+        record.is_empty = record.fields.iter().all(|field| self.is_empty(field.ty));
         self.records[id] = record;
         let data = &mut self.data[ty.index()];
-        data.size = Some(end.div_ceil(8).next_multiple_of(align.into()));
+        data.size = Some(size);
         (data.align, data.depth) = (align, depth);
         Ok(())
+    }
+
+    /// Whether a type holds no data.
+    pub fn is_empty(&self, ty: Ty) -> bool {
+        match self.kind(ty) {
+            Kind::Array(element, _) => self.size(ty) == 0 || self.is_empty(element),
+            Kind::Record(id) => self.records[id].is_empty,
+            _ => false,
+        }
     }
 
     /// Places a member at or after the bit `free`. Gives its first bit too.
@@ -125,7 +149,7 @@ impl Types {
         let mut align = capped(member.align.max(if packed { 1 } else { natural }));
         let start = match member.width.map(u64::from) {
             None => round(free, align),
-            Some(0) => round(free, natural),
+            Some(0) => round(free, natural.max(member.align)),
             Some(width) => {
                 let start = if member.align > 0 { round(free, capped(member.align)) } else { free };
                 let straddles = start % (8 * u64::from(natural)) + width > 8 * self.size(member.ty);

@@ -170,7 +170,9 @@ impl Reader<'_> {
             (["va_start", ..], [Ptr]) => {
                 return self.fail("`va_start` needs a function that takes `...`");
             }
-            (["va_copy", ..], [Ptr, Ptr]) => varargs::copy(&mut self.b, value(0), value(1)),
+            (["va_copy", ..], [Ptr, Ptr]) => {
+                varargs::copy(&mut self.b, &self.module.abi, value(0), value(1))
+            }
             (["va_end", ..], [Ptr]) => {}
             (["trap" | "debugtrap" | "ubsantrap"], _) => self.b.effect(Op::Trap, &[]),
             (["x86", "sse2" | "sse", "mfence" | "lfence" | "sfence"], []) => {

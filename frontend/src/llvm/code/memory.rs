@@ -172,7 +172,8 @@ impl Reader<'_> {
             _ => return self.unsupported("`va_arg`", ty),
         };
         let size = ty.bits().div_ceil(8).next_power_of_two();
-        let address = varargs::next(&mut self.b, list, &eightbytes, size.into(), size);
+        let address =
+            varargs::next(&mut self.b, &self.module.abi, list, &eightbytes, size.into(), size);
         self.load_value(Op::Load, ty, address)
     }
 }
