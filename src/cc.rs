@@ -67,6 +67,7 @@ pub fn dependency_file(flags: &Flags, source: &Source) -> Option<PathBuf> {
 fn add_preprocessor_arguments(command: &mut Command, flags: &Flags, source: &Source) {
     command.args(flags.c.preprocessor_arguments());
     command.args((flags.goal() == Goal::Size).then_some("-Os")).args(flags.pic.then_some("-fPIC"));
+    command.args(flags.code_macros().map(|definition| format!("-D{definition}")));
     // Distributions define this one, but its checked functions need gcc's own builtins.
     command.args(&flags.preprocessor).arg("-Wp,-U_FORTIFY_SOURCE");
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use tdcc_backend::output::Syntax;
 use tdcc_backend::timing::time;
 use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output};
 use tdcc_frontend::{c, llvm};
@@ -10,7 +11,7 @@ use tdcc_ir::{self as ir, Module, SourceError};
 
 use crate::cc;
 use crate::cli::Emit;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Result, tell};
 use crate::files::Scratch;
 use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
@@ -60,7 +61,10 @@ pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
             let scratch = Scratch::new()?;
             let path = scratch.path().join("unit.s");
             std::fs::write(&path, text).context("cannot write a temporary file")?;
-            assemble(flags, &Source { path, language: Language::Assembly })
+            // The text names the source's lines by itself.
+            let mut flags = flags.clone();
+            flags.debug = false;
+            assemble(&flags, &Source { path, language: Language::Assembly })
         }
     }
 }
@@ -128,9 +132,9 @@ impl<'f> Compiler<'f> {
                 optimize: flags.goal() != Goal::CompileTime,
                 for_size: flags.goal() == Goal::Size,
                 pic: flags.pic,
-                frame_pointer: flags.frame_pointer,
+                asm_is_intel: flags.syntax == Syntax::Intel,
                 verify: flags.own.verify,
-                ..Options::default()
+                ..flags.code
             },
             custom: flags.own.custom,
             order: self.order.clone(),
@@ -138,6 +142,7 @@ impl<'f> Compiler<'f> {
             regroups: from_llvm,
             debug_directory: debug.then(directory),
             machine: self.machine,
+            warn: |warning| tell(format_args!("tdcc: warning: {warning}")),
         };
         Ok((backend, module))
     }
@@ -163,7 +168,7 @@ impl<'f> Compiler<'f> {
                 time("read IR", parse).map_err(located)?
             }
             Language::Llvm => {
-                time("read LLVM IR", || llvm::read(&bytes, empty)).map_err(located)?
+                time("read LLVM IR", || llvm::read(&bytes, &name, empty)).map_err(located)?
             }
             _ => {
                 let mut warnings = Vec::new();

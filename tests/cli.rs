@@ -164,7 +164,6 @@ fn flags_that_change_meaning_are_honoured_or_refused() {
         "-m32",
         "-fsanitize=address",
         "-fopenmp",
-        "-mno-red-zone",
         "-ftrapv",
         "-fexec-charset=ISO-8859-1",
         "-pg",

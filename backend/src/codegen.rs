@@ -2,13 +2,13 @@
 //!
 //! Each step takes one function and changes nothing shared, so functions compile in parallel.
 
-use tdcc_ir::{Function, Module};
+use tdcc_ir::{Function, Module, Symbol, SymbolKind};
 
 use crate::allocate::{Allocated, Order};
-pub(crate) use crate::error::Error;
+use crate::error::Error;
 use crate::legalize::{self, Libc};
 use crate::listing::Listing;
-pub(crate) use crate::options::Options;
+use crate::options::Options;
 use crate::selected::Selected;
 use crate::timing::time;
 use crate::{Machine, allocate, emit, optimize, select};
@@ -21,12 +21,14 @@ pub(crate) struct Codegen<'a> {
     /// The settings.
     pub options: Options,
     libc: Libc,
+    guard_handler: Symbol,
 }
 
 impl<'a> Codegen<'a> {
     /// Declares in `module` the library functions that generated code may call.
     pub fn new(machine: &'a Machine, module: &mut Module, options: Options) -> Codegen<'a> {
-        Codegen { machine, options, libc: Libc::declare(module) }
+        let guard_handler = module.declare("__stack_chk_fail", SymbolKind::Function);
+        Codegen { machine, options, libc: Libc::declare(module), guard_handler }
     }
 
     /// Chooses instructions. The result can be allocated any number of times.
@@ -52,7 +54,7 @@ impl<'a> Codegen<'a> {
 
     /// Lays out the frame and spells out every instruction.
     pub fn emit(&self, allocated: &Allocated<'_>) -> Result<Listing, Error> {
-        time("emit", || emit::emit(self.machine, self.options, allocated))
+        time("emit", || emit::emit(self.machine, self.options, self.guard_handler, allocated))
     }
 
     /// All three steps.

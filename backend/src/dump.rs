@@ -103,6 +103,12 @@ impl Dump<'_> {
             Kind::Copy => {
                 return format!("{} = copy {}", results.concat(), sources.collect::<String>());
             }
+            Kind::Asm => {
+                let template = &self.function.asms[inst.immediate as usize].source.template;
+                let assigned = if results.is_empty() { "" } else { " = " };
+                let sources = sources.collect::<Vec<_>>().join(", ");
+                return format!("{}{assigned}asm {template:?} {sources}", results.join(", "));
+            }
             _ => {}
         }
 

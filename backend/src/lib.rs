@@ -15,6 +15,7 @@ pub mod optimize;
 mod options;
 pub mod output;
 mod pipeline;
+mod prepare;
 mod select;
 mod selected;
 pub mod timing;

@@ -1,10 +1,10 @@
 //! A finished function: the one form that both the object writer and the assembly printer read.
 
-use cranelift_entity::entity_impl;
+use cranelift_entity::{SecondaryMap, entity_impl};
 use iced_x86::{Code, Instruction, Register};
 use smallvec::SmallVec;
 
-use tdcc_ir::{Line, Symbol};
+use tdcc_ir::{Line, Slot, Symbol};
 
 /// A place in one function's code, jump tables or constants.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,6 +27,12 @@ pub struct Listing {
     /// The place of each [`Definition::Label`](tdcc_ir::Definition::Label), by its index. An
     /// index past the end belongs to a goto that never runs, and stands for the function's start.
     pub goto_labels: Vec<Label>,
+    /// If any of its calls has a landing pad: all its code, in order.
+    pub call_sites: Vec<CallSite<Label>>,
+    /// Where each slot that is used lies, from the CFA.
+    pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
+    /// The least alignment that the source asked for, or 0.
+    pub align: u32,
     /// What register allocation cost.
     pub costs: AllocationCosts,
 }
@@ -41,6 +47,9 @@ impl Listing {
             jump_tables: Vec::new(),
             constants: Vec::new(),
             goto_labels: Vec::new(),
+            call_sites: Vec::new(),
+            slot_offsets: SecondaryMap::new(),
+            align: 0,
             costs: AllocationCosts::default(),
         }
     }
@@ -50,6 +59,17 @@ impl Listing {
         self.label_count += 1;
         Label(self.label_count as u32 - 1)
     }
+}
+
+/// What an unwinder does when it leaves a call in a stretch of code. `P` names places in the code.
+#[derive(Clone, Debug)]
+pub struct CallSite<P> {
+    /// The stretch.
+    pub code: std::ops::Range<P>,
+    /// Where to go on. Without one, the function is left.
+    pub landing_pad: Option<P>,
+    /// As [`Signature::unwind_actions`](tdcc_ir::Signature::unwind_actions).
+    pub actions: Vec<u32>,
 }
 
 /// The instructions that register allocation added to a function.
@@ -84,8 +104,23 @@ pub enum Item {
     Custom(Box<Site>),
     /// Bytes in the code that iced-x86 does not know.
     Raw(Box<Raw>),
+    /// Inline assembly. Only an assembler knows its bytes, so it encodes as nothing.
+    Asm(Box<AsmText>),
     /// Data about this function that goes to another section.
     SectionEntry(Box<SectionEntry>),
+}
+
+/// Inline assembly with its operands filled in.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AsmText {
+    /// The text, without the names of symbols.
+    pub text: String,
+    /// By rising offset in the text, the symbols whose names go there.
+    pub symbols: Vec<(usize, Symbol)>,
+    /// Otherwise it is in AT&T syntax.
+    pub is_intel: bool,
+    /// Where the source has it.
+    pub line: Line,
 }
 
 /// Code that is already encoded and printed.

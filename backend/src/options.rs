@@ -1,5 +1,7 @@
 //! The settings that the steps of the code generator read.
 
+use tdcc_ir::{ControlFlowProtection, FunctionAttributes};
+
 /// What the command line says about code generation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -11,8 +13,16 @@ pub struct Options {
     pub pic: bool,
     /// Keep source lines in listings.
     pub debug: bool,
-    /// Give every function a frame pointer.
-    pub frame_pointer: bool,
+    /// What every function gets besides its own attributes.
+    pub attributes: FunctionAttributes,
+    /// What the module gets besides its own.
+    pub cf_protection: ControlFlowProtection,
+    /// Give each function a section of its own, so that the linker can drop it.
+    pub function_sections: bool,
+    /// The same for each variable.
+    pub data_sections: bool,
+    /// Inline assembly that names no dialect is in Intel's.
+    pub asm_is_intel: bool,
     /// Run the IR's verifier after the optimiser, and regalloc2's checker on every allocation.
     pub verify: bool,
 }

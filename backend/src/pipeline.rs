@@ -1,6 +1,6 @@
 //! The backend's entry point: a module in, and an object or text out.
 
-use tdcc_ir::{self as ir, Function, Line, Linkage, Module};
+use tdcc_ir::{self as ir, Function, Line, Module};
 
 use crate::Machine;
 use crate::allocate::Order;
@@ -8,9 +8,10 @@ use crate::custom::{Mode, Rewriter};
 use crate::error::CompileError;
 use crate::optimize::{self, Settings};
 use crate::options::Options;
-use crate::output::{self, Syntax};
+use crate::output::Syntax;
+use crate::prepare::{needs_assembler, prepare};
 use crate::timing::time;
-use crate::unit::{Output, Unit};
+use crate::unit::{Form, Output, Unit};
 
 /// What to make of a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +45,8 @@ pub struct Backend<'m> {
     pub regroups: bool,
     /// The folder that source paths are relative to, if the output gets line tables.
     pub debug_directory: Option<String>,
+    /// Is told of each warning.
+    pub warn: fn(CompileError),
 }
 
 impl<'m> Backend<'m> {
@@ -57,6 +60,7 @@ impl<'m> Backend<'m> {
             runs_optimizer: false,
             regroups: false,
             debug_directory: None,
+            warn: drop,
         }
     }
 
@@ -116,21 +120,15 @@ impl<'m> Backend<'m> {
         mut module: Module,
         format: Format,
     ) -> Result<(Unit<'m>, Vec<Function>), CompileError> {
-        if let Some(variable) = output::oversized_variable(&module) {
-            let message = format!(
-                "with `{}`, the initialised data passes the limit of 2 GiB; fill it at run time",
-                variable.name
-            );
-            return Err(CompileError::new(&module, Line::default(), message));
-        }
-        let mut functions = std::mem::take(&mut module.functions);
-        functions.retain(|function| module.symbols[function.symbol].linkage != Linkage::InlineOnly);
-        let syntax = match format {
-            Format::Assembly(syntax) => Some(syntax),
-            _ => None,
+        let functions = prepare(&mut module, self.options, self.warn)?;
+        let form = match format {
+            Format::Assembly(syntax) => Form::Assembly(syntax),
+            _ if !needs_assembler(&module, &functions) => Form::Object,
+            _ if self.options.asm_is_intel => Form::ForAssembler(Syntax::Intel),
+            _ => Form::ForAssembler(Syntax::Att),
         };
         let options = Options { debug: self.debug_directory.is_some(), ..self.options };
         let directory = self.debug_directory.clone();
-        Ok((Unit::new(self.machine, module, options, self.custom, syntax, directory), functions))
+        Ok((Unit::new(self.machine, module, options, self.custom, form, directory), functions))
     }
 }

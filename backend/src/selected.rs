@@ -4,20 +4,23 @@
 use std::ops::Range;
 
 use cranelift_entity::PrimaryMap;
-use regalloc2::{Block, Operand, PRegSet, VReg};
+use regalloc2::{Block, Operand, PReg, PRegSet, VReg};
 use smallvec::SmallVec;
 use tdcc_tables::{InstructionId, TypeSet};
 
 use crate::error::Error;
 use crate::listing::ReferenceKind;
 use crate::select::Pressure;
-use tdcc_ir::{Line, Slot, SlotData, Symbol};
+use tdcc_ir::{FunctionAttributes, InlineAsm, Line, Signature, Slot, SlotData, Symbol};
 
 /// A function after instruction selection. No edge is critical, and only jumps pass arguments.
 pub struct Selected {
     pub(crate) symbol: Symbol,
     pub(crate) name: String,
     pub(crate) line: Line,
+    pub(crate) attributes: FunctionAttributes,
+    /// The targets of indirect branches must be marked as such.
+    pub(crate) marks_branch_targets: bool,
     /// In layout order.
     pub(crate) blocks: Vec<MachineBlock>,
     pub(crate) insts: Vec<Inst>,
@@ -29,6 +32,9 @@ pub struct Selected {
     pub(crate) jump_tables: Vec<Vec<Block>>,
     /// Where each label of the computed goto leads.
     pub(crate) goto_targets: Vec<Block>,
+    /// The signatures of the calls that need more than the instruction.
+    pub(crate) special_calls: Vec<Signature>,
+    pub(crate) asms: Vec<SelectedAsm>,
     /// The types that its registers hold.
     pub(crate) types: TypeSet,
     /// The registers that an instruction or the calling convention demands or destroys by name.
@@ -74,6 +80,11 @@ pub(crate) struct Inst {
     pub line: Line,
 }
 
+impl Inst {
+    /// The immediate of a [`Kind::Dispatch`] whose address comes from a jump table.
+    pub const THROUGH_TABLE: i64 = 1;
+}
+
 /// What an [`Inst`] means to control flow and to the frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -84,6 +95,8 @@ pub(crate) enum Kind {
     Copy,
     /// Destroys the registers that the callee need not preserve.
     Call,
+    /// Inline assembly. Its immediate is an index into [`Selected::asms`].
+    Asm,
     /// A return or a tail call, which the epilogue precedes.
     Leave,
     Jump,
@@ -92,6 +105,39 @@ pub(crate) enum Kind {
     /// To the address in a register.
     Dispatch,
     Unreachable,
+}
+
+/// Inline assembly whose operands have their kinds.
+pub(crate) struct SelectedAsm {
+    pub source: &'static InlineAsm,
+    /// One for each constraint.
+    pub operands: Vec<AsmOperand>,
+    pub clobbers: PRegSet,
+}
+
+/// What stands for an operand in the text. `at` is an index into the instruction's operands.
+#[derive(Clone, Copy)]
+pub(crate) enum AsmOperand {
+    Register {
+        at: usize,
+        bytes: u32,
+    },
+    /// The stack pointer or the frame pointer.
+    Reserved {
+        register: PReg,
+        bytes: u32,
+    },
+    Number {
+        value: i64,
+        bytes: u32,
+    },
+    Symbol(Symbol, i32),
+    /// Its size is 0 if that is not known.
+    Memory {
+        address: Address,
+        at: usize,
+        bytes: u32,
+    },
 }
 
 /// A memory operand or a call's target.
@@ -125,6 +171,12 @@ impl Selected {
     #[inline]
     pub(crate) fn insts_of(&self, block: &MachineBlock) -> &[Inst] {
         &self.insts[block.insts.start as usize..block.insts.end as usize]
+    }
+
+    /// The signature of a special call. A call's immediate is 1 plus its index, or else 0.
+    pub(crate) fn special_call(&self, inst: &Inst) -> Option<&Signature> {
+        let is_call = matches!(inst.kind, Kind::Call | Kind::Leave);
+        self.special_calls.get((inst.immediate as usize).wrapping_sub(1)).filter(|_| is_call)
     }
 
     pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {

@@ -23,14 +23,31 @@ pub enum Output {
     ToAssemble(String),
 }
 
+/// How a unit's listings are written.
+#[derive(Clone, Copy)]
+pub(crate) enum Form {
+    Object,
+    Assembly(Syntax),
+    /// As assembly that only an assembler reads.
+    ForAssembler(Syntax),
+}
+
+impl Form {
+    fn syntax(self) -> Option<Syntax> {
+        match self {
+            Form::Object => None,
+            Form::Assembly(syntax) | Form::ForAssembler(syntax) => Some(syntax),
+        }
+    }
+}
+
 /// A module on its way through the code generator, which handles each function on its own.
 pub struct Unit<'m> {
     /// Its symbols and data. More may be added until [`Unit::writer`] is called.
     pub module: Module,
     codegen: Codegen<'m>,
     emitter: Emitter<'m>,
-    /// None for an object.
-    syntax: Option<Syntax>,
+    form: Form,
     debug_directory: Option<String>,
 }
 
@@ -40,12 +57,12 @@ impl<'m> Unit<'m> {
         mut module: Module,
         options: Options,
         custom: Mode,
-        syntax: Option<Syntax>,
+        form: Form,
         debug_directory: Option<String>,
     ) -> Self {
         let codegen = Codegen::new(machine, &mut module, options);
-        let emitter = Emitter::new(machine, &mut module, custom, syntax);
-        Unit { module, codegen, emitter, syntax, debug_directory }
+        let emitter = Emitter::new(machine, &mut module, custom, form.syntax());
+        Unit { module, codegen, emitter, form, debug_directory }
     }
 
     /// Selects instructions for each function and passes it to `then`, in parallel.
@@ -78,7 +95,11 @@ impl<'m> Unit<'m> {
     /// What turns this unit's listings into its output.
     pub fn writer(&self) -> UnitWriter<'_> {
         let directory = self.debug_directory.as_deref();
-        let printer = self.syntax.map(|syntax| Printer::new(&self.module, syntax, directory));
+        let printer = self.form.syntax().map(|syntax| {
+            let mut printer = Printer::new(&self.module, syntax, directory);
+            printer.marks_each_asm_line = matches!(self.form, Form::ForAssembler(_));
+            printer
+        });
         UnitWriter { unit: self, printer }
     }
 
@@ -109,7 +130,7 @@ impl UnitWriter<'_> {
 
     /// The whole output, given all functions in order.
     pub fn file(&self, mut pieces: Vec<Piece>) -> Output {
-        let Unit { module, emitter, debug_directory, .. } = self.unit;
+        let Unit { module, emitter, debug_directory, form, .. } = self.unit;
         pieces.extend(emitter.descriptions().map(|listing| self.function(&listing)));
         let Some(printer) = &self.printer else {
             let functions: Vec<_> = pieces.into_iter().filter_map(|it| it.encoded).collect();
@@ -117,6 +138,10 @@ impl UnitWriter<'_> {
             return Output::Finished(time("write object", write));
         };
         let functions: Vec<_> = pieces.into_iter().filter_map(|it| it.printed).collect();
-        Output::Finished((emitter.macros() + &printer.file(&functions)).into_bytes())
+        let text = emitter.macros() + &printer.file(&functions);
+        match form {
+            Form::ForAssembler(_) => Output::ToAssemble(text),
+            _ => Output::Finished(text.into_bytes()),
+        }
     }
 }

@@ -17,15 +17,7 @@ const SYNTAXES: [Syntax; 2] = [Syntax::Att, Syntax::Intel];
 fn function(module: &mut Module, name: &str, items: Vec<Item>) -> Listing {
     let symbol = module.declare(name, SymbolKind::Function);
     module.symbols[symbol].definition = Definition::Function;
-    Listing {
-        symbol,
-        label_count: items.len(),
-        items,
-        jump_tables: Vec::new(),
-        constants: Vec::new(),
-        goto_labels: Vec::new(),
-        costs: Default::default(),
-    }
+    Listing { label_count: items.len(), items, ..Listing::new(symbol) }
 }
 
 fn assemble(module: &Module, listings: &[Listing], syntax: Syntax) -> Vec<u8> {

@@ -8,6 +8,7 @@ def CALL64r : I<0xFF, MRM2r, (outs), (ins GR64:$to), "call $to">;
 def CALL64m : I<0xFF, MRM2m, (outs), (ins mem:$p), "call $p">;
 def RET : I<0xC3, RawFrm, (outs), (ins), "ret">;
 def UD2 : I<0x0B, RawFrm, (outs), (ins), "ud2", [(trap)]>, TB;
+def ENDBR64 : I<0x1E, FixedModRM<0xFA>, (outs), (ins), "endbr64">, TB, XS;
 
 def PUSH64r : I<0x50, AddRegFrm, (outs), (ins GR64:$src), "push $src">;
 def POP64r : I<0x58, AddRegFrm, (outs GR64:$dst), (ins), "pop $dst">;

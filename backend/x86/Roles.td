@@ -21,6 +21,13 @@ def Roles {
   Instruction AddThreadPointer = ADD64rm_FS;
   Instruction PushF80 = FLD80m;
   Instruction PopF80 = FSTP80m;
+  Instruction StoreAddress = MOV64mr;
+  Instruction SubtractMemory = SUB64rm;
+  Instruction CompareAddresses = CMP64rr;
+  // With the immediate 0, it touches memory and changes nothing.
+  Instruction Probe = OR64mi8;
+  Instruction BranchTarget = ENDBR64;
+  CondCode NotEqual = COND_NE;
   // The first whose immediate fits is used.
   list<Instruction> GrowStack = [SUB64ri8, SUB64ri];
   list<Instruction> ShrinkStack = [ADD64ri8, ADD64ri];

@@ -3,7 +3,7 @@
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
-use super::{Effect, Op, Sig, Signature, Symbol, Type};
+use super::{Effect, FunctionAttributes, Op, Sig, Signature, Symbol, Type};
 
 /// A [`Node`], and the value that it computes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -168,6 +168,8 @@ pub struct Function {
     pub signature: Signature,
     /// What the source said about inlining it.
     pub inlining: Inlining,
+    /// What the source asked of its frame and its code.
+    pub attributes: FunctionAttributes,
     /// Where its definition starts.
     pub line: Line,
     /// Its blocks, from [`Block::ENTRY`] on.
@@ -190,6 +192,7 @@ impl Function {
             symbol,
             signature,
             inlining: Inlining::Auto,
+            attributes: FunctionAttributes::default(),
             line: Line::default(),
             blocks: PrimaryMap::new(),
             nodes: PrimaryMap::new(),
@@ -297,8 +300,9 @@ impl Function {
     }
 
     /// The types of a return's arguments.
-    pub fn returned_types(&self) -> &[Type] {
-        if self.signature.returns_f80 { &[Type::I64] } else { &self.signature.results }
+    pub fn returned_types(&self) -> SmallVec<[Type; 4]> {
+        let address = self.signature.returns_f80.then_some(Type::I64);
+        self.signature.results.iter().copied().chain(address).collect()
     }
 
     /// Replaces every use in every block with what `replacement` gives for it.

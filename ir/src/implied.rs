@@ -16,6 +16,7 @@ pub(super) fn result(module: &Module, function: &Function, op: Op, args: &[Value
     match op {
         Op::Call(sig) => Some(*function.callees[sig].results.first().unwrap_or(&Type::Void)),
         Op::Intrinsic(id, _) => Some(module.intrinsics[id].result()),
+        Op::Asm(asm) => Some(*asm.results.first().unwrap_or(&Type::Void)),
         Op::Result(index) => {
             function.result_types(module, *args.first()?).get(index as usize).copied()
         }
@@ -44,6 +45,7 @@ pub(super) fn argument(
     index: usize,
 ) -> Option<Type> {
     match function.op(value) {
+        Op::Asm(_) => None,
         Op::Call(_) => (index == 0).then_some(Type::I64),
         Op::Intrinsic(id, _) => Some(module.intrinsics.get(id)?.params.get(index)?.ty),
         op => {

@@ -1,6 +1,6 @@
 //! The words that the printer and the parser of the text form share.
 
-use super::{Inlining, Linkage, SymbolKind, Visibility};
+use super::{AsmDialect, Inlining, Linkage, StackProtector, SymbolKind, Visibility};
 
 /// The number after `tir` on a file's first line.
 pub const VERSION: u32 = 2;
@@ -29,6 +29,15 @@ pub const INLININGS: Table<Inlining> = &[
     ("always_inline", Inlining::Always),
     ("noinline", Inlining::Never),
 ];
+
+pub const PROTECTORS: Table<StackProtector> = &[
+    ("no_stack_protector", StackProtector::Never),
+    ("stack_protector", StackProtector::Buffers),
+    ("stack_protector_strong", StackProtector::Strong),
+    ("stack_protector_all", StackProtector::Always),
+];
+
+pub const DIALECTS: Table<AsmDialect> = &[("att", AsmDialect::Att), ("intel", AsmDialect::Intel)];
 
 pub fn name<T: PartialEq>(table: Table<T>, value: T) -> &'static str {
     table.iter().find(|entry| entry.1 == value).map_or("", |entry| entry.0)

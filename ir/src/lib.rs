@@ -5,6 +5,8 @@
 //! aggregates: front ends split them into scalars and vectors, or keep them in memory.
 
 mod abi;
+mod asm;
+mod attributes;
 mod builder;
 mod cfg;
 mod cond;
@@ -28,6 +30,8 @@ mod typing;
 mod verify;
 
 pub use abi::{Abi, RegisterBank};
+pub use asm::{AsmDialect, InlineAsm, ModuleAsm, TemplatePart, template_parts};
+pub use attributes::{CallDiagnostic, ControlFlowProtection, FunctionAttributes, StackProtector};
 pub use builder::{Builder, Values};
 pub use cond::Cond;
 pub use constant::Table;

@@ -3,7 +3,7 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Abi, Effects, Function, Op, Type};
+use super::{Abi, CallDiagnostic, ControlFlowProtection, Effects, Function, ModuleAsm, Op, Type};
 
 /// A name that the linker may see.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -92,6 +92,8 @@ pub enum Definition {
     Data(Data),
     /// Another name for a symbol that this unit defines.
     Alias(Symbol),
+    /// A function whose address this other function gives when the program is loaded.
+    Resolved(Symbol),
     /// The address of a label: edge `index` of the function's [`Exit::Indirect`](super::Exit::Indirect).
     Label {
         /// The function that holds it.
@@ -173,6 +175,10 @@ pub struct SymbolData {
     pub section: Option<String>,
     /// Kept even if local and unused, as with the attribute `used`.
     pub keep: bool,
+    /// Kept even by a linker that drops unused sections.
+    pub retain: bool,
+    /// A function that no call should be left to.
+    pub call_diagnostic: Option<CallDiagnostic>,
     /// A function that does not return.
     pub no_return: bool,
     /// A function that is rarely called.
@@ -212,6 +218,14 @@ pub struct Module {
     pub abi: Abi,
     /// Another optimiser has been over it, so ours only fits it to the code generator.
     pub is_optimized: bool,
+    /// The assembly outside its functions.
+    pub assembly: Vec<ModuleAsm>,
+    /// The routine that decides, while unwinding, which action a call takes.
+    pub personality: Option<Symbol>,
+    /// What the personality routine compares exceptions with. None matches all.
+    pub catch_types: Vec<Option<Symbol>>,
+    /// What its code is made fit for.
+    pub cf_protection: ControlFlowProtection,
     by_name: FxHashMap<String, Symbol>,
 }
 
@@ -224,6 +238,12 @@ impl Module {
     /// The operation that stands for one of the target's intrinsics.
     pub fn intrinsic_op(&self, id: IntrinsicId) -> Op {
         Op::Intrinsic(id, self.intrinsics[id].effects)
+    }
+
+    /// The symbols that it names outside its functions and variables.
+    pub fn roots(&self) -> impl Iterator<Item = Symbol> + '_ {
+        let hooks = self.constructors.iter().chain(&self.destructors).map(|hook| hook.function);
+        hooks.chain(self.personality).chain(self.catch_types.iter().flatten().copied())
     }
 
     /// The symbol of this name, if there is one.
@@ -242,6 +262,8 @@ impl Module {
                 definition: Definition::External,
                 section: None,
                 keep: false,
+                retain: false,
+                call_diagnostic: None,
                 no_return: false,
                 cold: false,
             });

@@ -3,7 +3,7 @@
 //! The name is also that of the `SDNode` that stands for the operation in `Nodes.td`.
 
 use super::typing::{self, Typing};
-use super::{Cond, Effects, IntrinsicId, Sig, Slot, Symbol, Table, Type};
+use super::{Cond, Effects, InlineAsm, IntrinsicId, Sig, Slot, Symbol, Table, Type};
 
 /// The two arguments can change places.
 const COMMUTATIVE: u8 = 1;
@@ -34,6 +34,8 @@ macro_rules! operations {
             Param,
             /// An operation that the target defines, with the effects that its record declares.
             Intrinsic(IntrinsicId, Effects),
+            /// Inline assembly, whose arguments are its inputs and whose results are its outputs.
+            Asm(&'static InlineAsm),
             /// An `i8` that is 1 or 0. Vectors give integer lanes that are all ones or all zeros.
             Compare(Cond),
             $($(#[$doc])* $variant,)*
@@ -60,6 +62,7 @@ macro_rules! operations {
                     $(Op::$variant => $name,)*
                     Op::Param => "param",
                     Op::Intrinsic(..) => "intrinsic",
+                    Op::Asm(_) => "asm",
                     Op::Compare(cond) => cond.name(),
                 }
             }
@@ -70,7 +73,7 @@ macro_rules! operations {
                     $(Op::$carrier(..) => &typing::$carrier_typing,)*
                     $(Op::$variant => &typing::$typing,)*
                     Op::Param => &typing::LEAF,
-                    Op::Intrinsic(..) => &typing::BY_SIGNATURE,
+                    Op::Intrinsic(..) | Op::Asm(_) => &typing::BY_SIGNATURE,
                     Op::Compare(cond) if cond.is_float() => &typing::FLOAT_COMPARE,
                     Op::Compare(_) => &typing::INT_COMPARE,
                 }
@@ -83,6 +86,7 @@ macro_rules! operations {
                     $(Op::$carrier(..) => const { Effects($(Effects::$carrier_effect.0)|+) },)*
                     $(Op::$variant => const { Effects($(Effects::$effect.0)|+) },)*
                     Op::Intrinsic(_, effects) => effects,
+                    Op::Asm(asm) => asm.effects(),
                     Op::Param | Op::Compare(_) => Effects::PURE,
                 }
             }

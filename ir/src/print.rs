@@ -7,10 +7,10 @@ use std::fmt::{self, Write};
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 
-use super::keywords::{self, INLININGS, KINDS, LINKAGES, VISIBILITIES};
+use super::keywords::{self, DIALECTS, INLININGS, KINDS, LINKAGES, PROTECTORS, VISIBILITIES};
 use super::{
-    Block, Data, Definition, Edge, Exit, Function, Hook, Line, Module, Op, Passing, Place,
-    RelocKind, Signature, Symbol, Terminator, Type, Value, implied,
+    Block, Data, Definition, Edge, Exit, Function, FunctionAttributes, Hook, InlineAsm, Line,
+    Module, Op, Passing, Place, RelocKind, Signature, Symbol, Terminator, Type, Value, implied,
 };
 
 /// The whole module, as text that [`parse`](super::parse) reads back.
@@ -41,7 +41,7 @@ fn write_module(out: &mut String, module: &Module) -> fmt::Result {
     let mut mark = |symbol| _ = used.insert(symbol);
     module.functions.iter().for_each(|function| function.for_each_symbol(&mut mark));
     module.symbols.values().for_each(|symbol| symbol.definition.for_each_symbol(&mut mark));
-    module.constructors.iter().chain(&module.destructors).for_each(|hook| mark(hook.function));
+    module.roots().for_each(mark);
     for (symbol, data) in &module.symbols {
         if data.definition == Definition::Function
             || data.definition == Definition::External && !used.contains(symbol)
@@ -54,6 +54,7 @@ fn write_module(out: &mut String, module: &Module) -> fmt::Result {
             Definition::External | Definition::Function => {}
             Definition::Data(ref contents) => write_data(out, module, contents)?,
             Definition::Alias(target) => write!(out, " = alias {}", Name(module, target))?,
+            Definition::Resolved(by) => write!(out, " = resolved {}", Name(module, by))?,
             Definition::Label { function, index } => {
                 write!(out, " = label {} {index}", Name(module, function))?;
             }
@@ -71,11 +72,40 @@ fn write_module(out: &mut String, module: &Module) -> fmt::Result {
             out.push('\n');
         }
     }
+    write_module_settings(out, module)?;
     for function in &module.functions {
         let gap = if out.ends_with("\n\n") { "" } else { "\n" };
         write!(out, "{gap}{}", print_function(module, function))?;
     }
     Ok(())
+}
+
+fn write_module_settings(out: &mut String, module: &Module) -> fmt::Result {
+    out.push_str(if module.cf_protection.branches { "protect_branches\n" } else { "" });
+    out.push_str(if module.cf_protection.returns { "protect_returns\n" } else { "" });
+    if let Some(routine) = module.personality {
+        writeln!(out, "personality {}", Name(module, routine))?;
+    }
+    for &caught in &module.catch_types {
+        writeln!(
+            out,
+            "catch_type {}",
+            caught.map_or("any".into(), |it| Name(module, it).to_string())
+        )?;
+    }
+    module.assembly.iter().try_for_each(|asm| writeln!(out, "asm {}", Quoted(asm.text.as_bytes())))
+}
+
+fn write_function_attributes(out: &mut String, mut attributes: FunctionAttributes) -> fmt::Result {
+    for (word, bytes) in [("align", attributes.align), ("realign_stack", attributes.realign_stack)]
+    {
+        if bytes != 0 {
+            write!(out, " {word} {bytes}")?;
+        }
+    }
+    let protector = attributes.stack_protector.map(|level| keywords::name(PROTECTORS, level));
+    let flags = attributes.flags().into_iter().filter(|(_, is_set)| **is_set).map(|(word, _)| word);
+    protector.into_iter().chain(flags).try_for_each(|word| write!(out, " {word}"))
 }
 
 fn write_attributes(out: &mut String, module: &Module, symbol: Symbol) -> fmt::Result {
@@ -85,10 +115,15 @@ fn write_attributes(out: &mut String, module: &Module, symbol: Symbol) -> fmt::R
         keywords::name(LINKAGES, data.linkage),
         keywords::name(VISIBILITIES, data.visibility),
         flag(data.keep, "keep"),
+        flag(data.retain, "retain"),
         flag(data.no_return, "no_return"),
         flag(data.cold, "cold"),
     ];
     words.iter().filter(|word| !word.is_empty()).try_for_each(|word| write!(out, " {word}"))?;
+    if let Some(diagnostic) = &data.call_diagnostic {
+        let word = if diagnostic.is_error { "error" } else { "warning" };
+        write!(out, " {word} {}", Quoted(diagnostic.message.as_bytes()))?;
+    }
     data.section.iter().try_for_each(|name| write!(out, " section {}", Quoted(name.as_bytes())))
 }
 
@@ -195,6 +230,7 @@ impl<'a> Printer<'a> {
         let params = &function.blocks[Block::ENTRY].params;
         self.signature(&function.signature, params, Self::definition)?;
         write_attributes(&mut self.out, self.module, function.symbol)?;
+        write_function_attributes(&mut self.out, function.attributes)?;
         match keywords::name(INLININGS, function.inlining) {
             "" => self.out.push_str(" {"),
             word => write!(self.out, " {word} {{")?,
@@ -268,13 +304,34 @@ impl<'a> Printer<'a> {
                 }
             }
         })?;
-        if !signature.results.is_empty() {
-            self.list(" -> ", &signature.results, "", |this, _, ty| write!(this.out, "{ty}"))?;
+        let x87 = std::iter::repeat_n("f80", signature.f80_offsets().len());
+        self.results(signature.callee_results().iter().map(|ty| ty.name()).chain(x87).collect())?;
+        self.out.push_str(if signature.returns_twice { " returns_twice" } else { "" });
+        self.out.push_str(if signature.must_tail { " must_tail" } else { "" });
+        self.out.push_str(if signature.no_track { " no_track" } else { "" });
+        if !signature.unwind_actions.is_empty() {
+            let actions = &signature.unwind_actions;
+            self.list(" catch [", actions, "]", |this, _, action| write!(this.out, "{action}"))?;
         }
-        self.out.push_str(if signature.returns_f80 { " -> f80" } else { "" });
-        self.out.push_str(if signature.f80_pair { ", f80" } else { "" });
-        self.out.write_str(if signature.returns_twice { " returns_twice" } else { "" })?;
-        self.out.write_str(if signature.must_tail { " must_tail" } else { "" })
+        Ok(())
+    }
+
+    fn results(&mut self, types: Vec<&str>) -> fmt::Result {
+        if types.is_empty() { Ok(()) } else { write!(self.out, " -> {}", types.join(", ")) }
+    }
+
+    fn inline_asm(&mut self, asm: &InlineAsm, args: &[Value]) -> fmt::Result {
+        let quoted =
+            |this: &mut Self, _, text: &String| write!(this.out, "{}", Quoted(text.as_bytes()));
+        write!(self.out, " {}", Quoted(asm.template.as_bytes()))?;
+        self.list(" [", &asm.constraints, "]", quoted)?;
+        self.list("(", args, ")", |this, _, &arg| this.operand(arg, None))?;
+        self.results(asm.results.iter().map(|ty| ty.name()).collect())?;
+        if !asm.clobbers.is_empty() {
+            self.list(" clobbers [", &asm.clobbers, "]", quoted)?;
+        }
+        self.out.push_str(if asm.is_volatile { " volatile" } else { "" });
+        asm.dialect.iter().try_for_each(|&it| write!(self.out, " {}", keywords::name(DIALECTS, it)))
     }
 
     fn definition(&mut self, value: Value) -> fmt::Result {
@@ -340,6 +397,7 @@ impl<'a> Printer<'a> {
                 self.list("(", args, ")", argument)
             }
             Op::Intrinsic(id, _) => write!(self.out, " {id}"),
+            Op::Asm(asm) => self.inline_asm(asm, args),
             Op::Result(index) => self.list(&format!(" {index} "), args, "", argument),
             Op::Lookup(table) | Op::TableAddress(table) => {
                 self.list(" ", args, " ", argument)?;

@@ -41,7 +41,9 @@ impl Definition {
                     }
                 }
             }
-            Definition::Alias(symbol) | Definition::Label { function: symbol, .. } => visit(symbol),
+            Definition::Alias(symbol)
+            | Definition::Resolved(symbol)
+            | Definition::Label { function: symbol, .. } => visit(symbol),
         }
     }
 }

@@ -16,6 +16,7 @@ impl Function {
         match (self.op(node), self.ty(node)) {
             (Op::Call(sig), _) => self.callees[sig].results[..].into(),
             (Op::Intrinsic(id, _), _) => module.intrinsics[id].results[..].into(),
+            (Op::Asm(asm), _) => asm.results[..].into(),
             (_, Type::Void) => SmallVec::new(),
             (op, ty) => smallvec![ty; op.parts().map_or(1, |parts| parts.len())],
         }

@@ -14,8 +14,8 @@ pub struct Signature {
     pub params: Vec<Param>,
     /// Each comes in a register. A result in memory is a first pointer parameter, which is also returned.
     pub results: Vec<Type>,
-    /// The result is a `long double`, and `results` is empty. A call then takes one last argument,
-    /// not among `params`, with the address to store it at; a return gives the address that holds it.
+    /// It also gives a `long double`. A call then takes one last argument, not among `params`, with
+    /// the address to store it at; a return gives the address that holds it, last.
     pub returns_f80: bool,
     /// With `returns_f80`: there are two, 16 bytes apart, as in a `_Complex long double`.
     pub f80_pair: bool,
@@ -25,6 +25,13 @@ pub struct Signature {
     pub returns_twice: bool,
     /// The call must become a jump, at every level. If it cannot, that is an error.
     pub must_tail: bool,
+    /// The callee of this indirect call need not be marked as the target of a branch.
+    pub no_track: bool,
+    /// If there are any, unwinding may end this call, and its last two results tell: the exception,
+    /// which is 0 after a return, and the action that was taken. Then its other results mean
+    /// nothing. An action is [`Signature::CLEANUP`], or 1 plus an index into the module's
+    /// [`catch_types`](super::Module::catch_types).
+    pub unwind_actions: Vec<u32>,
 }
 
 /// One argument of a [`Signature`].
@@ -62,6 +69,23 @@ impl From<Type> for Param {
 }
 
 impl Signature {
+    /// The action that stops for any exception, but must pass it on.
+    pub const CLEANUP: u32 = 0;
+    /// The results that a call with [`unwind_actions`](Self::unwind_actions) has last.
+    pub const UNWIND_RESULTS: [Type; 2] = [Type::I64, Type::I32];
+
+    /// Makes a call stop unwinding.
+    pub fn catch(&mut self, actions: Vec<u32>) {
+        self.results.extend(Self::UNWIND_RESULTS);
+        self.unwind_actions = actions;
+    }
+
+    /// The results that the callee gives.
+    pub fn callee_results(&self) -> &[Type] {
+        let added = if self.unwind_actions.is_empty() { 0 } else { Self::UNWIND_RESULTS.len() };
+        &self.results[..self.results.len().saturating_sub(added)]
+    }
+
     /// Where each `long double` result lies from the address of the first.
     pub fn f80_offsets(&self) -> &'static [i32] {
         &[0, 16][..usize::from(self.returns_f80) + usize::from(self.f80_pair)]

@@ -7,21 +7,21 @@ use super::Flags;
 use super::words::matches_any;
 use crate::error::{Result, fail};
 
-/// With or without `no-`, these tune, diagnose or harden, or ask for what tdcc does anyway. No
+/// With or without `no-`, these tune or diagnose, or ask for what tdcc does anyway. No
 /// correct program can tell that they were ignored.
 const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-store-data-races analyzer \
-    associative-math asynchronous-unwind-tables branch-* caller-saves caret-diagnostics cf-protection* \
-    canonical-system-headers check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* data-sections dce \
+    associative-math asynchronous-unwind-tables branch-* caller-saves caret-diagnostics \
+    canonical-system-headers check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* dce \
     debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dollars-in-identifiers \
-    dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* exceptions excess-precision=* expensive-optimizations \
+    dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* excess-precision=* expensive-optimizations \
     extended-identifiers fast-math fat-lto-objects finite-* float-store forward-propagate fp-contract=* \
-    function-cse function-sections gcse* gnu-unique graphite* guess-branch-probability ident if-conversion* \
+    function-cse gcse* gnu-unique graphite* guess-branch-probability ident if-conversion* \
     indirect-inlining inline* integrated-as ipa-* ira-* isolate-* ivopts jump-tables lifetime-dse* loop-* lto* \
     math-errno max-errors=* merge-* message-length=* modulo-sched* move-loop-* optimize-* partial-inlining \
     peel-loops peephole* permissive plt predictive-commoning prefetch-loop-arrays printf-return-value \
     random-seed* reciprocal-math record-gcc-switches rename-registers reorder-* rerun-* rtti sched* \
     semantic-interposition show-column shrink-wrap* signed-zeros slp-vectorize split-loops split-paths \
-    split-wide-types ssa-* stack-check* stack-clash-protection stack-protector* store-merging strength-reduce \
+    split-wide-types ssa-* store-merging strength-reduce \
     strict-* tabstop=* thread-jumps tls-model=* toplevel-reorder tracer track-macro-expansion* trapping-math \
     tree-* unit-at-a-time unroll-* unsafe-* unswitch-loops unwind-tables use-linker-plugin var-tracking* \
     vect* verbose-asm visibility-inlines-hidden web working-directory wrapv* zero-initialized-in-bss";
@@ -30,7 +30,7 @@ const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-s
 const HARMLESS: &str = "-fno-sanitize* -fno-short-enums -fno-short-wchar -fno-trapv -fno-openmp* \
     -fno-ms-extensions -fno-profile-* -fno-instrument-functions -fno-split-stack -fno-rounding-math \
     -fno-signaling-nans -fno-pack-struct -fsigned-bitfields -fasm -fno-asm -fno-pie -fno-PIE -fpie -fPIE \
-    -m64 -march=* -mtune=* -mcpu=* -mfpmath=sse -mcmodel=small -mabi=sysv -mred-zone -mlong-double-80 \
+    -m64 -march=* -mtune=* -mcpu=* -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 \
     -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
     -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
     -mno-ms-bitfields -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mshstk \
@@ -46,8 +46,7 @@ impl Flags {
             "-funsigned-char" | "-fno-signed-char" => self.c.unsigned_char = true,
             "-fsigned-char" | "-fno-unsigned-char" => self.c.unsigned_char = false,
             "-fgnu89-inline" | "-fno-gnu89-inline" => self.c.gnu_inline = text == "-fgnu89-inline",
-            "-fno-omit-frame-pointer" => self.frame_pointer = true,
-            "-fomit-frame-pointer" => self.frame_pointer = false,
+            _ if self.read_code_flag(text) => {}
             "-fvisibility=default" => self.c.visibility = Visibility::Default,
             "-fvisibility=hidden" | "-fvisibility=internal" => {
                 self.c.visibility = Visibility::Hidden

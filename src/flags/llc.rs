@@ -26,10 +26,13 @@ impl Flags {
         let (name, attached) =
             flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         if !WITH_VALUES.contains(&name) {
-            return Ok(matches!(
-                name,
-                "function-sections" | "data-sections" | "asm-verbose" | "verify-machineinstrs"
-            ));
+            let is_on = !matches!(attached, Some("0" | "false"));
+            match name {
+                "function-sections" => self.code.function_sections = is_on,
+                "data-sections" => self.code.data_sections = is_on,
+                _ => return Ok(matches!(name, "asm-verbose" | "verify-machineinstrs")),
+            }
+            return Ok(true);
         }
         let value = match attached {
             Some(value) => value.to_owned(),
@@ -48,8 +51,8 @@ impl Flags {
             ("relocation-model", "static" | "dynamic-no-pic") => self.pic = false,
             ("x86-asm-syntax", "att") => self.syntax = Syntax::Att,
             ("x86-asm-syntax", "intel") => self.syntax = Syntax::Intel,
-            ("frame-pointer", "all" | "non-leaf") => self.frame_pointer = true,
-            ("frame-pointer", "none") => self.frame_pointer = false,
+            ("frame-pointer", "all" | "non-leaf") => self.code.attributes.frame_pointer = true,
+            ("frame-pointer", "none") => self.code.attributes.frame_pointer = false,
             // Code for the baseline runs on every x86-64 processor.
             ("code-model", "small") | ("mcpu" | "mattr", _) => {}
             _ => fail!("-{name}={value} is not supported"),

@@ -1,5 +1,6 @@
 //! The flags of `cc`, read in order. Each is honoured, known to be harmless, or refused.
 
+mod code;
 mod features;
 mod llc;
 mod words;
@@ -101,7 +102,8 @@ pub struct Flags {
     goal: Option<Goal>,
     pub debug: bool,
     pub pic: bool,
-    pub frame_pointer: bool,
+    /// Those of the code generator's settings that have flags of their own.
+    pub code: tdcc_backend::Options,
     pub syntax: Syntax,
     /// From `-fdebug-prefix-map=OLD=NEW`.
     pub prefix_maps: Vec<(String, String)>,

@@ -56,6 +56,9 @@ impl<'r> Tables<'r> {
             va_stack_args: number(record, "VaStackArgs")?,
             va_save_area: number(record, "VaSaveArea")?,
             va_list_bytes: number(record, "VaListBytes")?,
+            scratch: one("Scratch")?,
+            stack_guard_offset: number(record, "StackGuardOffset")?,
+            probe_interval: number(record, "ProbeInterval")?,
         })
     }
 
@@ -110,6 +113,12 @@ impl<'r> Tables<'r> {
             add_thread_pointer: one("AddThreadPointer")?,
             push_f80: one("PushF80")?,
             pop_f80: one("PopF80")?,
+            store_address: one("StoreAddress")?,
+            subtract_memory: one("SubtractMemory")?,
+            compare_addresses: one("CompareAddresses")?,
+            probe: one("Probe")?,
+            branch_target: one("BranchTarget")?,
+            not_equal: number(record.def("NotEqual")?, "Encoding")?,
             grow_stack: list("GrowStack")?,
             shrink_stack: list("ShrinkStack")?,
         })

@@ -385,6 +385,9 @@ pub struct Convention {
     pub va_stack_args: u32,
     pub va_save_area: u32,
     pub va_list_bytes: u32,
+    pub scratch: RegisterId,
+    pub stack_guard_offset: u32,
+    pub probe_interval: u32,
 }
 
 /// The instructions that `Roles.td` names.
@@ -411,6 +414,13 @@ pub struct Roles {
     pub add_thread_pointer: InstructionId,
     pub push_f80: InstructionId,
     pub pop_f80: InstructionId,
+    pub store_address: InstructionId,
+    pub subtract_memory: InstructionId,
+    pub compare_addresses: InstructionId,
+    pub probe: InstructionId,
+    pub branch_target: InstructionId,
+    /// An index into the conditions.
+    pub not_equal: u8,
     pub grow_stack: List<InstructionId>,
     pub shrink_stack: List<InstructionId>,
 }

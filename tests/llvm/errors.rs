@@ -8,7 +8,7 @@ use crate::samples;
 use crate::support::Sandbox;
 
 fn read(text: &[u8]) -> Result<Module, SourceError> {
-    tdcc_frontend::llvm::read(text, Machine::builtin().empty_module())
+    tdcc_frontend::llvm::read(text, "a.ll", Machine::builtin().empty_module())
 }
 
 /// `text` has a `»` where the error must start.
@@ -46,7 +46,11 @@ fn a_bad_body_is_refused_at_its_place() {
         ("%y = load »fp128, ptr null", "`fp128`"),
         ("%y = add i32 %x»， 1", "full-width comma"),
         ("»call void @f(<4 x i32> zeroinitializer)", "-fno-vectorize -fno-slp-vectorize"),
-        ("»call void asm \"cpuid\", \"\"()", "inline assembly"),
+        ("»call void asm \"nop $0\", \"r\"()", "do not match its arguments"),
+        ("»call void asm \"nop $1\", \"r\"(i32 %x)", "no operand or label `1`"),
+        ("»call void asm \"\", \"y\"(i32 %x)", "the constraint `y` is not supported"),
+        ("call void @f(i32 %x, i1 %c) »[ \"kcfi\"(i32 1) ]", "operand bundles"),
+        ("»invoke void @f(i32 %x, i1 %c) to label %a unwind label %b", "needs a `personality`"),
         ("»%y = udiv i256 1, 1", "not supported for `i256`"),
         ("»%y = call i32 @llvm.unknown(i32 %x)", "`llvm.unknown` is not supported"),
         ("»%y = call i32 @__builtin_x86_unknown(i32 %x)", "--isa"),
@@ -81,7 +85,16 @@ fn a_bad_entity_is_refused_at_its_place() {
         ("define void @f() »{\n  ret void\n", "never closed"),
         ("define void @f() {\n  %x = add i32 1, 1\n»}", "terminator"),
         ("define »x86_regcallcc void @f() { ret void }", "calling convention"),
-        ("»module asm \"nop\"", "assembly"),
+        ("define »coldcc void @f() { ret void }", "calling convention"),
+        ("define void @f() »safestack { ret void }", "`safestack` is not supported"),
+        ("define void @f() »not_invented_yet { ret void }", "`not_invented_yet`"),
+        ("attributes #0 = { nounwind »\"split-stack\" }", "`split-stack`"),
+        ("attributes #0 = { »\"zero-call-used-regs\"=\"all\" }", "`zero-call-used-regs`"),
+        ("attributes #0 = { »\"target-features\"=\"+avx,-sse\" }", "`target-features=-sse`"),
+        ("@a = global i8 0 #0\nattributes #0 = { »\"bss-section\"=\"b\" }", "`bss-section`"),
+        ("@a = global i8 0, code_model »\"large\"", "small code model"),
+        ("!llvm.module.flags = !{!0}\n!0 = !{i32 1, »!\"Code Model\", i32 4}", "`Code Model`"),
+        ("!llvm.dependent-libraries = !{»!0}\n!0 = !{!\"m\"}", "name the library"),
     ];
     cases.into_iter().for_each(|(text, cause)| assert_refused(text, cause));
 }

@@ -81,7 +81,7 @@ fn neither_line_ends_nor_threads_change_the_output() {
             folder.write("a.ll", text);
             folder.tdcc(&["-S", "a.ll", threads, "-o", "-"]).success()
         };
-        let expected = assembly(&text, "--threads=1");
+        let expected = assembly(&format!("\n{text}"), "--threads=1");
         assert_eq!(assembly(&saved.replace('\n', "\r\n"), "--threads=4"), expected, "{name}");
     }
 }

@@ -8,6 +8,9 @@ use tdcc_tables::Home;
 use crate::Machine;
 use crate::selected::{Kind, Selected};
 
+/// The bytes that one step in the numbers of spill slots stands for.
+pub(crate) const SPILL_UNIT: u32 = 4;
+
 pub(crate) struct Adapter<'a> {
     pub machine: &'a Machine,
     pub selected: &'a Selected,
@@ -64,10 +67,11 @@ impl regalloc2::Function for Adapter<'_> {
     #[inline]
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
         let inst = &self.selected.insts[inst.index()];
-        if inst.kind != Kind::Call {
-            return self.machine.abi.clobbers[inst.record as usize];
-        }
-        let mut clobbers = self.machine.abi.caller_saved;
+        let mut clobbers = match inst.kind {
+            Kind::Call => self.machine.abi.caller_saved,
+            Kind::Asm => self.selected.asms[inst.immediate as usize].clobbers,
+            _ => return self.machine.abi.clobbers[inst.record as usize],
+        };
         for operand in self.selected.operands_of(inst) {
             if let (OperandKind::Def, OperandConstraint::FixedReg(result)) =
                 (operand.kind(), operand.constraint())
@@ -82,11 +86,11 @@ impl regalloc2::Function for Adapter<'_> {
         self.selected.vreg_count
     }
 
-    /// In bytes, so that a slot's number is its offset. regalloc2 aligns a slot to its size.
+    /// regalloc2 aligns a slot to its size.
     fn spillslot_size(&self, class: RegClass) -> usize {
         let class = &self.machine.target.classes
             [usize::from(self.homes[usize::from(class != RegClass::Int)].class)];
-        class.size.max(class.alignment).next_power_of_two() as usize
+        class.size.max(class.alignment).next_power_of_two().div_ceil(SPILL_UNIT) as usize
     }
 
     fn is_block_cold(&self, block: Block) -> bool {

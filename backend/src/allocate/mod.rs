@@ -14,7 +14,7 @@ mod tidy;
 use std::cell::RefCell;
 
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegallocOptions};
+use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegallocOptions, SpillSlot};
 use tdcc_tables::{Bank, Home};
 
 use crate::Machine;
@@ -22,6 +22,7 @@ use crate::error::Error;
 use crate::options::Options;
 use crate::selected::Selected;
 use adapter::Adapter;
+pub(crate) use adapter::SPILL_UNIT;
 pub use order::Order;
 use tdcc_ir::Type;
 
@@ -67,6 +68,7 @@ pub(crate) fn allocate<'a>(
     let whole_order: PRegSet = orders.iter().flatten().copied().collect();
     let single_pass = !options.optimize
         && selected.frame.has_calls
+        && selected.asms.is_empty()
         && selected.fixed & whole_order == selected.fixed;
     let quick = single_pass
         .then(|| run(&function, single_pass_environment(selected, &orders), Algorithm::Fastalloc));
@@ -76,6 +78,13 @@ pub(crate) fn allocate<'a>(
     );
     let (mut output, environment) = result
         .map_err(|error| selected.error(format_args!("register allocation failed: {error}")))?;
+    // regalloc2 does not check this, and cuts the numbers short.
+    if output.num_spillslots > SpillSlot::MAX {
+        let limit = (SpillSlot::MAX + 1) * SPILL_UNIT as usize / (1 << 20);
+        return Err(selected.error(format_args!(
+            "the values that do not fit in registers take more than {limit} MiB; split the function"
+        )));
+    }
 
     if options.optimize {
         tidy::remove_needless_moves(&function, &mut output);

@@ -1,201 +1,159 @@
-//! The stack frame, with its prologue and epilogue.
+//! The layout of the stack frame.
 //!
 //! From high addresses to low: the caller's stack arguments, the return address, the pushed
-//! registers, the slots and spills, and the stack arguments of calls.
+//! registers, the guard if there is one, the slots and spills, and the stack arguments of calls.
+//! Offsets count from the canonical frame address (CFA), which is right above the return address.
 
-use cranelift_entity::SecondaryMap;
-use iced_x86::Register;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use regalloc2::{Edit, PReg, PRegSet};
-use tdcc_tables::{InstructionId, List, OperandKind};
+use tdcc_ir::{Slot, StackProtector};
 
-use super::ListingBuilder;
-use super::instruction::{Filling, MemoryOperand};
 use crate::Machine;
-use crate::allocate::Allocated;
+use crate::allocate::{Allocated, SPILL_UNIT};
 use crate::error::Error;
-use crate::listing::{FrameNote, Item};
-use tdcc_ir::Slot;
+use crate::selected::{AsmOperand, Base, Kind, Selected};
 
 /// The size of a return address or a pushed register.
-const WORD: i32 = 8;
+pub(super) const WORD: i32 = 8;
 /// The largest frame, in bytes. Offsets into it, plus displacements, must fit 32 bits.
 const MAX_FRAME: u64 = 1 << 30;
+/// The smallest slot that [`StackProtector::Buffers`] takes for a buffer.
+const MIN_BUFFER: u32 = 8;
 
 pub(super) struct Frame {
     /// Pushed in this order. The frame pointer, if there is one, is first.
-    pushed: Vec<PReg>,
+    pub pushed: Vec<PReg>,
     /// How far the stack pointer moves after the pushes. Zero if the red zone is enough.
-    size: i32,
-    /// These two count from the canonical frame address, which is above the return address.
-    slot_offsets: SecondaryMap<Slot, i32>,
-    spills_offset: i32,
+    pub size: i32,
+    pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
+    pub spills_offset: i32,
+    /// Where the stack protector's value lies.
+    pub guard_offset: Option<i32>,
+}
+
+#[derive(Clone, Copy)]
+enum Area {
+    Guard,
+    Spills,
+    Slot(Slot),
 }
 
 impl Frame {
     pub fn new(machine: &Machine, allocated: &Allocated<'_>) -> Result<Frame, Error> {
-        let (needs, output, convention) =
-            (&allocated.selected.frame, &allocated.output, &machine.target.convention);
-        let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
-        let used: PRegSet =
-            output.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect();
-        let frame_pointer = needs.frame_pointer.then_some(machine.abi.frame_pointer);
-        let saved = ((used | allocated.selected.fixed) & machine.abi.callee_saved).into_iter();
-        let pushed: Vec<PReg> = frame_pointer
-            .into_iter()
-            .chain(saved.filter(|&register| Some(register) != frame_pointer))
-            .collect();
+        let (function, convention) = (allocated.selected, &machine.target.convention);
+        let (needs, attributes) = (&function.frame, function.attributes);
+        let mut frame = Frame {
+            pushed: if attributes.naked { Vec::new() } else { pushed(machine, allocated) },
+            size: 0,
+            slot_offsets: SecondaryMap::new(),
+            spills_offset: 0,
+            guard_offset: None,
+        };
+        frame.slot_offsets[needs.incoming] = Some(0);
 
-        // Spills and small slots go nearest to the register that addresses them, for short displacements.
-        let stack_align = u64::from(convention.stack_alignment);
-        let spill_align = allocated
-            .homes
-            .iter()
-            .map(|home| machine.target.classes[usize::from(home.class)].alignment)
-            .max();
-        let spills = (
-            None,
-            output.num_spillslots as u64,
-            if output.num_spillslots > 0 { spill_align.unwrap_or(1) } else { 1 },
-        );
-        let slots = needs
-            .slots
-            .iter()
-            .filter(|&(slot, _)| slot != needs.incoming && slot != needs.outgoing);
-        let mut areas: Vec<_> = slots
-            .filter_map(|(slot, data)| data.map(|data| (Some(slot), data.size.into(), data.align)))
-            .collect();
-        areas.sort_by_key(|&(_, size, _)| size);
-        areas.insert(0, spills);
-        if !needs.frame_pointer {
-            areas.reverse();
-        }
-
-        let top = WORD as u64 * (pushed.len() as u64 + 1);
-        let mut frame =
-            Frame { pushed, size: 0, slot_offsets: SecondaryMap::new(), spills_offset: 0 };
+        let top = frame.top() as u64;
         let mut depth = top;
-        for (slot, size, align) in areas {
+        for (area, size, align) in areas(machine, allocated) {
             depth = (depth + size).next_multiple_of(align.into());
-            *slot.map_or(&mut frame.spills_offset, |slot| &mut frame.slot_offsets[slot]) =
-                (depth as i32).wrapping_neg();
+            let offset = (depth as i32).wrapping_neg();
+            match area {
+                Area::Guard => frame.guard_offset = Some(offset),
+                Area::Spills => frame.spills_offset = offset,
+                Area::Slot(slot) => frame.slot_offsets[slot] = Some(offset),
+            }
         }
         depth += needs.slots[needs.outgoing].map_or(0, |data| u64::from(data.size));
         if depth > MAX_FRAME {
-            return Err(allocated.selected.error(format_args!(
+            return Err(function.error(format_args!(
                 "the stack frame needs {depth} bytes, and the limit is {MAX_FRAME}"
             )));
         }
-        if needs.has_calls || needs.moves_stack_pointer || depth - top > convention.red_zone.into()
-        {
-            frame.size = (depth.next_multiple_of(stack_align) - top) as i32;
+        let calls = needs.has_calls || needs.moves_stack_pointer || frame.guard_offset.is_some();
+        // Inline assembly may push.
+        let has_red_zone = !attributes.no_red_zone && function.asms.is_empty();
+        if calls || depth - top > if has_red_zone { convention.red_zone.into() } else { 0 } {
+            frame.size = (depth.next_multiple_of(convention.stack_alignment.into()) - top) as i32;
+        }
+        if attributes.naked && (calls || depth > top) {
+            return Err(function.error("a naked function has no frame, so it may hold only asm"));
         }
         Ok(frame)
     }
 
-    /// From the canonical frame address down to the last pushed register.
-    fn top(&self) -> i32 {
+    /// From the CFA down to the last pushed register.
+    pub fn top(&self) -> i32 {
         WORD * (self.pushed.len() as i32 + 1)
     }
 }
 
-impl ListingBuilder<'_> {
-    fn stack_pointer(&self) -> Register {
-        Machine::whole_register(self.machine.abi.stack_pointer)
-    }
+fn pushed(machine: &Machine, allocated: &Allocated<'_>) -> Vec<PReg> {
+    let Allocated { selected, output, .. } = allocated;
+    let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+    let used: PRegSet =
+        output.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect();
+    let frame_pointer = selected.frame.frame_pointer.then_some(machine.abi.frame_pointer);
+    let saved = ((used | selected.fixed) & machine.abi.callee_saved).into_iter();
+    let others = saved.filter(|&register| Some(register) != frame_pointer);
+    frame_pointer.into_iter().chain(others).collect()
+}
 
-    fn in_frame(&self, offset: i32) -> MemoryOperand {
-        if self.function.frame.frame_pointer {
-            MemoryOperand::at(
-                Machine::whole_register(self.machine.abi.frame_pointer),
-                offset.wrapping_add(2 * WORD),
-            )
-        } else {
-            MemoryOperand::at(
-                self.stack_pointer(),
-                offset.wrapping_add(self.frame.top() + self.frame.size),
-            )
-        }
-    }
+/// What lies below the pushed registers, from the top, with its size and alignment.
+fn areas(machine: &Machine, allocated: &Allocated<'_>) -> Vec<(Area, u64, u32)> {
+    let (function, needs) = (allocated.selected, &allocated.selected.frame);
+    let own = needs.slots.iter().filter(|it| it.0 != needs.incoming && it.0 != needs.outgoing);
+    let mut slots: Vec<_> = own.filter_map(|(slot, data)| Some((slot, (*data)?))).collect();
 
-    pub(super) fn slot_address(&self, slot: Slot, offset: i32) -> MemoryOperand {
-        if slot == self.function.frame.outgoing {
-            MemoryOperand::at(self.stack_pointer(), offset)
-        } else {
-            self.in_frame(self.frame.slot_offsets[slot].wrapping_add(offset))
-        }
-    }
+    let level = function.attributes.stack_protector.filter(|_| !function.attributes.naked);
+    let level = level.unwrap_or(StackProtector::Never);
+    let exposed = match level {
+        StackProtector::Never => EntitySet::new(),
+        _ => exposed_slots(machine, function),
+    };
+    let is_at_risk = |least: u32| {
+        needs.moves_stack_pointer
+            || slots.iter().any(|&(slot, data)| exposed.contains(slot) && data.size >= least)
+    };
+    let is_guarded = match level {
+        StackProtector::Never => false,
+        StackProtector::Buffers => is_at_risk(MIN_BUFFER),
+        StackProtector::Strong => is_at_risk(0),
+        StackProtector::Always => true,
+    };
 
-    pub(super) fn spill_address(&self, slot: regalloc2::SpillSlot) -> MemoryOperand {
-        self.in_frame(self.frame.spills_offset + slot.index() as i32)
+    slots.sort_by_key(|&(slot, data)| (is_guarded && exposed.contains(slot), data.size));
+    let spill_bytes = allocated.output.num_spillslots as u64 * u64::from(SPILL_UNIT);
+    let aligns = allocated.homes.map(|it| machine.target.classes[usize::from(it.class)].alignment);
+    let spill_align = if spill_bytes > 0 { aligns[0].max(aligns[1]) } else { 1 };
+    let mut areas = vec![(Area::Spills, spill_bytes, spill_align)];
+    areas.extend(slots.iter().map(|&(slot, it)| (Area::Slot(slot), it.size.into(), it.align)));
+    areas.extend(is_guarded.then_some((Area::Guard, WORD as u64, WORD as u32)));
+    // Spills and small slots go nearest to the register that addresses them, for short
+    // displacements. But an overrun must reach the guard before it reaches them.
+    if is_guarded || !needs.frame_pointer {
+        areas.reverse();
     }
+    areas
+}
 
-    pub(super) fn prologue(&mut self) {
-        let (roles, abi) = (&self.machine.target.roles, &self.machine.abi);
-        let has_frame_pointer = self.function.frame.frame_pointer;
-        self.costs.saved_registers = self.frame.pushed.len() as u32 - u32::from(has_frame_pointer);
-        for index in 0..self.frame.pushed.len() {
-            let (register, depth) = (self.frame.pushed[index], WORD * (index as i32 + 2));
-            self.real(roles.push, Filling::registers(&[register]));
-            if !has_frame_pointer || index == 0 {
-                self.note(FrameNote::Cfa(self.stack_pointer(), depth));
-            }
-            self.note(FrameNote::Saved(Machine::whole_register(register), -depth));
-            if has_frame_pointer && index == 0 {
-                self.real(roles.copy_address, Filling::registers(&[register, abi.stack_pointer]));
-                self.note(FrameNote::Cfa(Machine::whole_register(register), depth));
-            }
-        }
-        self.move_stack_pointer(roles.grow_stack, self.frame.top() + self.frame.size);
-    }
-
-    /// The epilogue, and then a return or a tail call.
-    pub(super) fn leave(&mut self, inst: regalloc2::Inst, code_follows: bool) {
-        let (roles, needs) = (&self.machine.target.roles, &self.function.frame);
-        let restores_notes = code_follows && (self.frame.size > 0 || !self.frame.pushed.is_empty());
-        if restores_notes {
-            self.note(FrameNote::Remember);
-        }
-        if needs.moves_stack_pointer {
-            let memory = self.in_frame(-self.frame.top());
-            self.real(
-                roles.make_address,
-                Filling { memory, ..Filling::registers(&[self.machine.abi.stack_pointer]) },
-            );
-        } else {
-            self.move_stack_pointer(roles.shrink_stack, self.frame.top());
-        }
-        for index in (0..self.frame.pushed.len()).rev() {
-            self.real(roles.pop, Filling::registers(&[self.frame.pushed[index]]));
-            if !needs.frame_pointer || index == 0 {
-                self.note(FrameNote::Cfa(self.stack_pointer(), WORD * (index as i32 + 1)));
-            }
-        }
-        self.instruction(inst);
-        if restores_notes {
-            self.note(FrameNote::Restore);
-        }
-    }
-
-    /// Moves it by the frame's size, to `depth` below the canonical frame address.
-    fn move_stack_pointer(&mut self, choices: List<InstructionId>, depth: i32) {
-        let immediate = i64::from(self.frame.size);
-        let fits = |&&id: &&InstructionId| {
-            let mut kinds =
-                self.machine.instruction(id).operands.iter().map(|operand| operand.kind);
-            kinds.any(|kind| matches!(kind, OperandKind::Immediate(_, most) if immediate <= most))
-        };
-        if let Some(&id) = choices.iter().find(fits).filter(|_| immediate > 0) {
-            self.real(
-                id,
-                Filling { immediate, ..Filling::registers(&[self.machine.abi.stack_pointer; 2]) },
-            );
-            if !self.function.frame.frame_pointer {
-                self.note(FrameNote::Cfa(self.stack_pointer(), depth));
+/// The slots that are not only reached at fixed offsets within them.
+fn exposed_slots(machine: &Machine, function: &Selected) -> EntitySet<Slot> {
+    let mut exposed = EntitySet::new();
+    for inst in function.insts.iter().filter(|inst| inst.kind != Kind::Copy) {
+        if let Base::Slot(slot) = inst.address.base {
+            let size = function.frame.slots[slot].map_or(0, |data| data.size);
+            let is_outside = inst.address.displacement as u32 >= size;
+            let is_taken = inst.record == machine.target.roles.make_address;
+            if is_taken || is_outside || inst.address.scale != 0 {
+                exposed.insert(slot);
             }
         }
     }
-
-    fn note(&mut self, note: FrameNote) {
-        self.items.push(Item::Frame(note));
+    for operand in function.asms.iter().flat_map(|asm| &asm.operands) {
+        if let AsmOperand::Memory { address, .. } = operand
+            && let Base::Slot(slot) = address.base
+        {
+            exposed.insert(slot);
+        }
     }
+    exposed
 }

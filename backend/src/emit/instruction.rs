@@ -1,5 +1,7 @@
 //! Fills a record's operands in, to make an iced-x86 instruction or the site of a custom one.
 
+use std::slice::Iter;
+
 use iced_x86::{Instruction, Register};
 use regalloc2::{Allocation, PReg};
 use smallvec::SmallVec;
@@ -8,21 +10,28 @@ use tdcc_tables::{InstructionId, OperandKind};
 use super::ListingBuilder;
 use crate::Machine;
 use crate::listing::{Item, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand};
-use crate::selected::{Address, Base};
+use crate::selected::{Address, Base, Inst, Kind};
 
 /// An address in physical registers, or a call's target.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MemoryOperand {
-    base: Register,
-    index: Register,
-    scale: u8,
-    displacement: i32,
-    reference: Option<Reference>,
+    pub base: Register,
+    pub index: Register,
+    pub scale: u8,
+    pub displacement: i32,
+    pub reference: Option<Reference>,
+    /// The segment prefix. On an indirect branch, that of `ds` means `notrack`.
+    segment: Register,
 }
 
 impl MemoryOperand {
     pub fn at(base: Register, displacement: i32) -> MemoryOperand {
         MemoryOperand { base, displacement, ..MemoryOperand::default() }
+    }
+
+    /// At an offset from the thread pointer.
+    pub fn in_thread(displacement: i32) -> MemoryOperand {
+        MemoryOperand { segment: Register::FS, ..MemoryOperand::at(Register::None, displacement) }
     }
 
     fn referring(base: Register, to: Referent, addend: i32, kind: ReferenceKind) -> MemoryOperand {
@@ -35,7 +44,7 @@ impl MemoryOperand {
 }
 
 /// The operands of one instruction.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Filling<'a> {
     /// One for each register operand of the record.
     pub registers: &'a [PReg],
@@ -54,22 +63,21 @@ impl ListingBuilder<'_> {
     pub(super) fn instruction(&mut self, id: regalloc2::Inst) {
         let inst = &self.function.insts[id.index()];
         let mut allocations = self.allocated.output.inst_allocs(id).iter();
-        let mut next = || {
-            allocations
-                .next()
-                .and_then(|place| place.as_reg())
-                .expect("every operand gets a register")
-        };
         let mut registers: SmallVec<[PReg; 8]> = SmallVec::new();
         let mut memory = MemoryOperand::default();
         for operand in self.machine.instruction(inst.record).operands.iter() {
             match operand.kind {
-                OperandKind::InClass(_) | OperandKind::InRegister(_) => registers.push(next()),
+                OperandKind::InClass(_) | OperandKind::InRegister(_) => {
+                    registers.push(next_register(&mut allocations))
+                }
                 OperandKind::Memory | OperandKind::BranchTarget => {
-                    memory = self.memory(inst.address, &mut next)
+                    memory = self.memory(inst.address, &mut allocations)
                 }
                 OperandKind::Immediate(..) | OperandKind::CondCode => {}
             }
+        }
+        if self.is_untracked(inst) {
+            memory.segment = Register::DS;
         }
         let filling = Filling {
             registers: &registers,
@@ -84,8 +92,18 @@ impl ListingBuilder<'_> {
         }
     }
 
-    fn memory(&self, address: Address, next_register: &mut impl FnMut() -> PReg) -> MemoryOperand {
-        let mut next = || Machine::whole_register(next_register());
+    /// Whether it is an indirect branch whose targets are not marked. A jump table is read-only.
+    fn is_untracked(&self, inst: &Inst) -> bool {
+        self.function.marks_branch_targets
+            && match self.function.special_call(inst) {
+                Some(signature) => signature.no_track && inst.address.base == Base::None,
+                None => inst.kind == Kind::Dispatch && inst.immediate == Inst::THROUGH_TABLE,
+            }
+    }
+
+    /// An address whose registers are the next of `places`.
+    pub(super) fn memory(&self, address: Address, places: &mut Iter<Allocation>) -> MemoryOperand {
+        let mut next = || Machine::whole_register(next_register(places));
         let offset = address.displacement;
         let labelled = |label| {
             MemoryOperand::referring(
@@ -169,6 +187,9 @@ impl ListingBuilder<'_> {
                 OperandKind::CondCode | OperandKind::BranchTarget => {}
             }
         }
+        if filling.memory.segment != Register::None {
+            instruction.set_segment_prefix(filling.memory.segment);
+        }
         self.items.push(Item::Real(instruction, filling.memory.reference));
     }
 
@@ -195,6 +216,10 @@ impl ListingBuilder<'_> {
             code: Raw::default(),
         })));
     }
+}
+
+fn next_register(places: &mut Iter<Allocation>) -> PReg {
+    places.next().and_then(|place| place.as_reg()).expect("every operand gets a register")
 }
 
 fn set_memory(instruction: &mut Instruction, memory: &MemoryOperand) {

@@ -1,9 +1,12 @@
 //! Turns an allocated function into a [`Listing`]: the frame, the allocator's moves, and jumps
 //! only where control does not fall through.
 
+mod asm;
+mod calls;
 mod frame;
 mod instruction;
 mod placement;
+mod prologue;
 
 use cranelift_entity::EntityRef;
 use regalloc2::{Block, Edit, InstOrEdit};
@@ -16,7 +19,7 @@ use crate::options::Options;
 use crate::selected::{Inst, Kind, Selected};
 use frame::Frame;
 use placement::Placement;
-use tdcc_ir::Line;
+use tdcc_ir::{Line, Symbol};
 
 /// Loops start at a multiple of this.
 const LOOP_ALIGN: u32 = 16;
@@ -33,7 +36,12 @@ struct ListingBuilder<'a> {
     placement: &'a Placement,
     /// Worked out at the first custom instruction.
     free_registers: Option<Vec<regalloc2::PRegSet>>,
+    /// The function that reports an overwritten guard, and the code that calls it.
+    guard_handler: Symbol,
+    guard_failure: Option<Label>,
+    pads: Vec<calls::Pad<'a>>,
     items: Vec<Item>,
+    label_count: usize,
     line: Line,
     costs: AllocationCosts,
 }
@@ -41,6 +49,7 @@ struct ListingBuilder<'a> {
 pub(crate) fn emit(
     machine: &Machine,
     options: Options,
+    guard_handler: Symbol,
     allocated: &Allocated<'_>,
 ) -> Result<Listing, Error> {
     let function = allocated.selected;
@@ -53,6 +62,10 @@ pub(crate) fn emit(
         frame: Frame::new(machine, allocated)?,
         placement: &placement,
         free_registers: None,
+        guard_handler,
+        guard_failure: None,
+        pads: Vec::new(),
+        label_count: function.blocks.len() + function.jump_tables.len() + function.pool.len(),
         items: Vec::with_capacity(
             function.insts.len() + allocated.output.edits.len() + function.blocks.len() + 16,
         ),
@@ -60,6 +73,10 @@ pub(crate) fn emit(
         costs: AllocationCosts::default(),
     };
     builder.set_line(function.line);
+    let start = (!function.special_calls.is_empty()).then(|| builder.label_here());
+    if !function.attributes.no_cf_check {
+        builder.mark_branch_target();
+    }
     builder.prologue();
     for (position, &block) in placement.order.iter().enumerate() {
         if placement.starts_loop(block) && options.optimize && !options.for_size {
@@ -68,14 +85,21 @@ pub(crate) fn emit(
         if placement.is_jumped_to(block) {
             builder.items.push(Item::Label(builder.block_label(block)));
         }
-        builder.block(block, placement.order.get(position + 1).copied());
+        if placement.is_goto_target(block) {
+            builder.mark_branch_target();
+        }
+        builder.block(block, placement.order.get(position + 1).copied())?;
+    }
+    let call_sites = start.map(|start| builder.landing_pads(start)).unwrap_or_default();
+    if let Some(label) = builder.guard_failure {
+        builder.report_guard_failure(label);
     }
 
     let labels =
         |blocks: &[Block]| blocks.iter().map(|&block| builder.block_label(block)).collect();
     Ok(Listing {
         symbol: function.symbol,
-        label_count: builder.pool_label(function.pool.len() as u32).index(),
+        label_count: builder.label_count,
         jump_tables: (0..)
             .zip(&function.jump_tables)
             .map(|(index, table)| (builder.table_label(index), labels(table)))
@@ -85,13 +109,16 @@ pub(crate) fn emit(
             .map(|(index, entry)| (builder.pool_label(index), entry.clone()))
             .collect(),
         goto_labels: labels(&function.goto_targets),
+        call_sites,
+        align: function.attributes.align,
+        slot_offsets: builder.frame.slot_offsets,
         costs: builder.costs,
         items: builder.items,
     })
 }
 
 impl ListingBuilder<'_> {
-    fn block(&mut self, block: Block, next: Option<Block>) {
+    fn block(&mut self, block: Block, next: Option<Block>) -> Result<(), Error> {
         let Allocated { selected, output, .. } = self.allocated;
         let adapter = self.allocated.adapter(self.machine);
         for step in output.block_insts_and_edits(&adapter, block) {
@@ -105,11 +132,17 @@ impl ListingBuilder<'_> {
                         Kind::Copy => {
                             self.copy(output.inst_allocs(id)[1], output.inst_allocs(id)[0])
                         }
-                        Kind::Jump => self.jump(selected.blocks[block.index()].successors[0], next),
+                        Kind::Jump => {
+                            self.jump(selected.blocks[block.index()].successors[0], next)?
+                        }
                         Kind::Branch => {
-                            self.branch(inst, &selected.blocks[block.index()].successors, next)
+                            self.branch(inst, &selected.blocks[block.index()].successors, next)?
                         }
                         Kind::Leave => self.leave(id, next.is_some()),
+                        Kind::Asm => self.inline_asm(id)?,
+                        Kind::Call if let Some(signature) = selected.special_call(inst) => {
+                            self.special_call(id, signature)
+                        }
                         Kind::Plain | Kind::Call | Kind::Dispatch | Kind::Unreachable => {
                             self.instruction(id)
                         }
@@ -117,9 +150,10 @@ impl ListingBuilder<'_> {
                 }
             }
         }
+        Ok(())
     }
 
-    fn jump(&mut self, to: Block, next: Option<Block>) {
+    fn jump(&mut self, to: Block, next: Option<Block>) -> Result<(), Error> {
         let to = self.placement.destination(to);
         let target = &self.function.blocks[to.index()];
         let is_computed_goto = !self.function.goto_targets.is_empty()
@@ -130,31 +164,34 @@ impl ListingBuilder<'_> {
                 .last()
                 .is_some_and(|inst| inst.kind == Kind::Dispatch);
         if Some(to) == next {
-            return;
+            return Ok(());
         }
         if is_computed_goto && target.insts.len() <= MAX_COPIED_DISPATCH && !self.options.for_size {
-            self.block(to, next);
-        } else {
-            self.push_jump(self.machine.target.roles.jump, 0, to);
+            return self.block(to, next);
         }
+        self.push_jump(self.machine.target.roles.jump, 0, self.block_label(to));
+        Ok(())
     }
 
-    fn branch(&mut self, inst: &Inst, successors: &[Block], next: Option<Block>) {
+    fn branch(
+        &mut self,
+        inst: &Inst,
+        successors: &[Block],
+        next: Option<Block>,
+    ) -> Result<(), Error> {
         let [yes, no] = [0, 1].map(|edge| self.placement.destination(successors[edge]));
         // With neither next, the conditional jump takes the likelier way, which is the earlier block.
         let inverts = Some(yes) == next || Some(no) != next && self.placement.is_before(no, yes);
         let inverse = self.machine.target.conditions[usize::from(inst.condition)].inverse;
         let (condition, taken, other) =
             if inverts { (inverse, no, yes) } else { (inst.condition, yes, no) };
-        self.push_jump(inst.record, condition, taken);
-        self.jump(other, next);
+        self.push_jump(inst.record, condition, self.block_label(taken));
+        self.jump(other, next)
     }
 
-    fn push_jump(&mut self, record: tdcc_tables::InstructionId, condition: u8, to: Block) {
-        self.items.push(Item::Jump(
-            self.machine.templates(record)[usize::from(condition)].code(),
-            self.block_label(to),
-        ));
+    fn push_jump(&mut self, record: tdcc_tables::InstructionId, condition: u8, to: Label) {
+        self.items
+            .push(Item::Jump(self.machine.templates(record)[usize::from(condition)].code(), to));
     }
 
     fn set_line(&mut self, line: Line) {
@@ -164,7 +201,18 @@ impl ListingBuilder<'_> {
         }
     }
 
-    // Labels number the blocks, then the jump tables, then the constants.
+    // Labels number the blocks, then the jump tables, then the constants, and then the rest.
+
+    fn add_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label::new(self.label_count - 1)
+    }
+
+    fn label_here(&mut self) -> Label {
+        let label = self.add_label();
+        self.items.push(Item::Label(label));
+        label
+    }
 
     fn block_label(&self, block: Block) -> Label {
         Label::new(self.placement.destination(block).index())

@@ -14,6 +14,7 @@ pub(super) struct Placement {
     positions: Vec<u32>,
     jumped_to: Vec<bool>,
     loop_starts: Vec<bool>,
+    goto_targets: Vec<bool>,
 }
 
 impl Placement {
@@ -28,7 +29,11 @@ impl Placement {
             positions: vec![0; count],
             jumped_to: vec![false; count],
             loop_starts: vec![false; count],
+            goto_targets: vec![false; count],
         };
+        for &block in &function.goto_targets {
+            placement.goto_targets[placement.destinations[block.index()].index()] = true;
+        }
         (0..)
             .zip(&placement.order)
             .for_each(|(position, block)| placement.positions[block.index()] = position);
@@ -58,6 +63,10 @@ impl Placement {
 
     pub fn is_jumped_to(&self, block: Block) -> bool {
         self.jumped_to[block.index()]
+    }
+
+    pub fn is_goto_target(&self, block: Block) -> bool {
+        self.goto_targets[block.index()]
     }
 
     pub fn starts_loop(&self, block: Block) -> bool {

@@ -166,8 +166,7 @@ impl Legalizer<'_> {
         Fate::Keep
     }
 
-    /// Rounds the stack pointer down if an argument needs more alignment than it has. Rounding again
-    /// changes nothing, so it is not put back.
+    /// Rounds the stack pointer down if an argument needs more alignment than it has.
     fn align_stack_for(&mut self, signature: &Signature) {
         let aligns = signature.params.iter().filter_map(|param| match param.passing {
             Passing::Copy { align, .. } => Some(align),
@@ -176,9 +175,7 @@ impl Legalizer<'_> {
         if let Some(align) =
             aligns.max().filter(|&it| it > self.machine.target.convention.stack_alignment)
         {
-            let top = self.b.push(Op::StackSave, Type::I64, &[]);
-            let aligned = self.b.binary_const(Op::And, top, -i64::from(align));
-            self.b.effect(Op::StackRestore, &[aligned]);
+            super::stack::align_stack_pointer(&mut self.b, align);
         }
     }
 }

@@ -10,6 +10,7 @@ mod fma;
 mod memory;
 mod pairs;
 mod setjmp;
+mod stack;
 mod switch;
 mod x87;
 
@@ -51,6 +52,10 @@ struct Legalizer<'a> {
 
 pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimize: bool) -> Legal {
     let mut b = Builder::new(function);
+    if b.function.attributes.probes_stack {
+        stack::probe_allocas(&mut b, machine.target.convention.probe_interval);
+        b.block = Block::ENTRY;
+    }
     let align = machine.target.convention.stack_alignment;
     let outgoing_size = abi::outgoing_size(machine, &b.function);
     let (incoming, outgoing) = (b.add_slot(0, align), b.add_slot(outgoing_size, align));
@@ -78,6 +83,11 @@ pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimi
 impl Legalizer<'_> {
     fn run(&mut self) {
         let entry_body = std::mem::take(self.body());
+        let realigned = self.b.function.attributes.realign_stack;
+        if realigned != 0 {
+            let usual = self.machine.target.convention.stack_alignment;
+            stack::align_stack_pointer(&mut self.b, realigned.max(usual));
+        }
         self.receive_parameters();
         let has_moved_slots = self.align_slots();
         self.body().extend(entry_body);
@@ -142,6 +152,7 @@ impl Legalizer<'_> {
                 false
             }
             Op::VaStart | Op::Alloca => true,
+            Op::Asm(_) => false,
             Op::Mul if self.has_high_twin(value) => true,
             op => {
                 let first =
@@ -205,7 +216,11 @@ impl Legalizer<'_> {
 
     /// A slot that needs more alignment than the stack has grows, and its address is rounded up.
     fn align_slots(&mut self) -> bool {
-        let stack = self.machine.target.convention.stack_alignment;
+        // Slots are addressed from the frame pointer, which is no more aligned than the caller was.
+        let stack = match self.b.function.attributes.realign_stack {
+            0 => self.machine.target.convention.stack_alignment,
+            _ => 1,
+        };
         if self.b.function.slots.values().all(|slot| slot.align <= stack) {
             return false;
         }
@@ -214,7 +229,7 @@ impl Legalizer<'_> {
         let mut aligned: SecondaryMap<Slot, PackedOption<Value>> = SecondaryMap::new();
         for slot in self.b.function.slots.keys() {
             let data = self.b.function.slots[slot];
-            if data.align > stack {
+            if data.align > stack && slot != self.incoming && slot != self.outgoing {
                 let room = self.b.temporary(data.size.saturating_add(data.align), stack);
                 let padded = self.b.offset(room, i64::from(data.align) - 1);
                 aligned[slot] = self.b.binary_const(Op::And, padded, -i64::from(data.align)).into();

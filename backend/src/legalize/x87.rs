@@ -30,7 +30,9 @@ pub(super) fn chain_results(function: &mut Function, shared: [Slot; 2]) {
             let mut offered = match op {
                 _ if op.f80_operands().is_some() => latest.take(),
                 // A callee expects the stack to be empty.
-                Op::Call(_) | Op::ThreadLocal(_) | Op::Intrinsic(..) => latest.take().and(None),
+                Op::Call(_) | Op::ThreadLocal(_) | Op::Intrinsic(..) | Op::Asm(_) => {
+                    latest.take().and(None)
+                }
                 _ => None,
             };
             for (index, &arg) in function.args(value).iter().enumerate() {

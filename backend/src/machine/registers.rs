@@ -74,6 +74,23 @@ impl Machine {
         physical(&self.target, id)
     }
 
+    /// The register of which inline assembly names a part, such as `ah`, `r8d` or `ymm3`.
+    pub(crate) fn named_register(&self, name: &str) -> Option<PReg> {
+        let name = match name.to_ascii_lowercase().as_bytes() {
+            [letter @ b'a'..=b'd', b'h'] => format!("{}x", char::from(*letter)),
+            [b'y' | b'z', b'm', b'm', ..] => format!("xmm{}", &name[3..]),
+            _ => name.to_ascii_lowercase(),
+        };
+        self.physical(self.target.registers.iter().position(|it| it.asm_name == name)? as RegisterId)
+    }
+
+    /// Where a call that catches leaves the exception, and the action that was taken.
+    pub(crate) fn exception_registers(&self) -> [PReg; 2] {
+        let convention = &self.target.convention;
+        [convention.scratch, convention.call_target]
+            .map(|id| self.physical(id).expect("it is a general one"))
+    }
+
     /// The name in assembly of a register at its full width.
     pub(crate) fn register_name(&self, register: PReg) -> &'static str {
         let id = (0..self.target.registers.len())

@@ -150,8 +150,11 @@ impl Inliner<'_> {
         let Op::Call(sig) = caller.op(call) else { return None };
         let (expected, given) = (&body.signature, &caller.callees[sig]);
         let agrees = expected.params == given.params
-            && expected.results == given.results
-            && expected.f80_offsets() == given.f80_offsets();
+            && expected.results == given.callee_results()
+            && expected.f80_offsets() == given.f80_offsets()
+            && (!given.returns_f80 || given.results.is_empty())
+            && super::unwinding::can_inline(given, body)
+            && (body.inlining == Inlining::Always || caller.attributes.can_hold(body.attributes));
         Some((body, callee.as_ref().filter(|_| agrees)?))
     }
 

@@ -26,6 +26,7 @@ mod split_slots;
 mod tail_calls;
 mod thread_jumps;
 mod unused_symbols;
+mod unwinding;
 mod widen_loads;
 
 use rayon::prelude::*;

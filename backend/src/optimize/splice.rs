@@ -52,6 +52,13 @@ pub fn inline_calls<'a>(
 
 /// Appends what `call` does, moves on to the block after it, and gives its results.
 fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
+    let catching = match builder.function.op(call) {
+        Op::Call(sig) if !builder.function.callees[sig].unwind_actions.is_empty() => {
+            Some(super::unwinding::returning_exceptions(callee))
+        }
+        _ => None,
+    };
+    let callee = catching.as_ref().unwrap_or(callee);
     let skipped = usize::from(matches!(builder.function.op(call), Op::Call(_)));
     let mut args = Values::from_slice(&builder.function.args(call)[skipped..]);
     builder.line = builder.function.nodes[call].line;

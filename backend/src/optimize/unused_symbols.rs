@@ -28,8 +28,7 @@ pub fn run(module: &mut Module) -> Mentions {
     let roots = module.symbols.iter().filter(|(_, data)| {
         data.keep || !matches!(data.linkage, Linkage::Local | Linkage::InlineOnly)
     });
-    let hooks = module.constructors.iter().chain(&module.destructors).map(|hook| hook.function);
-    let mut pending: Vec<Symbol> = roots.map(|(symbol, _)| symbol).chain(hooks).collect();
+    let mut pending: Vec<Symbol> = roots.map(|(symbol, _)| symbol).chain(module.roots()).collect();
     let (mut mentions, mut used) = (Mentions::new(), EntitySet::new());
     while let Some(symbol) = pending.pop() {
         mentions[symbol] += 1;

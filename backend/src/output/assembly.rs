@@ -8,14 +8,15 @@ use iced_x86::{Formatter, Instruction};
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exceptions::{self, Field, INDIRECT, RELATIVE};
 use super::names::{self, OWN_PREFIX};
-use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
+use super::sections::{self, PROPERTY_NOTE, READ_ONLY, STACK_NOTE, Sections, TEXT};
 use super::syntax::{Syntax, print_branch};
 use super::{FUNCTION_ALIGN, TABLE_ALIGN};
 use crate::listing::{
-    FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
+    AsmText, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
 };
-use tdcc_ir::{Data, Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{Data, Definition, Line, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
 
 /// Adds a line to a `String`, which cannot fail.
 macro_rules! line {
@@ -26,6 +27,8 @@ macro_rules! line {
 
 /// Prints one module. Its functions may be printed in parallel.
 pub struct Printer<'m> {
+    /// Name the source line before every line of inline assembly, and not only before the first.
+    pub(crate) marks_each_asm_line: bool,
     module: &'m Module,
     syntax: Syntax,
     debug_directory: Option<&'m str>,
@@ -62,6 +65,7 @@ impl<'m> Printer<'m> {
             }
         }
         Printer {
+            marks_each_asm_line: false,
             module,
             syntax,
             debug_directory,
@@ -91,7 +95,12 @@ impl<'m> Printer<'m> {
     /// What follows `.section`.
     fn section(&self, name: &str) -> String {
         let attributes = self.sections.attributes(name);
-        let letters = [(elf::SHF_WRITE, 'w'), (elf::SHF_EXECINSTR, 'x'), (elf::SHF_TLS, 'T')];
+        let letters = [
+            (elf::SHF_WRITE, 'w'),
+            (elf::SHF_EXECINSTR, 'x'),
+            (elf::SHF_TLS, 'T'),
+            (elf::SHF_GNU_RETAIN, 'R'),
+        ];
         let letters = letters.iter().filter(|(flag, _)| attributes.flags.contains(*flag));
         let letters: String = letters.map(|(_, letter)| letter).collect();
         let kind = match attributes.kind {
@@ -127,7 +136,11 @@ impl<'m> Printer<'m> {
             Visibility::Protected => line!(text, "\t.protected {name}"),
         }
         if defined && !name.starts_with(".L") {
-            let kind = if about.kind == SymbolKind::Function { "function" } else { "object" };
+            let kind = match (&about.definition, about.kind) {
+                (Definition::Resolved(_), _) => "gnu_indirect_function",
+                (_, SymbolKind::Function) => "function",
+                _ => "object",
+            };
             line!(text, "\t.type {name}, @{kind}");
         }
     }
@@ -139,7 +152,9 @@ impl<'m> Printer<'m> {
         text.push('\n');
         self.switch_to(sections::section_of(&self.module.symbols[symbol]), &mut text);
         self.declare(symbol, true, &mut text);
-        line!(text, "\t.balign {FUNCTION_ALIGN}\n{}:\n\t.cfi_startproc", self.declared(symbol));
+        let align = FUNCTION_ALIGN.max(listing.align);
+        line!(text, "\t.balign {align}\n{}:\n\t.cfi_startproc", self.declared(symbol));
+        self.exception_table(listing, &mut text);
         self.code(listing, &mut text);
         line!(
             text,
@@ -154,7 +169,7 @@ impl<'m> Printer<'m> {
             line!(text, "\t.set {}, {}", self.declared(goto), self.referent(symbol, place));
         }
         if !listing.constants.is_empty() || !listing.jump_tables.is_empty() {
-            self.switch_to(READ_ONLY, &mut text);
+            self.switch_to(&sections::tables_section(&self.module.symbols[symbol]), &mut text);
         }
         for (label, bytes) in &listing.constants {
             line!(text, "\t.balign {}\n{}:", bytes.len().min(16), label_name(symbol, *label));
@@ -206,6 +221,7 @@ impl<'m> Printer<'m> {
                 }
                 Item::Frame(FrameNote::Remember) => line!(text, "\t.cfi_remember_state"),
                 Item::Frame(FrameNote::Restore) => line!(text, "\t.cfi_restore_state"),
+                Item::Asm(ref asm) => self.inline_asm(asm, text),
                 Item::Raw(ref raw) => line!(text, "\t{}", raw.text),
                 Item::SectionEntry(ref entry) => self.entry(listing.symbol, entry, text),
                 Item::Custom(ref site) => line!(text, "\t{}", site.code.text),
@@ -265,6 +281,56 @@ impl<'m> Printer<'m> {
         line!(text, "\t.popsection");
     }
 
+    fn exception_table(&self, listing: &Listing, text: &mut String) {
+        let Some(personality) = self.module.personality.filter(|_| !listing.call_sites.is_empty())
+        else {
+            return;
+        };
+        let name = |label| label_name(listing.symbol, label);
+        let [start, table] = [0, 1].map(|extra| name(Label::new(listing.label_count + extra)));
+        line!(text, "{start}:\n\t.cfi_personality {INDIRECT}, {}", self.operand(personality));
+        line!(text, "\t.cfi_lsda {RELATIVE}, {table}");
+        line!(text, "\t.pushsection {}\n{table}:", self.section(exceptions::SECTION));
+        for field in exceptions::table(self.module, &listing.call_sites) {
+            match field {
+                Field::Bytes(bytes) => print_bytes(&bytes, text),
+                Field::Distance(from, to) => {
+                    line!(text, "\t.long {}-{}", name(to), from.map_or(start.clone(), name))
+                }
+                Field::Relative(symbol) => line!(text, "\t.long {}-.", self.operand(symbol)),
+            }
+        }
+        line!(text, "\t.popsection");
+    }
+
+    fn inline_asm(&self, asm: &AsmText, text: &mut String) {
+        let mut filled = asm.text.clone();
+        for &(offset, symbol) in asm.symbols.iter().rev() {
+            filled.insert_str(offset, self.operand(symbol));
+        }
+        let syntax = if asm.is_intel { Syntax::Intel } else { Syntax::Att };
+        text.extend((syntax != self.syntax).then(|| syntax.directive()));
+        self.users_text(&filled, asm.line, text);
+        text.extend((syntax != self.syntax).then(|| self.syntax.directive()));
+    }
+
+    /// Assembly from the source, between marks that make the assembler's messages point there.
+    fn users_text(&self, assembly: &str, line: Line, text: &mut String) {
+        let file = self.module.files.get(usize::from(line.file)).filter(|_| line.number != 0);
+        let mark = file.map(|file| format!("# {} {}", line.number, names::string(file.as_bytes())));
+        line!(text, "#APP");
+        for (index, row) in assembly.lines().enumerate() {
+            match &mark {
+                Some(mark) if index == 0 => line!(text, "{mark} 1"),
+                Some(mark) if self.marks_each_asm_line => line!(text, "{mark}"),
+                _ => {}
+            }
+            line!(text, "\t{}", row.trim_start());
+        }
+        text.extend(mark.filter(|_| !assembly.is_empty()).map(|_| "# 0 \"\" 2\n"));
+        line!(text, "#NO_APP");
+    }
+
     fn variable(&self, symbol: Symbol, data: &Data, text: &mut String) {
         let name = self.declared(symbol);
         self.declare(symbol, true, text);
@@ -309,7 +375,7 @@ impl<'m> Printer<'m> {
                     }
                     self.variable(symbol, data, &mut text);
                 }
-                Definition::Alias(other) => {
+                Definition::Alias(other) | Definition::Resolved(other) => {
                     self.declare(symbol, true, &mut text);
                     line!(text, "\t.set {}, {}", self.declared(symbol), self.operand(other));
                 }
@@ -351,10 +417,17 @@ impl<'m> Printer<'m> {
             }
         }
         if self.syntax == Syntax::Intel {
-            line!(text, "\t.intel_syntax noprefix");
+            text += Syntax::Intel.directive();
+        }
+        for asm in &self.module.assembly {
+            self.users_text(&asm.text, asm.line, &mut text);
         }
         text.extend(functions.iter().map(|function| &*function.text));
         text += &data;
+        if let Some(note) = sections::property_note(self.module) {
+            line!(text, "\n\t.section {}\n\t.balign 8", self.section(PROPERTY_NOTE));
+            print_bytes(&note, &mut text);
+        }
         line!(text, "\n\t.section {STACK_NOTE}, \"\", @progbits");
         text
     }
@@ -379,6 +452,10 @@ fn used_labels(listing: &Listing) -> Vec<bool> {
             Item::SectionEntry(entry) => entry.addresses.iter().for_each(|&(_, to)| note(to)),
             _ => {}
         }
+    }
+    for site in &listing.call_sites {
+        let labels = [site.code.start, site.code.end].into_iter().chain(site.landing_pad);
+        labels.for_each(|label| note(Referent::Label(label)));
     }
     let in_tables = listing.jump_tables.iter().flat_map(|(_, targets)| targets);
     in_tables.chain(&listing.goto_labels).for_each(|&label| note(Referent::Label(label)));

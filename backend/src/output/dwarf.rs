@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::elf::{Place, Writer};
 use super::encode::Encoded;
+use super::exceptions::{INDIRECT, RELATIVE};
 use crate::listing::FrameNote;
 use tdcc_ir::{Linkage, Module};
 
@@ -76,18 +77,33 @@ fn dwarf_register(register: Register) -> gimli::Register {
     X86_64::name_to_register(&name).expect("frames hold only full registers")
 }
 
-/// Adds `.eh_frame`.
-pub(super) fn add_frames(writer: &mut Writer, functions: &[Encoded], starts: &[Place]) {
+/// Adds `.eh_frame`, given the variable that points at the personality routine, and each function's
+/// exception table.
+pub(super) fn add_frames(
+    writer: &mut Writer,
+    functions: &[Encoded],
+    starts: &[Place],
+    personality: Option<Place>,
+    exception_tables: &[Option<Place>],
+) {
     if functions.is_empty() {
         return;
     }
     let encoding = Encoding { format: Format::Dwarf32, version: 1, address_size: 8 };
     let mut at_entry = CommonInformationEntry::new(encoding, 1, -8, X86_64::RA);
-    at_entry.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
+    at_entry.fde_address_encoding = gimli::DwEhPe(RELATIVE);
     at_entry.add_instruction(CallFrameInstruction::Cfa(X86_64::RSP, 8));
     at_entry.add_instruction(CallFrameInstruction::Offset(X86_64::RA, -8));
     let mut table = FrameTable::default();
-    let at_entry = table.add_cie(at_entry);
+    let plain = table.add_cie(at_entry.clone());
+    let mut targets = starts.to_vec();
+    let mut address_of = |place| {
+        targets.push(place);
+        start_of(targets.len() - 1)
+    };
+    at_entry.personality = personality.map(|it| (gimli::DwEhPe(INDIRECT), address_of(it)));
+    at_entry.lsda_encoding = Some(gimli::DwEhPe(RELATIVE));
+    let with_table = table.add_cie(at_entry);
 
     let mut numbers = FxHashMap::default();
     let mut number =
@@ -105,7 +121,8 @@ pub(super) fn add_frames(writer: &mut Writer, functions: &[Encoded], starts: &[P
             };
             entry.add_instruction(offset, step);
         }
-        table.add_fde(at_entry, entry);
+        entry.lsda = exception_tables[index].map(&mut address_of);
+        table.add_fde(if entry.lsda.is_some() { with_table } else { plain }, entry);
     }
 
     let mut buffer = EhFrame(Buffer::new());
@@ -113,7 +130,7 @@ pub(super) fn add_frames(writer: &mut Writer, functions: &[Encoded], starts: &[P
     let section =
         writer.object.add_section(Vec::new(), ".eh_frame".into(), SectionKind::ReadOnlyData);
     writer.object.append_section_data(section, buffer.bytes.slice(), 8);
-    buffer.link(writer, section, starts, &FxHashMap::default());
+    buffer.link(writer, section, &targets, &FxHashMap::default());
 }
 
 /// A name as DWARF can hold it: not empty, and without a zero byte.

@@ -3,16 +3,17 @@
 use cranelift_entity::SecondaryMap;
 use object::write::{self, Object, Relocation, SectionId, SymbolId, SymbolSection};
 use object::{
-    Architecture, BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind,
+    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind,
     SymbolFlags, SymbolScope, elf,
 };
 use rustc_hash::FxHashMap;
 
 use super::dwarf;
 use super::encode::{Chunk, Destination, Encoded, Fixup};
-use super::sections::{self, READ_ONLY, STACK_NOTE, Sections, TEXT};
+use super::exceptions::{self, Field};
+use super::sections::{self, PROPERTY_NOTE, STACK_NOTE, Sections, TEXT};
 use crate::listing::ReferenceKind;
-use tdcc_ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{Definition, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind, Visibility};
 
 /// Fills the room between functions, which nothing should run.
 const BREAKPOINT: u8 = 0xCC;
@@ -65,9 +66,21 @@ pub fn object(module: &Module, functions: &[Encoded], debug_directory: Option<&s
         writer.link_function(function, start);
     }
     writer.link_data();
-    dwarf::add_frames(&mut writer, functions, &starts);
+    let personality = module.personality.and_then(|pointer| writer.local_place(pointer));
+    let tables: Vec<_> = functions.iter().map(|it| writer.add_exception_table(it)).collect();
+    dwarf::add_frames(&mut writer, functions, &starts, personality, &tables);
     if let Some(directory) = debug_directory {
         dwarf::add_lines(&mut writer, module, functions, &starts, directory);
+    }
+    if let Some(note) = sections::property_note(module) {
+        writer.append(PROPERTY_NOTE, &note, note.len() as u64, 8);
+    }
+    // GNU ld ignores its own extensions in an object that does not announce them.
+    let is_extension =
+        |it: &SymbolData| it.retain || matches!(it.definition, Definition::Resolved(_));
+    if module.symbols.values().any(is_extension) {
+        let (os_abi, e_flags) = (elf::ELFOSABI_GNU, Default::default());
+        writer.object.flags = FileFlags::Elf { os_abi, abi_version: 0, e_flags };
     }
     writer.object.add_section(Vec::new(), STACK_NOTE.into(), SectionKind::Other);
     writer.object.write().expect("every section and symbol has an ELF form")
@@ -148,7 +161,7 @@ impl Writer<'_> {
                     };
                     self.places[symbol] = Some((start.plus(offset.copied().unwrap_or(0)), 0));
                 }
-                Definition::Alias(first) => {
+                Definition::Alias(first) | Definition::Resolved(first) => {
                     let next = |&alias: &Symbol| match symbols[alias].definition {
                         Definition::Alias(next) => Some(next),
                         _ => None,
@@ -195,6 +208,7 @@ impl Writer<'_> {
             _ if !defined || matches!(about.definition, Definition::Label { .. }) => {
                 elf::STT_NOTYPE
             }
+            _ if matches!(about.definition, Definition::Resolved(_)) => elf::STT_GNU_IFUNC,
             SymbolKind::Function => elf::STT_FUNC,
             SymbolKind::Data => elf::STT_OBJECT,
         };
@@ -220,7 +234,9 @@ impl Writer<'_> {
 
     /// Where a symbol is, if no other unit can define it.
     fn local_place(&self, symbol: Symbol) -> Option<Place> {
-        let local = self.module.symbols[symbol].linkage == Linkage::Local;
+        let about = &self.module.symbols[symbol];
+        let local =
+            about.linkage == Linkage::Local && !matches!(about.definition, Definition::Resolved(_));
         self.places[symbol].filter(|_| local).map(|(place, _)| place)
     }
 
@@ -264,7 +280,8 @@ impl Writer<'_> {
         let mut chunks = vec![(&function.code, code)];
         let mut tables = code;
         if !function.tables.bytes.is_empty() {
-            tables = self.append_chunk(READ_ONLY, &function.tables);
+            let section = sections::tables_section(&self.module.symbols[function.symbol]);
+            tables = self.append_chunk(&section, &function.tables);
             chunks.push((&function.tables, tables));
         }
         for (section, entry) in &function.entries {
@@ -289,6 +306,28 @@ impl Writer<'_> {
                 self.point_at(at, elf::R_X86_64_PC32, to, fixup.addend);
             }
         }
+    }
+
+    fn add_exception_table(&mut self, function: &Encoded) -> Option<Place> {
+        if function.call_sites.is_empty() {
+            return None;
+        }
+        let (mut bytes, mut addresses) = (Vec::new(), Vec::new());
+        for field in exceptions::table(self.module, &function.call_sites) {
+            match field {
+                Field::Bytes(more) => bytes.extend(more),
+                Field::Distance(from, to) => bytes.extend((to - from.unwrap_or(0)).to_le_bytes()),
+                Field::Relative(symbol) => {
+                    addresses.push((bytes.len() as u64, symbol));
+                    bytes.extend([0; 4]);
+                }
+            }
+        }
+        let start = self.append(exceptions::SECTION, &bytes, bytes.len() as u64, 1);
+        for (offset, symbol) in addresses {
+            self.point_at_symbol(start.plus(offset), elf::R_X86_64_PC32, symbol, 0);
+        }
+        Some(start)
     }
 
     fn link_data(&mut self) {

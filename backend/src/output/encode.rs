@@ -5,8 +5,10 @@ use iced_x86::{Encoder, Instruction};
 
 use super::relax::{Filler, Gap, Layout, Mark};
 use super::{FUNCTION_ALIGN, TABLE_ALIGN};
-use crate::listing::{FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent};
-use tdcc_ir::{Line, Symbol};
+use crate::listing::{
+    CallSite, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent,
+};
+use tdcc_ir::{Line, Slot, Symbol};
 
 /// The recommended no-op of each length.
 const NOPS: [&[u8]; 9] = [
@@ -36,6 +38,9 @@ pub struct Encoded {
     pub(super) tables: Chunk,
     pub(super) entries: Vec<(&'static str, Chunk)>,
     pub(super) goto_labels: Vec<u32>,
+    pub(super) call_sites: Vec<CallSite<u32>>,
+    /// As in the listing.
+    pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
     pub(super) frame: Vec<(u32, FrameNote)>,
     pub(super) lines: Vec<(u32, Line)>,
     rex_prefixes: u32,
@@ -144,7 +149,7 @@ impl Draft {
             Item::Line(line) => self.lines.push((here, line)),
             Item::Frame(note) => self.frame.push((here, note)),
             Item::Raw(ref raw) => self.bytes.extend(&raw.bytes),
-            Item::SectionEntry(_) => {}
+            Item::SectionEntry(_) | Item::Asm(_) => {}
             Item::Custom(ref site) => self.bytes.extend(&site.code.bytes),
         }
     }
@@ -199,7 +204,7 @@ pub fn encode(listing: &Listing) -> Encoded {
     let mut encoder = Encoder::new(64);
     let mut draft = Draft {
         bytes: Vec::with_capacity(4 * listing.items.len()),
-        align: FUNCTION_ALIGN,
+        align: FUNCTION_ALIGN.max(listing.align),
         ..Draft::default()
     };
     draft.labels.resize(listing.label_count);
@@ -248,7 +253,14 @@ pub fn encode(listing: &Listing) -> Encoded {
         Some((entry.section, chunk))
     });
 
+    let call_site = |site: &CallSite<Label>| CallSite {
+        code: code_offset(site.code.start)..code_offset(site.code.end),
+        landing_pad: site.landing_pad.map(code_offset),
+        actions: site.actions.clone(),
+    };
     Encoded {
+        call_sites: listing.call_sites.iter().map(call_site).collect(),
+        slot_offsets: listing.slot_offsets.clone(),
         symbol: listing.symbol,
         code: Chunk {
             bytes: draft.fill(&layout, &mut encoder),

@@ -7,6 +7,7 @@ mod assembly;
 mod dwarf;
 mod elf;
 mod encode;
+mod exceptions;
 mod names;
 mod relax;
 mod sections;
@@ -17,7 +18,7 @@ pub use elf::object;
 pub(crate) use encode::pad;
 pub use encode::{Encoded, encode};
 pub(crate) use names::string as quoted;
-pub(crate) use sections::oversized_variable;
+pub(crate) use sections::{oversized_variable, section_of};
 pub use syntax::Syntax;
 
 /// Builds iced-x86's tables, which takes about a millisecond and otherwise happens at their first

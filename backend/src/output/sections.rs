@@ -1,14 +1,20 @@
 //! Which section each definition goes to, for the object writer and the assembly printer alike.
 
+use std::borrow::Cow;
+
 use object::elf::{self, SectionFlags, SectionType};
 use rustc_hash::FxHashMap;
 
-use tdcc_ir::{Definition, Hook, Linkage, Module, RelocKind, Symbol, SymbolData, SymbolKind};
+use tdcc_ir::{
+    ControlFlowProtection, Data, Definition, Hook, Linkage, Module, RelocKind, Symbol, SymbolData,
+    SymbolKind,
+};
 
 pub const TEXT: &str = ".text";
 pub const READ_ONLY: &str = ".rodata";
 /// Its presence, without flags, tells the linker that the stack need not be executable.
 pub const STACK_NOTE: &str = ".note.GNU-stack";
+pub const PROPERTY_NOTE: &str = ".note.gnu.property";
 
 /// What the linker must know about a section.
 #[derive(Clone, Copy)]
@@ -29,6 +35,7 @@ struct Needs {
     execute: bool,
     thread_local: bool,
     contents: bool,
+    retain: bool,
 }
 
 impl<'m> Sections<'m> {
@@ -37,10 +44,11 @@ impl<'m> Sections<'m> {
         for symbol in module.symbols.values() {
             let Some(name) = &symbol.section else { continue };
             let needs = named.entry(name).or_default();
+            needs.retain |= symbol.retain;
             match &symbol.definition {
                 Definition::Function => needs.execute = true,
                 Definition::Data(data) => {
-                    needs.write |= !data.constant || !data.relocs.is_empty();
+                    needs.write |= !data.constant || has_addresses(data);
                     needs.thread_local |= symbol.kind == SymbolKind::ThreadLocal;
                     needs.contents |= !is_zero(symbol);
                 }
@@ -75,10 +83,16 @@ impl<'m> Sections<'m> {
             (write, elf::SHF_WRITE),
             (needs.execute || is(TEXT), elf::SHF_EXECINSTR),
             (thread_local, elf::SHF_TLS),
+            (needs.retain, elf::SHF_GNU_RETAIN),
         ];
         let wanted = flags.into_iter().filter(|&(wanted, _)| wanted);
         Attributes { kind, flags: wanted.fold(elf::SHF_ALLOC, |all, (_, flag)| all | flag) }
     }
+}
+
+/// Whether the dynamic linker must write to it.
+fn has_addresses(data: &Data) -> bool {
+    data.relocs.iter().any(|reloc| reloc.kind == RelocKind::Absolute)
 }
 
 fn is_zero(symbol: &SymbolData) -> bool {
@@ -92,15 +106,34 @@ pub fn section_of(symbol: &SymbolData) -> &str {
         return name;
     }
     let Definition::Data(data) = &symbol.definition else { return TEXT };
-    let has_addresses = data.relocs.iter().any(|reloc| reloc.kind == RelocKind::Absolute);
     match symbol.kind {
         SymbolKind::ThreadLocal if is_zero(symbol) => ".tbss",
         SymbolKind::ThreadLocal => ".tdata",
-        _ if data.constant && has_addresses => ".data.rel.ro",
+        _ if data.constant && has_addresses(data) => ".data.rel.ro",
         _ if data.constant => READ_ONLY,
         _ if is_zero(symbol) => ".bss",
         _ => ".data",
     }
+}
+
+/// The section of a function's jump tables and constants. They point at the function, so they must
+/// not keep it in a link that would drop it.
+pub fn tables_section(function: &SymbolData) -> Cow<'static, str> {
+    match function.section.as_deref().and_then(|name| name.strip_prefix(".text.")) {
+        Some(name) => format!("{READ_ONLY}.{name}").into(),
+        None => READ_ONLY.into(),
+    }
+}
+
+/// The contents of [`PROPERTY_NOTE`], if the module's code has a property that a linker must know.
+pub fn property_note(module: &Module) -> Option<Vec<u8>> {
+    let ControlFlowProtection { branches, returns } = module.cf_protection;
+    let features = u32::from(branches) | u32::from(returns) << 1;
+    // The sizes of the owner's name and of the property, the note's type and the owner. Then the
+    // property's type, its size, its value and padding.
+    let (note, owner) = (elf::NT_GNU_PROPERTY_TYPE_0.0, u32::from_le_bytes(*b"GNU\0"));
+    let words = [4, 16, note, owner, elf::GNU_PROPERTY_X86_FEATURE_1_AND.0, 4, features, 0];
+    (features != 0).then(|| words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
 /// Whether the linker, and not this unit, finds room for a variable.

@@ -39,6 +39,14 @@ impl Syntax {
         formatter
     }
 
+    /// The line that makes the assembler read this syntax.
+    pub(super) fn directive(self) -> &'static str {
+        match self {
+            Syntax::Att => "\t.att_syntax\n",
+            Syntax::Intel => "\t.intel_syntax noprefix\n",
+        }
+    }
+
     /// Prints an instruction whose memory operand is `address`, relative to `rip`.
     pub(super) fn print_relative(
         self,

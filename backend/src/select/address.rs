@@ -4,7 +4,7 @@ use regalloc2::VReg;
 
 use super::Selector;
 use super::instantiate::Argument;
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::listing::ReferenceKind;
 use crate::selected::{Address, Base};
 use tdcc_ir::{Definition, Linkage, Op, Symbol, Table, Type, Value, Visibility};
@@ -190,6 +190,7 @@ impl Selector<'_> {
         let defined =
             data.definition != Definition::External && data.linkage != Linkage::InlineOnly;
         match data.visibility {
+            _ if matches!(data.definition, Definition::Resolved(_)) => false,
             _ if data.linkage == Linkage::Local && defined => true,
             Visibility::Hidden => defined || data.linkage != Linkage::Weak,
             Visibility::Default | Visibility::Protected => defined && !self.options.pic,

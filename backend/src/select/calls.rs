@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Selector;
 use super::address::Memory;
 use super::instantiate::Argument;
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::listing::ReferenceKind;
 use crate::machine::register_class;
 use crate::selected::{Base, Kind};
@@ -71,14 +71,15 @@ impl Selector<'_> {
     pub(super) fn ret(&mut self, values: &[Value]) -> Result<(), Error> {
         let roles = &self.machine.target.roles;
         let mut operands = Operands::new();
-        if self.function.signature.returns_f80 {
-            let result = self.address(values[0], false)?;
-            for &offset in self.function.signature.f80_offsets().iter().rev() {
+        let signature = &self.function.signature;
+        let (values, f80_result) = values.split_at(signature.results.len());
+        self.check_results(&signature.results)?;
+        self.pass(values, &self.machine.abi.results, &mut operands)?;
+        for &address in f80_result {
+            let result = self.address(address, false)?;
+            for &offset in signature.f80_offsets().iter().rev() {
                 self.push(roles.push_f80, None, &[Argument::Memory(result.moved(offset))]);
             }
-        } else {
-            self.check_results(&self.function.signature.results)?;
-            self.pass(values, &self.machine.abi.results, &mut operands)?;
         }
         let inst = self.begin(Kind::Leave, roles.ret);
         self.out.operands.extend(operands);
@@ -102,11 +103,17 @@ impl Selector<'_> {
             Exit::Return | Exit::Unreachable if callee.must_tail => {
                 self.function.args(call).len() == 1 + callee.params.len()
             }
-            Exit::Return => self.options.optimize && frame_is_dead,
+            Exit::Return => {
+                self.options.optimize && frame_is_dead && !self.function.attributes.no_tail_calls
+            }
             _ => false,
         };
-        (is_wanted && same_result && !callee.returns_f80 && !self.function.calls_returns_twice())
-            .then_some(call)
+        (is_wanted
+            && same_result
+            && !callee.returns_f80
+            && callee.unwind_actions.is_empty()
+            && !self.function.calls_returns_twice())
+        .then_some(call)
     }
 
     pub(super) fn call(&mut self, call: Value, is_tail: bool) -> Result<(), Error> {
@@ -114,7 +121,7 @@ impl Selector<'_> {
         let (roles, convention) = (&machine.target.roles, &machine.target.convention);
         let Op::Call(sig) = function.op(call) else { unreachable!("the caller saw a call") };
         let signature = &function.callees[sig];
-        self.check_results(&signature.results)?;
+        self.check_results(signature.callee_results())?;
         if signature.must_tail && !is_tail {
             let cause = "a required tail call must pass all its arguments in registers, \
                 and be followed by a return of at most one scalar";
@@ -149,12 +156,18 @@ impl Selector<'_> {
         let mut inst = self.begin(if is_tail { Kind::Leave } else { Kind::Call }, record);
         inst.address.base = base;
         self.out.operands.extend(operands);
+        if signature.returns_twice || signature.no_track || !signature.unwind_actions.is_empty() {
+            self.out.special_calls.push(signature.clone());
+            inst.immediate = self.out.special_calls.len() as i64;
+        }
         if !is_tail {
             self.out.frame.has_calls = true;
             let mut free = machine.abi.results.each_ref().map(|registers| registers.iter());
-            for (&ty, result) in signature.results.iter().zip(self.wanted_results(call)) {
-                let register = free[register_class(ty) as usize].next();
-                if let Some((result, &register)) = result.zip(register) {
+            let own = signature.callee_results().iter();
+            let own = own.filter_map(|&ty| free[register_class(ty) as usize].next().copied());
+            let registers = own.chain(machine.exception_registers());
+            for (register, result) in registers.zip(self.wanted_results(call)) {
+                if let Some(result) = result {
                     let operand = Operand::reg_fixed_def(result, self.fix(register));
                     self.out.operands.push(operand);
                 }

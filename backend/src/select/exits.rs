@@ -6,8 +6,8 @@ use super::Selector;
 use super::address::Memory;
 use super::flow::Flow;
 use super::instantiate::Argument;
-use crate::codegen::Error;
-use crate::selected::{Base, Kind};
+use crate::error::Error;
+use crate::selected::{Base, Inst, Kind};
 use tdcc_ir::{Block, Edge, Exit, Type, Value};
 
 impl Selector<'_> {
@@ -35,20 +35,17 @@ impl Selector<'_> {
             Exit::Branch => {
                 let condition =
                     self.condition(end.args[0], self.usage.dies_at(end.args[0], self.here))?;
-                self.end(crate::selected::Inst {
-                    condition,
-                    ..self.begin(Kind::Branch, roles.branch)
-                });
+                self.end(Inst { condition, ..self.begin(Kind::Branch, roles.branch) });
             }
             Exit::Table => {
                 self.out.jump_tables.push(flow.targets(self.function, block).to_vec());
                 let target = self.table_entry(end.args[0])?;
-                self.dispatch(target);
+                self.dispatch(target, Inst::THROUGH_TABLE);
             }
             Exit::Indirect => {
                 self.out.goto_targets = flow.targets(self.function, block).to_vec();
                 let target = self.register(end.args[0])?;
-                self.dispatch(target);
+                self.dispatch(target, 0);
             }
             Exit::Switch(_) => unreachable!("switches are lowered before selection"),
         }
@@ -78,8 +75,11 @@ impl Selector<'_> {
         ))
     }
 
-    fn dispatch(&mut self, target: VReg) {
-        let inst = self.begin(Kind::Dispatch, self.machine.target.roles.jump_indirect);
+    fn dispatch(&mut self, target: VReg, immediate: i64) {
+        let inst = Inst {
+            immediate,
+            ..self.begin(Kind::Dispatch, self.machine.target.roles.jump_indirect)
+        };
         self.out.operands.push(Operand::reg_use(target));
         self.end(inst);
     }

@@ -55,7 +55,9 @@ impl Selector<'_> {
             .for_each(|arg| *arg = aliases[arg.vreg()]);
         self.out.vreg_count = aliases.len();
         // Debuggers and profilers that walk the stack expect unoptimised code to keep the chain.
-        self.out.frame.frame_pointer |= !self.options.optimize && self.out.frame.has_calls;
+        let is_free = !self.out.fixed.contains(self.machine.abi.frame_pointer);
+        self.out.frame.frame_pointer |=
+            !self.options.optimize && self.out.frame.has_calls && is_free;
         self.out
     }
 

@@ -7,7 +7,7 @@ use tdcc_tables::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId,
 use super::Selector;
 use super::address::Memory;
 use super::matcher::Seen;
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::selected::{Address, Base, Inst, Kind};
 use tdcc_ir::{Op, SlotData, Type, Value};
 
@@ -170,7 +170,7 @@ impl Selector<'_> {
     }
 
     /// An instruction with a fixed register and an index could need more than the shortest order has.
-    fn drop_index(&mut self, argument: &mut Argument) {
+    pub(super) fn drop_index(&mut self, argument: &mut Argument) {
         if let Argument::Memory(memory) = *argument
             && memory.address.scale != 0
         {

@@ -5,7 +5,7 @@ use regalloc2::VReg;
 use tdcc_tables::{Check, MAX_PATTERN_NODES, Pattern};
 
 use super::Selector;
-use crate::codegen::Error;
+use crate::error::Error;
 use crate::machine::{Candidate, pattern_op, shape};
 use tdcc_ir::{Effect, Op, Type, Value};
 

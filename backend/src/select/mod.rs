@@ -4,6 +4,7 @@
 //! has asked for it in a register, so what a pattern folds into its user simply never appears.
 
 mod address;
+mod asm;
 mod calls;
 mod exits;
 mod finish;
@@ -21,9 +22,10 @@ use smallvec::SmallVec;
 use tdcc_tables::TypeSet;
 
 use crate::Machine;
-use crate::codegen::{Error, Options};
+use crate::error::Error;
 use crate::legalize::Legal;
 use crate::machine::register_class;
+use crate::options::Options;
 use crate::selected::{FrameNeeds, Selected};
 use flow::Flow;
 pub(crate) use pressure::Pressure;
@@ -73,7 +75,7 @@ pub(crate) fn select(
         outgoing: legal.outgoing,
         has_calls: false,
         moves_stack_pointer: usage.moves_stack_pointer,
-        frame_pointer: options.frame_pointer
+        frame_pointer: function.attributes.frame_pointer && !function.attributes.naked
             || usage.moves_stack_pointer
             || usage.reads_frame_pointer,
     };
@@ -81,6 +83,8 @@ pub(crate) fn select(
         symbol: function.symbol,
         name: module.symbols[function.symbol].name.clone(),
         line: function.line,
+        attributes: function.attributes,
+        marks_branch_targets: module.cf_protection.branches,
         blocks,
         insts: Vec::with_capacity(usage.node_count + 2 * order.len()),
         operands: Vec::with_capacity(2 * usage.node_count),
@@ -89,6 +93,8 @@ pub(crate) fn select(
         pool: Vec::new(),
         jump_tables: Vec::new(),
         goto_targets: Vec::new(),
+        special_calls: Vec::new(),
+        asms: Vec::new(),
         types: TypeSet::default(),
         fixed: Default::default(),
         pressure: Pressure::default(),
@@ -171,6 +177,7 @@ impl Selector<'_> {
     fn node(&mut self, value: Value) -> Result<(), Error> {
         match self.function.op(value) {
             Op::Call(_) => self.call(value, false)?,
+            Op::Asm(asm) => self.inline_asm(value, asm)?,
             Op::Result(index) => {
                 let count = self.further_results.len().max(usize::from(index) + 1);
                 self.further_results.resize(count, None);

@@ -1,7 +1,4 @@
-//! Attributes of parameters, results and functions. Most only promise something, and are skipped.
-
-use rustc_hash::FxHashMap;
-use tdcc_ir::Inlining;
+//! Attributes of parameters and results. Most only promise something, and are skipped.
 
 use super::Result;
 use super::cursor::{Cursor, show};
@@ -32,7 +29,10 @@ impl ValueAttributes {
             let mut after = *cursor;
             after.pass(word);
             match word {
-                b"" => string_attribute(&mut after)?,
+                b"" => {
+                    let name = after.string()?;
+                    return unsupported(&after, start, name);
+                }
                 b"zeroext" | b"signext" => attributes.extension = Some(word == b"signext"),
                 b"align" => attributes.align = Some(after.alignment()?),
                 b"byval" | b"sret" => {
@@ -76,71 +76,15 @@ impl ValueAttributes {
     }
 }
 
-/// What matters among the attributes of a function or a call.
-#[derive(Clone, Copy, Default)]
-pub struct FunctionAttributes {
-    pub no_return: bool,
-    pub cold: bool,
-    pub returns_twice: bool,
-    pub inlining: Inlining,
-}
-
-/// The attribute groups, by number.
-pub type Groups = FxHashMap<u64, FunctionAttributes>;
-
-impl FunctionAttributes {
-    /// Reads one attribute or a group's number, and tells whether there was one.
-    #[inline]
-    pub fn read_one(&mut self, cursor: &mut Cursor, groups: &Groups) -> Result<bool> {
-        let start = cursor.at;
-        match cursor.peek() {
-            b'#' => {
-                cursor.at += 1;
-                if let Some(group) = groups.get(&cursor.number()?) {
-                    self.no_return |= group.no_return;
-                    self.cold |= group.cold;
-                    self.returns_twice |= group.returns_twice;
-                    if group.inlining != Inlining::Auto {
-                        self.inlining = group.inlining;
-                    }
-                }
-            }
-            b'"' => string_attribute(cursor)?,
-            b'a'..=b'z' => {
-                match cursor.word() {
-                    b"noreturn" => self.no_return = true,
-                    b"cold" => self.cold = true,
-                    b"returns_twice" => self.returns_twice = true,
-                    b"alwaysinline" => self.inlining = Inlining::Always,
-                    b"inlinehint" if self.inlining == Inlining::Auto => {
-                        self.inlining = Inlining::Hint
-                    }
-                    b"noinline" => self.inlining = Inlining::Never,
-                    word @ (b"naked" | b"prefix" | b"prologue" | b"gc" | b"addrspace") => {
-                        return unsupported(cursor, start, word);
-                    }
-                    b"align" if cursor.peek() != b'=' => _ = cursor.alignment()?,
-                    _ => {}
-                }
-                if cursor.eat(b'=') {
-                    cursor.number()?;
-                }
-                skip_arguments(cursor)?;
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-}
-
-/// Passes a calling convention, if one comes next. `fastcc` and `coldcc` are only for functions
-/// whose callers are all in the unit, so C's convention serves for them too.
+/// Passes a calling convention, if one comes next. For `fastcc`, LLVM uses that of C. A `coldcc`
+/// function preserves more registers, which only a caller in another file could count on.
 #[inline]
-pub fn skip_convention(cursor: &mut Cursor) -> Result<()> {
+pub fn skip_convention(cursor: &mut Cursor, is_exported: bool) -> Result<()> {
     let (start, word) = (cursor.at, cursor.peek_word());
     match word {
-        b"fastcc" | b"coldcc" | b"ccc" | b"x86_64_sysvcc" => cursor.pass(word),
-        [.., b'c', b'c'] => {
+        b"fastcc" | b"ccc" | b"x86_64_sysvcc" => cursor.pass(word),
+        b"coldcc" if !is_exported => cursor.pass(word),
+        [.., b'c', b'c'] | [b'c', b'c', ..] => {
             cursor.pass(word);
             let message = format!("the calling convention `{}` is not supported", show(word));
             return cursor.fail(start, message);
@@ -150,18 +94,10 @@ pub fn skip_convention(cursor: &mut Cursor) -> Result<()> {
     Ok(())
 }
 
-fn skip_arguments(cursor: &mut Cursor) -> Result<()> {
+pub fn skip_arguments(cursor: &mut Cursor) -> Result<()> {
     if cursor.peek() == b'(' { cursor.skip_group() } else { Ok(()) }
 }
 
-fn string_attribute(cursor: &mut Cursor) -> Result<()> {
-    cursor.string()?;
-    if cursor.eat(b'=') {
-        cursor.string()?;
-    }
-    Ok(())
-}
-
-fn unsupported<T>(cursor: &Cursor, start: usize, word: &[u8]) -> Result<T> {
+pub fn unsupported<T>(cursor: &Cursor, start: usize, word: &[u8]) -> Result<T> {
     cursor.fail(start, format!("the attribute `{}` is not supported", show(word)))
 }

@@ -67,20 +67,23 @@ pub fn read<'a>(
         } else if cursor.eat_word("section") {
             section = Some(cursor.utf8_string()?);
         } else if cursor.peek() == b'!' {
-            cursor.name(b'!')?;
-            unit.metadata.node(&mut cursor, unit.text)?;
+            unit.metadata.attachment(&mut cursor, unit.text)?;
         } else if cursor.eat_word("comdat") {
             if cursor.peek() == b'(' {
                 cursor.skip_group()?;
             }
         } else if cursor.eat_word("code_model") {
-            cursor.string()?;
+            let start = cursor.at;
+            if cursor.string()? != b"small" {
+                return cursor.fail(start, "only the small code model is supported");
+            }
         } else if cursor.peek_word().starts_with(b"no_sanitize") {
             cursor.word();
         } else {
             return Err(cursor.expected("`align`, `section` or metadata"));
         }
     }
+    // A group that names sections has been refused, and nothing else in one applies to a variable.
     if cursor.peek() != b'#' {
         cursor.expect_line_end()?;
     }

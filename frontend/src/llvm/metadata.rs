@@ -48,6 +48,20 @@ impl Metadata {
         Ok(())
     }
 
+    /// Passes `!kind node` after a function's header or a variable, and gives both.
+    pub fn attachment<'a>(
+        &self,
+        cursor: &mut Cursor<'a>,
+        text: &'a [u8],
+    ) -> Result<(Name<'a>, Cursor<'a>)> {
+        let (start, kind) = (cursor.at, cursor.name(b'!')?);
+        // All other kinds are hints, which LLVM too may drop.
+        if let Name::Text(b"associated" | b"exclude" | b"kcfi_type" | b"pcsections") = kind {
+            return cursor.fail(start, format!("`!{kind}` is not supported"));
+        }
+        Ok((kind, self.node(cursor, text)?))
+    }
+
     /// Passes a reference to a node, or a node that is written in place. Gives the node.
     pub fn node<'a>(&self, cursor: &mut Cursor<'a>, text: &'a [u8]) -> Result<Cursor<'a>> {
         let (start, in_place) = (cursor.at, *cursor);

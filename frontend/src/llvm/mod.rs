@@ -7,7 +7,9 @@ mod attributes;
 mod code;
 mod cursor;
 mod data;
+mod function_attributes;
 mod metadata;
+mod module_flags;
 mod outline;
 mod type_syntax;
 mod types;
@@ -34,15 +36,19 @@ enum Contents {
     Variable(data::Variable),
 }
 
-/// Adds what `text` defines to `module`, which is new. The work is spread over rayon's current
-/// pool, and neither the module nor the error depends on the number of threads.
-pub fn read(text: &[u8], mut module: Module) -> std::result::Result<Module, SourceError> {
-    read_into(text, &mut module).map_err(|error| *error)?;
+/// Adds what `text`, the file `path`, defines to `module`, which is new. The work is spread over
+/// rayon's current pool, and neither the module nor the error depends on the number of threads.
+pub fn read(
+    text: &[u8],
+    path: &str,
+    mut module: Module,
+) -> std::result::Result<Module, SourceError> {
+    read_into(text, path, &mut module).map_err(|error| *error)?;
     Ok(module)
 }
 
-fn read_into(text: &[u8], module: &mut Module) -> Result<()> {
-    let (unit, entities) = Unit::declare(Outline::scan(text)?, module)?;
+fn read_into(text: &[u8], path: &str, module: &mut Module) -> Result<()> {
+    let (unit, entities) = Unit::declare(Outline::scan(text)?, path, module)?;
     let shared = &*module;
     let contents: Vec<Result<Contents>> = entities
         .par_iter()
@@ -73,8 +79,12 @@ fn define_variable(module: &mut Module, variable: data::Variable) {
     match module.symbols[symbol].name.as_str() {
         data::CONSTRUCTORS => module.constructors = hooks(),
         data::DESTRUCTORS => module.destructors = hooks(),
-        "llvm.used" | "llvm.compiler.used" => {
-            data.relocs.iter().for_each(|reloc| module.symbols[reloc.symbol].keep = true);
+        name @ ("llvm.used" | "llvm.compiler.used") => {
+            let binds_linker = name == "llvm.used";
+            for reloc in &data.relocs {
+                module.symbols[reloc.symbol].keep = true;
+                module.symbols[reloc.symbol].retain |= binds_linker;
+            }
         }
         _ if section.as_deref() == Some("llvm.metadata") => {}
         _ => {

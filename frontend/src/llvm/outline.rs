@@ -4,8 +4,8 @@ use memchr::{memchr, memmem};
 use rustc_hash::FxHashMap;
 
 use super::Result;
-use super::attributes::{FunctionAttributes, Groups};
 use super::cursor::{Cursor, Name, error, show, unescape};
+use super::function_attributes::{Attributes, Groups};
 use super::metadata::Metadata;
 use super::types::Named;
 
@@ -46,7 +46,11 @@ pub struct Outline<'a> {
     /// The named types and their positions, in the order of the text.
     pub type_order: Vec<(Name<'a>, usize)>,
     pub wide_align: u32,
-    pub groups: Groups,
+    pub groups: Groups<'a>,
+    /// The nodes that have names, such as `!llvm.module.flags`.
+    pub named_nodes: Vec<(Name<'a>, Cursor<'a>)>,
+    /// The position and the text of each line of `module asm`.
+    pub assembly: Vec<(usize, &'a [u8])>,
     pub metadata: Metadata,
     pub block_addresses: Vec<BlockAddress<'a>>,
 }
@@ -94,6 +98,14 @@ impl<'a> Outline<'a> {
                     return Ok(());
                 }
             }
+            (b'!', _) => self.named_nodes.push((name, *cursor)),
+            (b'$', _) => {
+                // Its members are weak, so the linker takes any one of each.
+                cursor.expect_word("comdat")?;
+                if !matches!(cursor.peek_word(), b"any" | b"nodeduplicate") {
+                    return Err(cursor.expected("`any`, which is what ELF offers"));
+                }
+            }
             (b'@', _) => {
                 let kind = EntryKind::Variable;
                 self.entries.push(Entry { name, name_at: start, start: cursor.at, kind });
@@ -125,16 +137,15 @@ impl<'a> Outline<'a> {
                 let number = cursor.number()?;
                 cursor.expect(b'=')?;
                 cursor.expect(b'{')?;
-                let mut group = FunctionAttributes::default();
+                let mut group = Attributes::default();
                 while group.read_one(cursor, &self.groups)? {}
                 cursor.expect(b'}')?;
                 self.groups.insert(number, group);
             }
             b"module" => {
                 cursor.expect_word("asm")?;
-                if !cursor.string()?.trim_ascii().is_empty() {
-                    return cursor.fail(before.at, "top-level assembly is not supported");
-                }
+                let text = cursor.string()?;
+                self.assembly.extend((!text.trim_ascii().is_empty()).then_some((before.at, text)));
             }
             b"uselistorder" | b"uselistorder_bb" => cursor.skip_statement()?,
             _ => return Err(before.expected("a definition or a declaration of LLVM IR")),

@@ -1,14 +1,18 @@
 //! Declares every symbol, and keeps what bodies and initialisers need to know of the whole unit.
 
 use std::collections::hash_map;
+use std::sync::OnceLock;
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Definition, Linkage, Module, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{
+    CallDiagnostic, Definition, Line, Linkage, Module, ModuleAsm, Symbol, SymbolKind, Visibility,
+};
 
 use super::Result;
-use super::attributes::{FunctionAttributes, Groups, skip_convention};
-use super::cursor::{Cursor, Name};
+use super::attributes::skip_convention;
+use super::cursor::{Cursor, Name, unescape};
+use super::function_attributes::{Attributes, Groups};
 use super::metadata::Metadata;
 use super::outline::{BlockAddress, Entry, EntryKind, Outline};
 use super::types::Types;
@@ -40,10 +44,12 @@ pub struct VariableHeader {
 pub struct FunctionHeader<'a> {
     pub name: Name<'a>,
     pub symbol: Symbol,
-    pub attributes: FunctionAttributes,
+    pub attributes: Attributes<'a>,
     /// The positions of the result's attributes and of the `(`.
     pub result_at: usize,
     pub params_at: usize,
+    /// The name of its personality routine.
+    pub personality: Option<Cursor<'a>>,
     /// The `!dbg` node.
     pub subprogram: Option<Cursor<'a>>,
     /// From the `{` to the `}`.
@@ -65,16 +71,21 @@ pub struct Labels<'a> {
 struct Alias<'a> {
     symbol: Symbol,
     target: Cursor<'a>,
+    /// It is an `ifunc`, and the target gives its address.
+    is_resolved: bool,
 }
 
 pub struct Unit<'a> {
     pub text: &'a [u8],
     pub types: Types<'a>,
-    pub groups: Groups,
+    pub groups: Groups<'a>,
     pub metadata: Metadata,
     pub labels: FxHashMap<Name<'a>, Labels<'a>>,
     globals: FxHashMap<Name<'a>, Global>,
     aliases: Vec<Alias<'a>>,
+    /// The index of this text among the module's files, if it is there.
+    own_file: Option<u16>,
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 /// The words before a variable's `global` or a function's result.
@@ -87,7 +98,11 @@ struct Prefix {
 }
 
 impl<'a> Unit<'a> {
-    pub fn declare(outline: Outline<'a>, module: &mut Module) -> Result<(Self, Vec<Entity<'a>>)> {
+    pub fn declare(
+        outline: Outline<'a>,
+        path: &str,
+        module: &mut Module,
+    ) -> Result<(Self, Vec<Entity<'a>>)> {
         let Outline { text, entries, groups, mut metadata, .. } = outline;
         module.files = std::mem::take(&mut metadata.paths);
         let mut types = Types::new(outline.types, outline.wide_align);
@@ -95,14 +110,65 @@ impl<'a> Unit<'a> {
             types.resolve(name, &Cursor::new(text, at), at, 0)?;
         }
         let globals = FxHashMap::with_capacity_and_hasher(entries.len(), Default::default());
-        let (labels, aliases) = Default::default();
-        let mut unit = Unit { text, types, groups, metadata, labels, globals, aliases };
+        let (labels, aliases, line_ends) = Default::default();
+        // Later steps report faults in these, and need a place for them.
+        let needs_lines =
+            [" asm ", "dontcall-"].iter().any(|it| memmem::find(text, it.as_bytes()).is_some());
+        let own_file = u16::try_from(module.files.len()).ok().filter(|_| needs_lines);
+        module.files.extend(own_file.map(|_| path.to_owned()));
+        let mut unit =
+            Unit { text, types, groups, metadata, labels, globals, aliases, own_file, line_ends };
+        for (name, cursor) in outline.named_nodes {
+            super::module_flags::read(name, cursor, &unit.metadata, module)?;
+        }
+        for (at, line) in outline.assembly {
+            let text = String::from_utf8_lossy(&unescape(line)).into_owned();
+            module.assembly.push(ModuleAsm { text, line: unit.own_line(at) });
+        }
         let mut entities = Vec::with_capacity(entries.len());
         for entry in &entries {
             entities.extend(unit.declare_entry(entry, module)?);
         }
         unit.declare_labels(&outline.block_addresses, &entities, module);
+        unit.declare_exceptions(&entities, module)?;
         Ok((unit, entities))
+    }
+
+    /// The line of a position in this text, if the module has a use for such lines.
+    pub fn own_line(&self, at: usize) -> Line {
+        let Some(file) = self.own_file else { return Line::default() };
+        let ends = self.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.text).collect());
+        Line { file, number: ends.partition_point(|&end| end < at) as u32 + 1 }
+    }
+
+    /// Finds the personality routine, and numbers the types that are caught. Bodies are read in
+    /// parallel, so that cannot wait for them.
+    fn declare_exceptions(&self, entities: &[Entity<'a>], module: &mut Module) -> Result<()> {
+        for entity in entities {
+            let Entity::Function(FunctionHeader { personality: Some(name), .. }) = entity else {
+                continue;
+            };
+            let mut cursor = *name;
+            let routine = self.global(&mut cursor)?.symbol;
+            if *module.personality.get_or_insert(routine) != routine {
+                return cursor.fail(name.at, "the functions of a file must have one personality");
+            }
+        }
+        if module.personality.is_some() {
+            let mut seen = rustc_hash::FxHashSet::default();
+            let clauses = memmem::find_iter(self.text, "catch").filter_map(|at| {
+                let mut cursor = Cursor::new(self.text, at);
+                (cursor.eat_word("catch") && cursor.eat_word("ptr")).then_some(())?;
+                self.caught_type(&mut cursor).ok()
+            });
+            module.catch_types = clauses.filter(|&caught| seen.insert(caught)).collect();
+        }
+        Ok(())
+    }
+
+    /// Reads what follows `catch ptr`.
+    pub fn caught_type(&self, cursor: &mut Cursor<'a>) -> Result<Option<Symbol>> {
+        Ok(if cursor.eat_word("null") { None } else { Some(self.global(cursor)?.symbol) })
     }
 
     /// Reads a name that starts with `@`.
@@ -121,6 +187,7 @@ impl<'a> Unit<'a> {
     ) -> Result<Option<Entity<'a>>> {
         let mut cursor = Cursor::new(self.text, entry.start);
         while cursor.peek() == b'!' {
+            // A declaration's attachments say nothing about this file's code.
             cursor.name(b'!')?;
             self.metadata.node(&mut cursor, self.text)?;
         }
@@ -140,11 +207,12 @@ impl<'a> Unit<'a> {
                 self.variable(cursor, symbol, &prefix, module)?.map(Entity::Variable)
             }
             EntryKind::Function { params, after_params, end } => {
-                skip_convention(&mut cursor)?;
+                skip_convention(&mut cursor, end.is_some() && prefix.linkage != Linkage::Local)?;
                 let mut header = FunctionHeader {
                     name: entry.name,
                     symbol,
-                    attributes: FunctionAttributes::default(),
+                    attributes: Attributes::default(),
+                    personality: None,
                     result_at: cursor.at,
                     params_at: params,
                     subprogram: None,
@@ -231,7 +299,7 @@ impl<'a> Unit<'a> {
                     constant: word == b"constant",
                     has_initializer: !prefix.is_external,
                 })),
-            b"alias" if prefix.linkage != Linkage::Common => {
+            word @ (b"alias" | b"ifunc") if prefix.linkage != Linkage::Common => {
                 self.types.read(&mut cursor)?;
                 if cursor.peek() == b'(' && !prefix.is_thread_local {
                     module.symbols[symbol].kind = SymbolKind::Function;
@@ -241,10 +309,9 @@ impl<'a> Unit<'a> {
                 if !cursor.eat_word("ptr") {
                     return Err(cursor.expected("`ptr` and the name of what the alias stands for"));
                 }
-                self.aliases.push(Alias { symbol, target: cursor });
+                self.aliases.push(Alias { symbol, target: cursor, is_resolved: word == b"ifunc" });
                 Ok(None)
             }
-            b"ifunc" => cursor.fail(before.at, "`ifunc` is not supported"),
             b"addrspace" => cursor.fail(before.at, "address spaces are not supported"),
             _ => Err(before.expected("`global`, `constant` or `alias`")),
         }
@@ -264,10 +331,10 @@ impl<'a> Unit<'a> {
                 data.section = Some(cursor.utf8_string()?);
             } else if cursor.eat_word("personality") {
                 cursor.expect_word("ptr")?;
+                header.personality = Some(cursor);
                 cursor.name(b'@')?;
             } else if cursor.peek() == b'!' {
-                let kind = cursor.name(b'!')?;
-                let node = self.metadata.node(&mut cursor, self.text)?;
+                let (kind, node) = self.metadata.attachment(&mut cursor, self.text)?;
                 header.subprogram =
                     header.subprogram.or((kind == Name::Text(b"dbg")).then_some(node));
             } else if !header.attributes.read_one(&mut cursor, &self.groups)? {
@@ -278,6 +345,10 @@ impl<'a> Unit<'a> {
             }
         }
         (data.no_return, data.cold) = (header.attributes.no_return, header.attributes.cold);
+        data.call_diagnostic = header.attributes.dont_call.map(|(is_error, text)| CallDiagnostic {
+            is_error,
+            message: String::from_utf8_lossy(&unescape(text)).into_owned(),
+        });
         header.body = end.map(|end| cursor.at..end);
         if end.is_some() { cursor.expect(b'{') } else { cursor.expect_line_end() }
     }
@@ -315,12 +386,13 @@ impl<'a> Unit<'a> {
     /// Points each alias at the definition that it leads to, once all are in `module`.
     pub fn resolve_aliases(&self, module: &mut Module) -> Result<()> {
         let mut next = FxHashMap::default();
-        for alias in &self.aliases {
+        for alias in self.aliases.iter().filter(|alias| !alias.is_resolved) {
             next.insert(alias.symbol, self.global(&mut { alias.target })?.symbol);
         }
         for alias in &self.aliases {
-            let chain = std::iter::successors(Some(alias.symbol), |at| next.get(at).copied());
-            let target = chain.take(super::MAX_NESTING as usize).last().unwrap_or(alias.symbol);
+            let first = self.global(&mut { alias.target })?.symbol;
+            let chain = std::iter::successors(Some(first), |at| next.get(at).copied());
+            let target = chain.take(super::MAX_NESTING as usize).last().unwrap_or(first);
             let target_data = &module.symbols[target];
             let fail = |message| {
                 let mut cursor = alias.target;
@@ -336,7 +408,15 @@ impl<'a> Unit<'a> {
             if is_thread_local(target) != is_thread_local(alias.symbol) {
                 return fail("an alias must be `thread_local` exactly if its target is");
             }
-            module.symbols[alias.symbol].definition = Definition::Alias(target);
+            let are_functions = target_data.definition == Definition::Function
+                && module.symbols[alias.symbol].kind == SymbolKind::Function;
+            module.symbols[alias.symbol].definition = match alias.is_resolved {
+                true if !are_functions => {
+                    return fail("an `ifunc` and its resolver must be functions");
+                }
+                true => Definition::Resolved(target),
+                false => Definition::Alias(target),
+            };
         }
         Ok(())
     }

@@ -1,11 +1,13 @@
 //! What both front ends must spell out in simpler operations, because the IR has no word for it.
 
+pub mod asm;
 pub mod atomic;
 pub mod computed_goto;
 pub mod f128;
 pub mod f80;
 pub mod float;
 pub mod overflow;
+pub mod unwind;
 pub mod varargs;
 pub mod wide;
 

@@ -60,7 +60,8 @@ pub fn parse(parser: &mut Parser, symbol: Symbol) -> Result<()> {
 impl<'a> Body<'_, 'a> {
     fn header(&mut self) -> Result<()> {
         (self.function.signature, _) = self.signature(|this| this.parameter(Block::ENTRY))?;
-        self.function.inlining = self.parser.attributes(self.function.symbol)?;
+        (self.function.inlining, self.function.attributes) =
+            self.parser.attributes(self.function.symbol)?;
         self.parser.tokens.expect("{")?;
         self.function.line = self.parser.tokens.source_line()?;
         self.parser.tokens.end_line()
@@ -92,18 +93,27 @@ impl<'a> Body<'_, 'a> {
             values.push(value);
         }
         let tokens = &mut self.parser.tokens;
-        if tokens.eat("->") {
-            signature.returns_f80 = tokens.eat("f80");
-            if signature.returns_f80 && tokens.eat(",") {
-                tokens.expect("f80")?;
-                signature.f80_pair = true;
-            }
-            while !signature.returns_f80 && (signature.results.is_empty() || tokens.eat(",")) {
+        let mut has_result = tokens.eat("->");
+        while has_result {
+            if !signature.f80_pair && tokens.eat("f80") {
+                signature.f80_pair = std::mem::replace(&mut signature.returns_f80, true);
+            } else {
                 signature.results.push(tokens.ty()?);
             }
+            has_result = tokens.eat(",");
         }
         signature.returns_twice = tokens.eat("returns_twice");
         signature.must_tail = tokens.eat("must_tail");
+        signature.no_track = tokens.eat("no_track");
+        if tokens.eat("catch") {
+            let mut actions = Vec::new();
+            tokens.expect("[")?;
+            while actions.is_empty() || tokens.eat(",") {
+                actions.push(tokens.integer()?);
+            }
+            tokens.expect("]")?;
+            signature.catch(actions);
+        }
         Ok((signature, values))
     }
 

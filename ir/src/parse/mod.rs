@@ -10,9 +10,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use self::tokens::{Kind, Result, Token, Tokens};
-use super::keywords::{self, INLININGS, KINDS, LINKAGES, VERSION, VISIBILITIES};
+use super::keywords::{self, INLININGS, KINDS, LINKAGES, PROTECTORS, VERSION, VISIBILITIES};
 use super::{
-    Data, Definition, Hook, Inlining, Linkage, Module, Place, Reloc, RelocKind, Symbol, Type,
+    CallDiagnostic, Data, Definition, FunctionAttributes, Hook, Inlining, Line, Linkage, Module,
+    ModuleAsm, Place, Reloc, RelocKind, Symbol, Type,
 };
 use crate::SourceError;
 
@@ -117,6 +118,21 @@ impl Parser<'_> {
         } else if self.tokens.eat("file") {
             let name = self.quoted_name()?;
             self.module.files.push(name);
+        } else if self.tokens.eat("protect_branches") {
+            self.module.cf_protection.branches = true;
+        } else if self.tokens.eat("protect_returns") {
+            self.module.cf_protection.returns = true;
+        } else if self.tokens.eat("personality") {
+            self.module.personality = Some(self.symbol()?);
+        } else if self.tokens.eat("catch_type") {
+            let caught = if self.tokens.eat("any") { None } else { Some(self.symbol()?) };
+            self.module.catch_types.push(caught);
+        } else if self.tokens.eat("asm") {
+            let text = self.quoted_name()?;
+            let line = self.tokens.source_line()?;
+            let is_known = usize::from(line.file) < self.module.files.len();
+            let line = if is_known { line } else { Line::default() };
+            self.module.assembly.push(ModuleAsm { text, line });
         } else if self.tokens.eat("constructor") {
             let hook = self.hook()?;
             self.module.constructors.push(hook);
@@ -149,14 +165,28 @@ impl Parser<'_> {
         Ok(hook)
     }
 
-    /// Sets the symbol's attributes, and gives the one that belongs to a function's body.
-    fn attributes(&mut self, symbol: Symbol) -> Result<Inlining> {
-        let mut inlining = Inlining::Auto;
+    /// Sets the symbol's attributes, and gives those that belong to a function's body.
+    fn attributes(&mut self, symbol: Symbol) -> Result<(Inlining, FunctionAttributes)> {
+        let (mut inlining, mut own) = (Inlining::Auto, FunctionAttributes::default());
         while self.tokens.peek(0).kind == Kind::Word {
             let token = self.tokens.take();
             let data = &mut self.module.symbols[symbol];
             match token.text {
                 "keep" => data.keep = true,
+                "retain" => data.retain = true,
+                "error" | "warning" => {
+                    let (is_error, message) = (token.text == "error", self.quoted_name()?);
+                    self.module.symbols[symbol].call_diagnostic =
+                        Some(CallDiagnostic { is_error, message });
+                }
+                "align" => own.align = self.tokens.integer()?,
+                "realign_stack" => own.realign_stack = self.tokens.integer()?,
+                word if let Some(level) = keywords::lookup(PROTECTORS, word) => {
+                    own.stack_protector = Some(level);
+                }
+                word if let Some((_, flag)) = own.flags().into_iter().find(|it| it.0 == word) => {
+                    *flag = true;
+                }
                 "no_return" => data.no_return = true,
                 "cold" => data.cold = true,
                 "section" => self.module.symbols[symbol].section = Some(self.quoted_name()?),
@@ -168,12 +198,15 @@ impl Parser<'_> {
                 word => return Err(token.error(format!("`{word}` is not an attribute"))),
             }
         }
-        Ok(inlining)
+        Ok((inlining, own))
     }
 
     fn definition(&mut self) -> Result<Definition> {
         if self.tokens.eat("alias") {
             return Ok(Definition::Alias(self.symbol()?));
+        }
+        if self.tokens.eat("resolved") {
+            return Ok(Definition::Resolved(self.symbol()?));
         }
         if self.tokens.eat("label") {
             let function = self.symbol()?;

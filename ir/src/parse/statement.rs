@@ -2,8 +2,10 @@
 
 use super::body::Body;
 use super::tokens::{Kind, Result, Token};
+use crate::keywords::{self, DIALECTS};
 use crate::{
-    Block, Edge, Exit, Line, Op, Place, SlotData, Table, Terminator, Type, Value, implied,
+    Block, Edge, Exit, InlineAsm, Line, Op, Place, SlotData, Table, Terminator, Type, Value,
+    implied,
 };
 
 impl<'a> Body<'_, 'a> {
@@ -49,6 +51,7 @@ impl<'a> Body<'_, 'a> {
             "call" => self.call(ty)?,
             "thread_local" => (Op::ThreadLocal(self.parser.symbol()?), Vec::new()),
             "intrinsic" => (self.intrinsic()?, self.arguments()?),
+            "asm" => self.inline_asm()?,
             "lookup" => self.lookup(word, ty)?,
             "result" => (Op::Result(self.parser.tokens.integer()?), self.operands()?),
             "second_result" if self.parser.version == 1 => (Op::Result(1), self.operands()?),
@@ -113,6 +116,31 @@ impl<'a> Body<'_, 'a> {
         }
         args.insert(0, callee);
         Ok((Op::Call(self.function.callees.push(signature)), args))
+    }
+
+    fn inline_asm(&mut self) -> Result<(Op, Vec<Value>)> {
+        let (template, constraints) = (self.parser.quoted_name()?, self.strings()?);
+        let mut asm = InlineAsm { template, constraints, ..InlineAsm::default() };
+        let args = self.arguments()?;
+        while self.parser.tokens.eat(if asm.results.is_empty() { "->" } else { "," }) {
+            asm.results.push(self.parser.tokens.ty()?);
+        }
+        if self.parser.tokens.eat("clobbers") {
+            asm.clobbers = self.strings()?;
+        }
+        asm.is_volatile = self.parser.tokens.eat("volatile");
+        asm.dialect = self.parser.tokens.eat_with(|word| keywords::lookup(DIALECTS, word));
+        Ok((Op::Asm(asm.leak()), args))
+    }
+
+    /// `["a", "b", …]`
+    fn strings(&mut self) -> Result<Vec<String>> {
+        let mut strings = Vec::new();
+        self.parser.tokens.expect("[")?;
+        while self.parser.tokens.list_goes_on("]")? {
+            strings.push(self.parser.quoted_name()?);
+        }
+        Ok(strings)
     }
 
     fn intrinsic(&mut self) -> Result<Op> {

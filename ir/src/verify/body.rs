@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::{Place, check_alignment, require};
 use crate::{
-    Block, Cfg, Definition, Dominators, Exit, Function, Line, Linkage, Module, Op, Passing, Rule,
-    Signature, Symbol, SymbolKind, Terminator, Type, TypeSet, Value,
+    Block, Cfg, Definition, Dominators, Exit, Function, InlineAsm, Line, Linkage, Module, Op,
+    Passing, Rule, Signature, Symbol, SymbolKind, Terminator, Type, TypeSet, Value,
 };
 
 /// Frame offsets must fit 32 bits, with room for spills and arguments.
@@ -55,7 +55,7 @@ pub fn check(module: &Module, function: &Function) -> Result<(), (Place, String)
 }
 
 fn check_signature(signature: &Signature) -> Result<(), String> {
-    require!(!signature.returns_f80 || signature.results.is_empty(), "f80 is the only result");
+    require!(signature.returns_f80 || !signature.f80_pair, "a second f80 needs a first");
     let mut types = signature.params.iter().map(|p| p.ty).chain(signature.results.iter().copied());
     require!(types.all(|ty| ty != Type::Void), "parameters and results cannot be void");
     let mut copied = 0;
@@ -84,6 +84,9 @@ impl Checker<'_> {
     fn header(&self) -> Result<(), String> {
         let function = self.function;
         check_signature(&function.signature)?;
+        require!(function.signature.unwind_actions.is_empty(), "only a call can catch");
+        let aligns = [function.attributes.align, function.attributes.realign_stack];
+        aligns.into_iter().filter(|&align| align != 0).try_for_each(check_alignment)?;
         self.line(function.line)?;
         let entry = function.blocks[Block::ENTRY].params.iter().map(|&param| function.ty(param));
         require!(
@@ -177,8 +180,10 @@ impl Checker<'_> {
         match op {
             Op::Call(sig) => {
                 let signature = function.callees.get(sig).ok_or("this call has no signature")?;
+                self.unwinding(signature)?;
                 return check_call(signature, ty, &types);
             }
+            Op::Asm(asm) => return check_asm(asm, ty, &types),
             Op::Intrinsic(id, effects) => {
                 let intrinsic = module.intrinsics.get(id).ok_or("this names no intrinsic")?;
                 let name = intrinsic.name;
@@ -219,6 +224,14 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn unwinding(&self, call: &Signature) -> Result<(), String> {
+        let Some(&highest) = call.unwind_actions.iter().max() else { return Ok(()) };
+        require!(self.module.personality.is_some(), "a call that catches needs a `personality`");
+        require!(highest as usize <= self.module.catch_types.len(), "there is no action {highest}");
+        require!(call.results.ends_with(&Signature::UNWIND_RESULTS), "this lacks its exception");
+        Ok(())
+    }
+
     fn terminator(&mut self, end: &Terminator, block: Block) -> Result<(), String> {
         let function = self.function;
         let types = self.operands(&end.args, block, u32::MAX)?;
@@ -234,7 +247,7 @@ impl Checker<'_> {
         require!(end.edges.len() == edges, "this needs {edges} edges, not {}", end.edges.len());
         match end.exit {
             Exit::Unreachable | Exit::Jump => expect_types("this", &[], &types)?,
-            Exit::Return => expect_types("`return`", function.returned_types(), &types)?,
+            Exit::Return => expect_types("`return`", &function.returned_types(), &types)?,
             Exit::Table | Exit::Indirect => expect_types("this", &[Type::I64], &types)?,
             Exit::Branch | Exit::Switch(_) => {
                 require!(matches!(types[..], [ty] if ty.is_int()), "this tests one integer");
@@ -274,6 +287,21 @@ fn check_call(signature: &Signature, ty: Type, args: &[Type]) -> Result<(), Stri
     let f80_address = signature.returns_f80.then_some(Type::I64);
     let params: Types = signature.params.iter().map(|param| param.ty).chain(f80_address).collect();
     expect_types("the call", &params, &args[1..])
+}
+
+fn check_asm(asm: &InlineAsm, ty: Type, args: &[Type]) -> Result<(), String> {
+    check_arity("asm", asm.inputs().count(), args.len())?;
+    let (outputs, results) = (asm.constraints.len() - args.len(), asm.results.len());
+    require!(outputs == results, "the asm has {outputs} outputs, and types for {results}");
+    require!(!asm.results.contains(&Type::Void), "an output cannot be void");
+    check_type("asm", 0, ty, (*asm.results.first().unwrap_or(&Type::Void)).into())?;
+    for (number, (constraint, &arg)) in (1..).zip(asm.inputs().zip(args)) {
+        if constraint.starts_with('*') {
+            require!(asm.is_volatile, "an asm with an operand in memory must be volatile");
+            check_type("asm", number, arg, Type::I64.into())?;
+        }
+    }
+    Ok(())
 }
 
 fn expect_types(what: &str, needed: &[Type], given: &[Type]) -> Result<(), String> {

@@ -80,6 +80,10 @@ fn check_symbol(
                 "an alias is thread-local exactly when its target is"
             );
         }
+        &Definition::Resolved(resolver) => {
+            require!(symbol.kind == SymbolKind::Function, "only a function can be resolved");
+            require!(bodies[resolver].count == 1, "a resolver is a function of this file");
+        }
         &Definition::Label { function, index } => {
             require!(bodies[function].count == 1, "a label belongs to a function of this file");
             require!(symbol.kind != SymbolKind::ThreadLocal, "a label cannot be thread-local");

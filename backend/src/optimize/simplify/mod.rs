@@ -255,7 +255,7 @@ impl Simplifier<'_> {
         }
         self.depth += 1;
         let result = match (op, args) {
-            (Op::Intrinsic(..) | Op::Result(_), _) => None,
+            (Op::Intrinsic(..) | Op::Asm(_) | Op::Result(_), _) => None,
             (Op::Compare(cond), &[left, right]) => self.compare_rules(cond, left, right),
             (Op::Select, &[condition, yes, no]) => self.select_rules(ty, condition, yes, no),
             (_, &[value]) => self.unary_rules(op, ty, value),

@@ -13,6 +13,12 @@ use crate::lower::{Library, f80};
 
 const MAX_ARGUMENT_BYTES: u64 = 1 << 28;
 
+/// `llc` puts floats of a result only in this many vector registers, and then on the x87 stack.
+const FLOAT_RESULTS: usize = 2;
+const X87_RESULTS: u32 = 2;
+/// The room for one x87 result.
+const X87_BYTES: u32 = 16;
+
 type Values = SmallVec<[Value; 8]>;
 
 /// A parameter of a function's header.
@@ -43,7 +49,8 @@ impl Default for Returned {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Route {
     Registers,
-    X87,
+    /// The parts with these bits set are on the x87 stack, and the others in registers.
+    X87(u16),
     /// Through a hidden pointer. Clang does that by itself, so only IR from elsewhere needs it.
     Memory,
 }
@@ -240,20 +247,69 @@ impl<'a> Reader<'a> {
         }
         let mut carriers = Vec::new();
         self.describe(ty, ValueAttributes::default(), &mut carriers)?;
-        if carriers == [f80::PARAM] {
-            signature.returns_f80 = true;
-            return Ok(Route::X87);
+        let (mut in_registers, mut on_stack, mut vectors) = (Vec::new(), 0u16, 0);
+        for (index, &carrier) in carriers.iter().enumerate() {
+            if carrier == f80::PARAM || carrier.ty.is_float() && vectors >= FLOAT_RESULTS {
+                on_stack |= 1u16.unbounded_shl(index as u32);
+            } else {
+                vectors += usize::from(!carrier.ty.is_int());
+                in_registers.push(carrier.ty);
+            }
         }
-        if carriers.contains(&f80::PARAM) {
-            return self.unsupported("returning", ty);
-        }
-        if carriers.len() > 2 {
+        if in_registers.len() - vectors > self.module.abi.banks[0].results as usize
+            || vectors > self.module.abi.banks[1].results as usize
+            || carriers.len() - in_registers.len() > X87_RESULTS as usize
+        {
             signature.params.push(Type::I64.into());
             signature.results.push(Type::I64);
             return Ok(Route::Memory);
         }
-        signature.results.extend(carriers.iter().map(|param| param.ty));
-        Ok(Route::Registers)
+        signature.results = in_registers;
+        (signature.returns_f80, signature.f80_pair) = (on_stack != 0, on_stack.count_ones() > 1);
+        Ok(if on_stack == 0 { Route::Registers } else { Route::X87(on_stack) })
+    }
+
+    /// The arguments of a return: the parts for registers, and the address of the others.
+    fn gather_x87_results(&mut self, parts: &[Value], on_stack: u16) -> Values {
+        let is_stacked = |&(index, _): &(usize, Value)| on_stack >> index & 1 != 0;
+        let (stacked, others): (Vec<_>, Vec<_>) =
+            parts.iter().copied().enumerate().partition(is_stacked);
+        let address = match stacked[..] {
+            [(_, only)] if self.b.ty(only).is_int() => only,
+            _ => {
+                let start = self.b.temporary(X87_RESULTS * X87_BYTES, X87_BYTES);
+                for (offset, (_, part)) in (0..).step_by(X87_BYTES as usize).zip(stacked) {
+                    let to = self.b.offset(start, offset);
+                    match self.b.ty(part).is_int() {
+                        true => self.b.copy(to, part, X87_BYTES.into()),
+                        false => f80::from_scalar(&mut self.b, to, part, true),
+                    }
+                }
+                start
+            }
+        };
+        others.into_iter().map(|(_, part)| part).chain([address]).collect()
+    }
+
+    /// Undoes [`gather_x87_results`](Self::gather_x87_results), after a call.
+    fn scatter_x87_results(
+        &mut self,
+        ty: Ty,
+        in_registers: &[Value],
+        mut address: Value,
+        on_stack: u16,
+    ) -> Result<Values> {
+        let (mut carriers, mut parts) = (Vec::new(), Values::from_slice(in_registers));
+        self.describe(ty, ValueAttributes::default(), &mut carriers)?;
+        for (index, carrier) in carriers.iter().enumerate().filter(|it| on_stack >> it.0 & 1 != 0) {
+            let part = match carrier.ty.is_float() {
+                true => f80::to_scalar(&mut self.b, address, carrier.ty, true),
+                false => address,
+            };
+            parts.insert(index, part);
+            address = self.b.offset(address, X87_BYTES.into());
+        }
+        Ok(parts)
     }
 
     pub(super) fn ret(&mut self) -> Result<()> {
@@ -269,6 +325,9 @@ impl<'a> Reader<'a> {
                 values.extend(self.widen(&value, attributes.extension == Some(true)))
             }
             _ => self.send(&value, attributes, &mut values)?,
+        }
+        if let Route::X87(on_stack) = route {
+            values = self.gather_x87_results(&values, on_stack);
         }
         self.b.ret(&values);
         Ok(())
@@ -308,7 +367,8 @@ impl<'a> Reader<'a> {
     ) -> Result<Operand> {
         let Call { signature, mut args, result, route } = call;
         self.check_stack_use(&signature)?;
-        let f80_place = (route == Route::X87).then(|| self.scratch());
+        let x87_bytes = signature.f80_offsets().len() as u32 * X87_BYTES;
+        let f80_place = (x87_bytes > 0).then(|| self.b.temporary(x87_bytes, X87_BYTES));
         args.extend(f80_place);
         let must_tail = signature.must_tail;
         let is_forwardable = route == Route::Registers && signature.results.len() < 2;
@@ -316,19 +376,25 @@ impl<'a> Reader<'a> {
         {
             return self.fail("a `musttail` call must have its caller's result, in one register");
         }
-        let (first, second) = self.b.call(signature, callee, &args);
+        let own = signature.callee_results().len();
+        let sig = self.b.function.callees.next_key();
+        let results = self.b.call_results(signature, callee, &args);
+        if let [exception, action] = results[own..] {
+            self.unwinding.caught = Some((sig, [exception, action]));
+        }
         if must_tail {
             // The result goes back as it is. What converts it for the `ret` is never reached.
-            let count = self.b.function.signature.results.len();
-            self.b.ret(&[first][..count]);
+            self.b.ret(&results);
             self.b.block = self.b.add_block();
         }
         match route {
-            Route::Registers if result.native().is_some() => Ok(Operand::new(result, first)),
-            Route::Registers => {
-                self.receive(result, attributes, &mut std::iter::once(first).chain(second))
+            Route::Registers if result.native().is_some() => Ok(Operand::new(result, results[0])),
+            Route::Registers => self.receive(result, attributes, &mut results.into_iter()),
+            Route::X87(on_stack) => {
+                let parts =
+                    self.scatter_x87_results(result, &results, args[args.len() - 1], on_stack)?;
+                self.receive(result, attributes, &mut parts.into_iter())
             }
-            Route::X87 => self.receive(result, attributes, &mut f80_place.into_iter()),
             Route::Memory => self.load_value(Op::Load, result, args[0]),
         }
     }

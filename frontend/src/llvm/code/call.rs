@@ -1,18 +1,26 @@
-//! The syntax of `call`, and the inline assembly that needs no assembler.
+//! The syntax of calls.
 
 use smallvec::SmallVec;
-use tdcc_ir::Op;
+use tdcc_ir::Signature;
 
 use super::{Operand, Reader};
 use crate::llvm::Result;
-use crate::llvm::attributes::{FunctionAttributes, ValueAttributes, skip_convention};
-use crate::llvm::cursor::unescape;
+use crate::llvm::attributes::{ValueAttributes, skip_convention};
+use crate::llvm::function_attributes::Attributes;
 use crate::llvm::types::Ty;
 
-impl Reader<'_> {
-    pub(super) fn call(&mut self, must_tail: bool) -> Result<Operand> {
+/// The instruction that makes a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    Plain,
+    MustTail,
+    Invoke,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn call(&mut self, manner: Manner) -> Result<Operand> {
         self.skip_flags();
-        skip_convention(&mut self.cursor)?;
+        skip_convention(&mut self.cursor, false)?;
         let result_attributes = ValueAttributes::read(&mut self.cursor, &mut self.types)?;
         let type_at = self.cursor.at;
         let result = self.types.read(&mut self.cursor)?;
@@ -22,25 +30,36 @@ impl Reader<'_> {
             is_variadic = self.params()?.1;
         }
 
-        let mut attributes = FunctionAttributes::default();
+        let mut attributes = Attributes::default();
         let callee = if self.cursor.peek() == b'@' {
             let global = self.unit.global(&mut self.cursor)?;
             if global.is_intrinsic {
                 return self.intrinsic_call(global.symbol, result);
             }
             attributes.returns_twice = global.returns_twice;
+            if self.module.symbols[global.symbol].call_diagnostic.is_some() {
+                self.b.line = self.line_for_errors();
+            }
             self.address_of(global)
         } else if self.cursor.eat_word("asm") {
-            return self.inline_assembly(result);
+            return match self.inline_asm(result)? {
+                (value, None) => Ok(value),
+                _ => self.fail("an asm with labels needs `callbr`"),
+            };
         } else {
             self.operand(Ty::Ptr)?.value()
         };
         let mut call = self.begin_call(result)?;
         self.arguments(|this, value, attributes| this.add_argument(&mut call, &value, attributes))?;
-        self.call_suffix(&mut attributes)?;
+        self.end_call(&mut attributes)?;
         (call.signature.variadic, call.signature.returns_twice) =
             (is_variadic, attributes.returns_twice);
-        call.signature.must_tail = must_tail;
+        call.signature.must_tail = manner == Manner::MustTail;
+        call.signature.no_track = attributes.code.no_cf_check;
+        if manner == Manner::Invoke {
+            // The landing pad gives the real actions later.
+            call.signature.catch(vec![Signature::CLEANUP]);
+        }
         self.finish_call(call, callee, result_attributes)
     }
 
@@ -68,51 +87,46 @@ impl Reader<'_> {
             args.push(value);
             Ok(())
         })?;
-        self.call_suffix(&mut FunctionAttributes::default())?;
+        self.end_call(&mut Attributes::default())?;
         Ok(args)
     }
 
-    /// Reads the attributes and operand bundles after the arguments.
+    /// Reads the attributes after the arguments.
     #[inline]
-    pub(super) fn call_suffix(&mut self, attributes: &mut FunctionAttributes) -> Result<()> {
+    pub(super) fn call_attributes(&mut self, attributes: &mut Attributes<'a>) -> Result<()> {
         // An instruction may follow on the same line, and none is taken for an attribute.
-        let is_instruction =
-            |word: &[u8]| matches!(word, b"ret" | b"br" | b"call" | b"store" | b"unreachable");
+        let is_instruction = |word: &[u8]| {
+            matches!(word, b"ret" | b"br" | b"call" | b"store" | b"unreachable" | b"to")
+        };
         while self.cursor.is_on_same_line()
             && !is_instruction(self.cursor.peek_word())
             && attributes.read_one(&mut self.cursor, &self.unit.groups)?
         {}
-        if self.cursor.peek() == b'[' {
-            self.cursor.skip_group()?;
-        }
         Ok(())
     }
 
-    /// Empty assembly, which only hinders optimisers, or the text of an instruction of the target.
-    fn inline_assembly(&mut self, result: Ty) -> Result<Operand> {
-        while ["sideeffect", "alignstack", "inteldialect", "unwind"]
-            .iter()
-            .any(|flag| self.cursor.eat_word(flag))
-        {}
-        let text = unescape(self.cursor.string()?);
-        self.cursor.expect(b',')?;
-        let constraints = self.cursor.string()?;
-        let args = self.plain_arguments()?;
-        let text = text.trim_ascii();
-        let is_meant = |assembly: Option<&str>| assembly.map(str::as_bytes) == Some(text);
-        let instruction = self.module.intrinsics.iter().find(|(_, known)| is_meant(known.assembly));
-        let is_tied = constraints.split(|&byte| byte == b',').nth(1) == Some(b"0");
-        match (instruction, &args[..], result) {
-            (Some((id, known)), [], Ty::Void) if known.results.is_empty() => {
-                self.b.effect(Op::Intrinsic(id, known.effects), &[])
-            }
-            (_, _, Ty::Void) if text.is_empty() => self.b.effect(Op::Barrier, &[]),
-            (_, [input], _) if text.is_empty() && is_tied && input.ty == result => {
-                self.b.effect(Op::Barrier, &[]);
-                return Ok(input.clone());
-            }
-            _ => return self.fail("inline assembly is not supported, unless it is empty"),
+    /// Passes the operand bundles that come next, and tells whether there are any.
+    #[inline]
+    pub(super) fn skip_bundles(&mut self) -> Result<bool> {
+        let has_bundles = self.cursor.peek() == b'[';
+        if has_bundles {
+            self.cursor.skip_group()?;
         }
-        Ok(Operand::void())
+        Ok(has_bundles)
+    }
+
+    #[inline]
+    pub(super) fn end_call(&mut self, attributes: &mut Attributes<'a>) -> Result<()> {
+        self.call_attributes(attributes)?;
+        let start = self.cursor.at;
+        match self.skip_bundles()? {
+            true => self.cursor.fail(start, "operand bundles are not supported"),
+            false => Ok(()),
+        }
+    }
+
+    /// The source's line if the file has debug information, and else that of this instruction.
+    pub(super) fn line_for_errors(&self) -> tdcc_ir::Line {
+        if self.b.function.line.number == 0 { self.unit.own_line(self.start) } else { self.b.line }
     }
 }

@@ -61,6 +61,11 @@ impl Reader<'_> {
         let value = self.typed_operand()?;
         self.cursor.expect_word("to")?;
         let ty = self.value_type()?;
+        self.convert(cast, &value, ty)
+    }
+
+    #[inline]
+    pub(super) fn convert(&mut self, cast: Cast, value: &Operand, ty: Ty) -> Result<Operand> {
         let (from, to) = (self.types.lane(value.ty), self.types.lane(ty));
         let is_same_size = match cast {
             Cast::Bits => self.total_bits(value.ty) == self.total_bits(ty),
@@ -71,9 +76,9 @@ impl Reader<'_> {
             return self.fail(format!("this conversion cannot take `{from}` to `{to}`"));
         }
         if cast == Cast::Bits {
-            return self.bitcast(&value, ty);
+            return self.bitcast(value, ty);
         }
-        self.lanewise(ty, [&value], |this, [x]| match cast {
+        self.lanewise(ty, [value], |this, [x]| match cast {
             Cast::FloatToInt { signed } => this.float_to_int(x, to.bits(), signed),
             Cast::IntToFloat { signed } => this.int_to_float(x, to, signed),
             Cast::FloatTruncate | Cast::FloatExtend => Ok(this.float_resize(x, to)),

@@ -21,6 +21,7 @@ impl Reader<'_> {
                 self.b.branch(condition, yes, no);
             }
             b"ret" => self.ret()?,
+            b"resume" => self.resume()?,
             b"switch" => self.switch()?,
             b"indirectbr" => self.indirect_branch()?,
             _ => self.b.end(Exit::Unreachable, &[], Vec::new()),
@@ -29,7 +30,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn target(&mut self) -> Result<Block> {
+    pub(super) fn target(&mut self) -> Result<Block> {
         let start = self.cursor.at;
         self.cursor.expect_word("label")?;
         match self.label()? {

@@ -2,6 +2,7 @@
 
 use tdcc_ir::{Cond, Op, Value};
 
+use super::call::Manner;
 use super::cast::Cast;
 use super::{Operand, Reader};
 use crate::llvm::Result;
@@ -60,10 +61,11 @@ impl Reader<'_> {
             b"load" => self.load(),
             b"store" => self.store(),
             b"alloca" => self.alloca(),
-            b"call" => self.call(false),
+            b"call" => self.call(Manner::Plain),
             b"tail" | b"notail" | b"musttail" => {
                 self.cursor.expect_word("call")?;
-                self.call(opcode == b"musttail")
+                self.b.function.attributes.no_tail_calls |= opcode == b"notail";
+                self.call(if opcode == b"musttail" { Manner::MustTail } else { Manner::Plain })
             }
             _ if let Some(pure) = Pure::named(opcode) => self.pure(pure, false),
             b"freeze" => self.typed_operand(),
@@ -81,11 +83,8 @@ impl Reader<'_> {
             b"fence" => self.fence(),
             b"va_arg" => self.va_arg(),
             b"phi" => self.fail("a `phi` must come before the other instructions of its block"),
-            b"callbr" => self.fail("`asm goto` is not supported"),
             b"addrspacecast" => self.fail("address spaces are not supported"),
-            b"invoke" | b"landingpad" | b"resume" => {
-                self.fail("exceptions are not supported; give clang `-fno-exceptions`")
-            }
+            b"landingpad" => self.fail("a `landingpad` must come right after its block's phis"),
             _ if self.cursor.peek() == b':' => {
                 self.fail("the block before this label has no terminator")
             }
@@ -187,7 +186,7 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn compare_lanes(
+    pub(super) fn compare_lanes(
         &mut self,
         left: &Operand,
         right: &Operand,
@@ -267,7 +266,7 @@ fn int_condition(predicate: &[u8]) -> Option<Cond> {
     })
 }
 
-fn float_condition(predicate: &[u8]) -> Option<Cond> {
+pub(super) fn float_condition(predicate: &[u8]) -> Option<Cond> {
     Some(match predicate {
         b"oeq" => Cond::FEq,
         b"one" => Cond::FNe,

@@ -5,7 +5,7 @@ use tdcc_ir::{IntrinsicId, Op, Symbol, Type};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
-use crate::llvm::attributes::FunctionAttributes;
+use crate::llvm::function_attributes::Attributes;
 use crate::llvm::type_syntax::with_vector_advice;
 use crate::llvm::types::Ty;
 use crate::lower::varargs;
@@ -31,11 +31,12 @@ impl Reader<'_> {
         let name: SmallVec<[&str; 8]> = full_name.split('.').skip(1).collect();
         if is_hint(&name) && result == Ty::Void && self.cursor.peek() == b'(' {
             self.cursor.skip_group()?;
-            self.call_suffix(&mut FunctionAttributes::default())?;
+            self.call_attributes(&mut Attributes::default())?;
+            self.skip_bundles()?;
             return Ok(Operand::void());
         }
-        if name.starts_with(&["experimental", "constrained"]) {
-            return self.fail("strict floating point is not supported; give clang no `-frounding-math` or `-ffp-model=strict`");
+        if let ["experimental", "constrained", operation @ ..] = &name[..] {
+            return self.strict_operation(operation, result);
         }
         let args = self.plain_arguments()?;
         if let Some(id) = self.target_intrinsic(full_name) {
@@ -61,6 +62,12 @@ impl Reader<'_> {
             );
         }
         Err(error)
+    }
+
+    /// The instruction without operands that assembly spells so.
+    pub(super) fn instruction_spelled(&self, text: &str) -> Option<IntrinsicId> {
+        let mut all = self.module.intrinsics.iter();
+        all.find(|(_, known)| known.assembly == Some(text)).map(|(id, _)| id)
     }
 
     /// The instruction that `__builtin_x86_NAME` or `llvm.x86.NAME` stands for.
@@ -120,7 +127,7 @@ impl Reader<'_> {
     }
 
     /// The intrinsics that work on each lane by itself.
-    fn arithmetic_intrinsic(
+    pub(super) fn arithmetic_intrinsic(
         &mut self,
         name: &[&str],
         result: Ty,
@@ -160,7 +167,9 @@ impl Reader<'_> {
         match (name, &types[..]) {
             (["memcpy" | "memmove", ..], [Ptr, Ptr, Int(_), Ty::BOOL])
             | (["memset", ..], [Ptr, Int(8), Int(_), Ty::BOOL]) => {
-                let op = Op::from_name(name[0]).expect("it is our name too");
+                let is_volatile = self.known(&args[3]) != Some(0);
+                let name = format!("{}{}", if is_volatile { "volatile_" } else { "" }, name[0]);
+                let op = Op::from_name(&name).expect("it is our name too");
                 let length = self.int_resize(&args[2], 64, false).value();
                 self.b.effect(op, &[value(0), value(1), length]);
             }
@@ -174,7 +183,11 @@ impl Reader<'_> {
                 varargs::copy(&mut self.b, &self.module.abi, value(0), value(1))
             }
             (["va_end", ..], [Ptr]) => {}
-            (["trap" | "debugtrap" | "ubsantrap"], _) => self.b.effect(Op::Trap, &[]),
+            (["trap" | "ubsantrap"], _) => self.b.effect(Op::Trap, &[]),
+            (["debugtrap"], []) if let Some(id) = self.instruction_spelled("int3") => {
+                self.b.effect(self.module.intrinsic_op(id), &[])
+            }
+            (["eh", "typeid", "for", ..], [Ptr]) => return Ok(Some(self.selector_for(value(0)))),
             (["x86", "sse2" | "sse", "mfence" | "lfence" | "sfence"], []) => {
                 self.b.effect(Op::Fence, &[])
             }

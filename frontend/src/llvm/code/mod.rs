@@ -2,11 +2,13 @@
 
 mod abi;
 mod address;
+mod asm;
 mod atomics;
 mod call;
 mod cast;
 mod constant;
 mod control;
+mod exceptions;
 mod floats;
 mod instruction;
 mod integer;
@@ -16,6 +18,7 @@ mod limbs;
 mod locals;
 mod memory;
 mod phi;
+mod strict;
 mod vector;
 
 use cranelift_entity::EntityRef;
@@ -126,6 +129,7 @@ pub struct Reader<'a> {
     imports: Imports,
     locals: Locals<'a>,
     phis: Vec<phi::Phi>,
+    unwinding: exceptions::Unwinding,
     labels: Option<&'a Labels<'a>>,
     result: abi::Returned,
     /// The most that the slots of `alloca`s take.
@@ -158,6 +162,7 @@ pub fn read_function<'a>(
     reader.b.function.nodes.reserve(body.len() / BYTES_PER_NODE);
     reader.labels = unit.labels.get(&header.name);
     reader.b.function.inlining = header.attributes.inlining;
+    reader.b.function.attributes = header.attributes.code;
     if let Some(node) = header.subprogram {
         reader.b.line = unit.metadata.line(node, &mut reader.scope_files)?;
         reader.b.function.line = reader.b.line;
@@ -169,6 +174,7 @@ pub fn read_function<'a>(
         reader.block_named(label, at)?;
     }
     reader.connect_phis()?;
+    reader.connect_landing_pads()?;
     reader.resolve_locals()?;
     Ok(Some(Body { function: reader.b.function, imports: reader.imports }))
 }
@@ -184,6 +190,7 @@ impl<'a> Reader<'a> {
             imports: Imports { first: module.symbols.len(), names: Vec::new() },
             locals: Locals::default(),
             phis: Vec::new(),
+            unwinding: Default::default(),
             labels: None,
             result: abi::Returned::default(),
             slot_bytes: 0,
@@ -242,11 +249,16 @@ impl<'a> Reader<'a> {
             self.cursor.pass(opcode);
             let (mut result, mut is_last) = (Operand::void(), false);
             match opcode {
-                b"br" | b"ret" | b"switch" | b"unreachable" | b"indirectbr" => {
+                b"br" | b"ret" | b"switch" | b"unreachable" | b"indirectbr" | b"resume" => {
                     self.terminator(opcode)?;
                     is_last = true;
                 }
+                b"invoke" => (result, is_last) = (self.invoke()?, true),
+                b"callbr" => (result, is_last) = (self.asm_goto()?, true),
                 b"phi" if may_be_phi => result = self.phi(block)?,
+                b"landingpad" if may_be_phi => {
+                    (result, may_be_phi) = (self.landing_pad(block)?, false)
+                }
                 _ => {
                     may_be_phi = false;
                     result = self.instruction(opcode)?;
