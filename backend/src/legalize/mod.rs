@@ -4,6 +4,7 @@
 //! pattern at its type. The tables say which those are, so a new pattern turns its expansion off.
 
 mod abi;
+mod cost;
 mod expand;
 mod float;
 mod fma;
@@ -12,6 +13,7 @@ mod pairs;
 mod setjmp;
 mod stack;
 mod switch;
+mod vector;
 mod x87;
 
 use cranelift_entity::SecondaryMap;
@@ -20,6 +22,7 @@ use cranelift_entity::packed_option::PackedOption;
 use crate::Machine;
 pub(crate) use memory::Libc;
 use tdcc_ir::{Block, Builder, Exit, Function, Op, Slot, Type, Value, Values};
+pub(crate) use vector::whole;
 
 /// A function that is ready for selection.
 pub(crate) struct Legal {
@@ -197,7 +200,9 @@ impl Legalizer<'_> {
         let args = Values::from_slice(self.b.function.args(value));
         match op {
             Op::Lookup(table) => Some(self.lower_lookup(table, args[0])),
-            _ if ty.is_vector() => None,
+            _ if ty.is_vector() || args.first().is_some_and(|&arg| self.b.ty(arg).is_vector()) => {
+                vector::lower(self.machine, &mut self.b, op, ty, &args)
+            }
             _ => (self.part_of_pair(value))
                 .or_else(|| expand::scalar(&mut self.b, op, ty, &args))
                 .or_else(|| float::scalar(&mut self.b, op, ty, &args)),

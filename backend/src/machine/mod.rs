@@ -5,8 +5,9 @@ mod registers;
 mod templates;
 
 use std::path::PathBuf;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
 use tdcc_tables::{Check, Custom, InstructionId, Pattern, Target};
 use tdgen::Loader;
 
@@ -21,12 +22,17 @@ static BUILTIN: Target = include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 /// The name and text of each `.td` file that the built-in tables came from.
 const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
+/// An operation, with the types of its result and its first argument.
+type Operation = (Op, Type, Type);
+
 /// A target that is ready to compile for.
 pub struct Machine {
     /// The tables.
     pub target: Target,
     pub(crate) patterns: PatternIndex,
     pub(crate) abi: Abi,
+    /// The answers of [`Machine::cost`] so far.
+    pub(crate) costs: Mutex<FxHashMap<Operation, Option<u32>>>,
     templates: Vec<OnceLock<Vec<iced_x86::Instruction>>>,
     isa: OnceLock<Isa>,
     without_customs: OnceLock<Option<Box<Machine>>>,
@@ -37,6 +43,7 @@ impl Machine {
         let machine = Machine {
             patterns: PatternIndex::new(&target),
             abi: Abi::new(&target),
+            costs: Mutex::default(),
             templates: vec![OnceLock::new(); target.instructions.len()],
             isa: OnceLock::new(),
             without_customs: OnceLock::new(),
@@ -128,9 +135,16 @@ impl Machine {
         intrinsic_op(&self.target, id)
     }
 
-    /// Whether some pattern computes `op` for any arguments, when they and the result have type `ty`.
+    /// Whether some pattern computes `op` for any arguments, when they have type `ty`. A vector may
+    /// be widened for it.
     pub fn has_pattern(&self, op: Op, ty: Type) -> bool {
+        let ty = if ty.is_vector() { crate::legalize::whole(ty) } else { ty };
         self.patterns.covers(op, ty, ty)
+    }
+
+    /// The row of the intrinsic with this name.
+    pub fn find_intrinsic(&self, name: &str) -> Option<u32> {
+        self.target.intrinsics.binary_search_by_key(&name, |it| it.name).ok().map(|id| id as u32)
     }
 
     /// One row of the instruction table.

@@ -137,6 +137,19 @@ impl PatternIndex {
         self.for_condition(ANY, ty, ty)
     }
 
+    /// How many instructions the pattern that folds the least into this operation has.
+    pub fn length(&self, op: Op, result: Type, first_argument: Type) -> Option<u32> {
+        let patterns = self.for_value(op, result, first_argument).iter().map(|it| it.pattern);
+        let fitting = patterns
+            .filter(|it| it.tests.get(1).is_none_or(|it| it.types.contains(first_argument)));
+        // A condition adds its comparison.
+        let length = |pattern: &Pattern| {
+            pattern.steps.len()
+                + pattern.tests.iter().filter(|it| it.check == Check::AsCondition).count()
+        };
+        fitting.map(|it| (it.tests.len(), length(it))).min().map(|shortest| shortest.1 as u32)
+    }
+
     /// Whether some pattern matches this operation whatever its arguments are.
     pub fn covers(&self, op: Op, result: Type, first_argument: Type) -> bool {
         self.for_value(op, result, first_argument).iter().any(|Candidate { pattern, .. }| {
