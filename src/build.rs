@@ -13,6 +13,7 @@ use crate::error::{self, Context, Result, fail, tell};
 use crate::files::{self, STANDARD_STREAM, Scratch};
 use crate::flags::{Flags, Item, Stage, TARGET};
 use crate::input::Source;
+use crate::preprocess::dependency_file;
 use crate::runtime;
 
 /// Does what `tdcc` without a subcommand is asked to.
@@ -22,8 +23,8 @@ pub fn build(flags: &Flags) -> Result {
         let version = env!("CARGO_PKG_VERSION");
         tell(format_args!("tdcc version {version}, with the flags of gcc\nTarget: {TARGET}"));
     }
-    if flags.print_target {
-        return files::print(format!("{TARGET}\n").as_bytes());
+    if let Some(answer) = flags.answer {
+        return files::print(format!("{answer}\n").as_bytes());
     }
     if !flags.queries.is_empty() {
         return files::print(&cc::query(flags)?);
@@ -60,7 +61,7 @@ pub fn check_files<'a>(flags: &'a Flags, outputs: impl IntoIterator<Item = &'a P
     }
     files::protect_inputs(flags.input_paths(), outputs)?;
     let lists: Vec<_> =
-        flags.sources().filter_map(|source| cc::dependency_file(flags, source)).collect();
+        flags.sources().filter_map(|source| dependency_file(flags, source)).collect();
     files::protect_inputs(flags.input_paths(), lists.iter().map(PathBuf::as_path))
 }
 
@@ -111,16 +112,8 @@ fn translate_each(flags: &Flags) -> Result {
         path if path == STANDARD_STREAM => Ok(bytes),
         path => files::write(path, &bytes).map(|()| Vec::new()),
     };
-    let printed = if flags.stage == Stage::Preprocess {
-        let each = sources.par_iter().enumerate();
-        error::all(
-            each.map(|(index, source)| deliver(index, cc::preprocess(flags, source)?)).collect(),
-        )?
-    } else {
-        let translate =
-            |compiler: &Compiler, index, text| deliver(index, compiler.translate(text)?);
-        for_each_source(flags, &sources, translate)?.1
-    };
+    let translate = |compiler: &Compiler, index, text| deliver(index, compiler.translate(text)?);
+    let (_, printed) = for_each_source(flags, &sources, translate)?;
     printed.iter().try_for_each(|bytes| files::print(bytes))
 }
 
@@ -131,16 +124,22 @@ pub fn for_each_source<'f, T: Send>(
     work: impl Fn(&Compiler<'f>, usize, Text) -> Result<T> + Sync,
 ) -> Result<(Compiler<'f>, Vec<T>)> {
     // Reading the first source leaves cores idle, so what must be set up costs no time now.
-    rayon::spawn(output::warm_up);
-    let (first, compiler) = rayon::join(
-        || sources.first().map(|source| Text::load(flags, source)),
-        || Compiler::new(flags),
-    );
-    let compiler = compiler?;
+    if !matches!(flags.stage, Stage::Preprocess | Stage::Check) {
+        rayon::spawn(output::warm_up);
+    }
+    let first = sources.first().map(|source| Text::load(flags, source));
+    // A source may bring the `--isa` files with it, which then need not exist here.
+    let carried =
+        first.iter().flatten().next().map(|text| text.extensions.clone()).unwrap_or_default();
+    let compiler = Compiler::new(flags, &carried)?;
     let mut texts: Vec<_> = sources.iter().map(|_| None).collect();
     texts.splice(..sources.len().min(1), first.map(Some));
     let results = texts.into_par_iter().with_max_len(1).enumerate().map(|(index, loaded)| {
-        work(&compiler, index, loaded.unwrap_or_else(|| Text::load(flags, sources[index]))?)
+        let text = loaded.unwrap_or_else(|| Text::load(flags, sources[index]))?;
+        match text.extensions == carried {
+            true => work(&compiler, index, text),
+            false => work(&Compiler::new(flags, &text.extensions)?, index, text),
+        }
     });
     let results = error::all(results.collect())?;
     Ok((compiler, results))

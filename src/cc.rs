@@ -1,4 +1,4 @@
-//! The other programs that tdcc runs: `cc` to preprocess, assemble and link, and LLVM's tools to
+//! The other programs that tdcc runs: `cc` to assemble and link, and LLVM's tools to
 //! turn bitcode into text.
 
 use std::ffi::OsString;
@@ -10,8 +10,7 @@ use tdcc_backend::timing::time;
 
 use crate::error::{Context, Error, Result, fail, tell};
 use crate::files::Scratch;
-use crate::flags::{Flags, Goal, Stage};
-use crate::input::{Language, Source};
+use crate::flags::Flags;
 
 /// Set for `cc`, so that a `cc` which is really tdcc stops at once instead of recursing.
 const NESTED: &str = "TDCC_CALLED_CC";
@@ -28,12 +27,12 @@ fn cc(flags: &Flags) -> Command {
 /// Runs `cc`, whose messages go to the user, and gives what it printed.
 fn run(command: &mut Command) -> Result<Vec<u8>> {
     if std::env::var_os(NESTED).is_some() {
-        fail!("`cc` is tdcc itself, but it must be a compiler such as gcc, to preprocess and link");
+        fail!("`cc` is tdcc itself, but it must be a compiler such as gcc, to assemble and link");
     }
     let output = match command.stdin(Stdio::inherit()).stderr(Stdio::inherit()).output() {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             fail!(
-                "cannot find `cc`, which preprocesses and links for tdcc; install gcc, or put it on PATH"
+                "cannot find `cc`, which assembles and links for tdcc; install gcc, or put it on PATH"
             )
         }
         result => result.context("cannot run `cc`")?,
@@ -51,63 +50,15 @@ fn operand(path: &Path) -> PathBuf {
     if risky { Path::new(".").join(path) } else { path.to_owned() }
 }
 
-/// The file that `-MD` or `-MF` has the preprocessor write for this source.
-pub fn dependency_file(flags: &Flags, source: &Source) -> Option<PathBuf> {
-    let beside_output = || match &flags.output {
-        Some(output) => output.with_extension("d"),
-        None => source.renamed("d"),
-    };
-    flags
-        .dependencies
-        .file
-        .clone()
-        .or_else(|| flags.dependencies.as_side_effect.then(beside_output))
-}
-
-fn add_preprocessor_arguments(command: &mut Command, flags: &Flags, source: &Source) {
-    command.args(flags.c.preprocessor_arguments());
-    command.args((flags.goal() == Goal::Size).then_some("-Os")).args(flags.pic.then_some("-fPIC"));
-    command.args(flags.code_macros().map(|definition| format!("-D{definition}")));
-    // Distributions define this one, but its checked functions need gcc's own builtins.
-    command.args(&flags.preprocessor).arg("-Wp,-U_FORTIFY_SOURCE");
-
-    let dependencies = &flags.dependencies;
-    command.args(&dependencies.flags);
-    if let Some(file) = dependency_file(flags, source) {
-        command.arg("-MF").arg(file);
-    }
-    if let Some(output) = &flags.output
-        && dependencies.as_side_effect
-        && !dependencies.names_target
-        && flags.stage != Stage::Preprocess
-    {
-        command.arg("-MQ").arg(output);
-    }
-}
-
-/// The text of a source with its macros and includes resolved.
-pub fn preprocess(flags: &Flags, source: &Source) -> Result<Vec<u8>> {
+/// Makes an object of a file of plain assembly.
+pub fn assemble(flags: &Flags, source: &Path, object: &Path) -> Result {
     let mut command = cc(flags);
-    add_preprocessor_arguments(command.arg("-E"), flags, source);
-    if flags.stage == Stage::Preprocess {
-        command.args(&flags.only_with_e);
-    }
-    command.args(["-x", source.language.name()]).arg(operand(&source.path));
-    time("preprocess (cc)", || run(&mut command))
-}
-
-/// Makes an object of a user's assembly file.
-pub fn assemble(flags: &Flags, source: &Source, object: &Path) -> Result {
-    let mut command = cc(flags);
-    if source.language == Language::AssemblyWithMacros {
-        add_preprocessor_arguments(&mut command, flags, source);
+    // `.include` and `.incbin` search these.
+    for folder in &flags.c.preprocessing.folders {
+        command.arg("-I").arg(folder);
     }
     command.args(&flags.assembler).args(flags.debug.then_some("-g"));
-    command
-        .args(["-c", "-x", source.language.name()])
-        .arg(operand(&source.path))
-        .arg("-o")
-        .arg(object);
+    command.args(["-c", "-x", "assembler"]).arg(operand(source)).arg("-o").arg(object);
     time("assemble (cc)", || run(&mut command)).map(drop)
 }
 

@@ -1,20 +1,21 @@
 //! One source from its text to its IR, and the backend's settings for it.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use tdcc_backend::output::Syntax;
 use tdcc_backend::timing::time;
 use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output};
-use tdcc_frontend::{c, llvm};
+use tdcc_frontend::llvm;
 use tdcc_ir::{self as ir, Module, SourceError};
 
 use crate::cc;
 use crate::cli::Emit;
 use crate::error::{Context, Error, Result, tell};
+use crate::extensions::Extensions;
 use crate::files::Scratch;
 use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
+use crate::preprocess::Job;
 
 /// How LLVM bitcode starts, bare or in its wrapper.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
@@ -22,16 +23,23 @@ const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 /// A source after the work that other programs do on it. For assembly, that is an object.
 pub struct Text {
     name: String,
-    language: Language,
+    source: Source,
     bytes: Vec<u8>,
+    /// The `--isa` files that preprocessed text has brought with it.
+    pub extensions: Extensions,
 }
 
 impl Text {
     pub fn load(flags: &Flags, source: &Source) -> Result<Text> {
         let mut name = source.name();
+        let mut extensions = Extensions::default();
         let bytes = match source.language {
-            Language::C => cc::preprocess(flags, source)?,
-            Language::PreprocessedC | Language::Tir => source.read()?,
+            Language::C | Language::PreprocessedC => {
+                let mut bytes = source.read()?;
+                extensions = Extensions::take_from(&mut bytes);
+                bytes
+            }
+            Language::Tir => source.read()?,
             Language::Llvm => match source.read()? {
                 bitcode if BITCODE_MAGIC.iter().any(|magic| bitcode.starts_with(magic)) => {
                     let text = cc::disassemble_bitcode(flags, &name, &bitcode)?;
@@ -40,17 +48,31 @@ impl Text {
                 }
                 text => text,
             },
-            Language::Assembly | Language::AssemblyWithMacros => assemble(flags, source)?,
+            Language::Assembly => assemble(flags, source)?,
+            Language::AssemblyWithMacros => {
+                let job = Job { flags, source, text: &source.read()?, extensions: &extensions };
+                match job.preprocess(&Module::default())? {
+                    text if flags.stage == Stage::Preprocess => text,
+                    text => assemble_text(flags, &text)?,
+                }
+            }
         };
-        Ok(Text { name, language: source.language, bytes })
+        Ok(Text { name, source: source.clone(), bytes, extensions })
     }
 }
 
 fn assemble(flags: &Flags, source: &Source) -> Result<Vec<u8>> {
     let scratch = Scratch::new()?;
     let object = scratch.path().join("assembled.o");
-    cc::assemble(flags, source, &object)?;
+    cc::assemble(flags, &source.path, &object)?;
     std::fs::read(object).context("cannot read the assembler's output")
+}
+
+fn assemble_text(flags: &Flags, text: &[u8]) -> Result<Vec<u8>> {
+    let scratch = Scratch::new()?;
+    let path = scratch.path().join("unit.s");
+    std::fs::write(&path, text).context("cannot write a temporary file")?;
+    assemble(flags, &Source { path, language: Language::Assembly })
 }
 
 /// The bytes of the file that the backend was asked for.
@@ -58,13 +80,10 @@ pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
     match output {
         Output::Finished(bytes) => Ok(bytes),
         Output::ToAssemble(text) => {
-            let scratch = Scratch::new()?;
-            let path = scratch.path().join("unit.s");
-            std::fs::write(&path, text).context("cannot write a temporary file")?;
             // The text names the source's lines by itself.
             let mut flags = flags.clone();
             flags.debug = false;
-            assemble(&flags, &Source { path, language: Language::Assembly })
+            assemble_text(&flags, text.as_bytes())
         }
     }
 }
@@ -79,26 +98,28 @@ impl From<CompileError> for Error {
 pub struct Compiler<'f> {
     flags: &'f Flags,
     pub machine: &'static Machine,
+    extensions: Extensions,
     /// From `--alloc-order`.
     pub order: Order,
 }
 
 impl<'f> Compiler<'f> {
-    pub fn new(flags: &'f Flags) -> Result<Self> {
-        let machine = time("load target", || load_machine(&flags.own.isa))?;
+    pub fn new(flags: &'f Flags, carried: &Extensions) -> Result<Self> {
+        let (machine, extensions) = time("load target", || carried.load(&flags.own.isa))?;
 
         let order = flags.own.alloc_order.as_deref().unwrap_or("default");
         let order = Order::parse(machine, order)
             .context(format_args!("cannot allocate in the order `{order}`"))?;
-        Ok(Compiler { flags, machine, order })
+        Ok(Compiler { flags, machine, extensions, order })
     }
 
     /// What the flags' stage makes of a source. For a link, that is an object.
     pub fn translate(&self, text: Text) -> Result<Vec<u8>> {
-        if text.language.is_assembly() {
+        if text.source.language.is_assembly() {
             return Ok(text.bytes);
         }
         let format = match self.flags.stage {
+            Stage::Preprocess => return self.job(&text).preprocess(&self.machine.empty_module()),
             Stage::Check => return self.read(text).map(|_| Vec::new()),
             Stage::Emit(Emit::Ir) => Format::Ir,
             Stage::Emit(Emit::Selected) => Format::Selected,
@@ -113,7 +134,7 @@ impl<'f> Compiler<'f> {
     /// The backend with its settings for a source, and that source's IR.
     pub fn backend(&self, text: Text) -> Result<(Backend<'static>, Module)> {
         let flags = self.flags;
-        let from_llvm = text.language == Language::Llvm;
+        let from_llvm = text.source.language == Language::Llvm;
         let mut module = self.read(text)?;
 
         // As with llc, IR that has lines keeps them without -g.
@@ -147,13 +168,26 @@ impl<'f> Compiler<'f> {
         Ok((backend, module))
     }
 
+    fn job<'a>(&'a self, text: &'a Text) -> Job<'a> {
+        Job {
+            flags: self.flags,
+            source: &text.source,
+            text: &text.bytes,
+            extensions: &self.extensions,
+        }
+    }
+
     /// The IR of a source, as its front end gives it.
-    fn read(&self, Text { name, language, bytes }: Text) -> Result<Module> {
+    fn read(&self, text: Text) -> Result<Module> {
+        let (Text { name, bytes, .. }, language) = (&text, text.source.language);
+        if matches!(language, Language::Tir | Language::Llvm) {
+            self.job(&text).write_rule(&[])?;
+        }
         let empty = self.machine.empty_module();
-        let located = |error| Error::in_source(name.clone(), &bytes, error);
+        let located = |error| Error::in_source(name.clone(), bytes, error);
         let mut module = match language {
             Language::Tir => {
-                let text = str::from_utf8(&bytes).map_err(|error| {
+                let text = str::from_utf8(bytes).map_err(|error| {
                     let at = error.valid_up_to();
                     located(SourceError::new(
                         at..at + 1,
@@ -163,27 +197,20 @@ impl<'f> Compiler<'f> {
                 let parse = || match self.flags.stage {
                     // A printed stage shows only the lines that the text gave.
                     Stage::Emit(_) => ir::parse(text, empty),
-                    _ => ir::parse_with_lines(text, &name, empty),
+                    _ => ir::parse_with_lines(text, name, empty),
                 };
                 time("read IR", parse).map_err(located)?
             }
             Language::Llvm => {
-                time("read LLVM IR", || llvm::read(&bytes, &name, empty)).map_err(located)?
+                time("read LLVM IR", || llvm::read(bytes, name, empty)).map_err(located)?
             }
-            _ => {
-                let mut warnings = Vec::new();
-                let module = time("read C", || {
-                    c::compile(&bytes, &name, &self.flags.c, empty, &mut warnings)
-                });
-                warnings.into_iter().for_each(crate::error::warn);
-                module?
-            }
+            _ => self.job(&text).compile(empty)?,
         };
         if self.flags.own.verify {
             time("verify", || ir::verify(&module)).context("the front end made wrong IR")?;
         }
         if module.files.is_empty() {
-            module.files.push(name);
+            module.files.push(name.clone());
         }
         Ok(module)
     }
@@ -191,15 +218,5 @@ impl<'f> Compiler<'f> {
 
 /// The built-in target, with the records of these files.
 pub fn load_machine(extensions: &[PathBuf]) -> Result<&'static Machine> {
-    if extensions.is_empty() {
-        return Ok(Machine::builtin());
-    }
-    // A makefile may give one file in both CFLAGS and LDFLAGS.
-    let (mut extensions, mut seen) = (extensions.to_vec(), HashSet::new());
-    extensions.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
-    let machine = Machine::with_extensions(&extensions).map_err(|error| {
-        error.emit();
-        Error::Reported
-    })?;
-    Ok(Box::leak(Box::new(machine)))
+    Ok(Extensions::default().load(extensions)?.0)
 }

@@ -75,6 +75,7 @@ impl Error {
             span: shown_offset(start)..shown_offset(error.span.end),
             message: error.message,
             notes: error.notes,
+            is_warning: false,
         })
         .into()
     }
@@ -134,13 +135,14 @@ pub struct Excerpt {
 
 impl From<Box<c::Error>> for Error {
     fn from(error: Box<c::Error>) -> Error {
-        Error::Located(Box::new(Excerpt::new(Diagnostic::error(), *error)))
+        Error::Located(Box::new(Excerpt::new(*error)))
     }
 }
 
-/// Shows one of the C front end's warnings.
-pub fn warn(warning: c::Error) {
-    Excerpt::new(Diagnostic::warning(), warning).show();
+/// Shows the C front end's errors and warnings for one unit, with no other's between them.
+pub fn show_all(messages: Vec<c::Error>) {
+    let _together = std::io::stderr().lock();
+    messages.into_iter().for_each(|message| Excerpt::new(message).show());
 }
 
 impl Excerpt {
@@ -152,7 +154,8 @@ impl Excerpt {
         let _ = term::emit_to_write_style(&mut stream.lock(), &config, self, &self.diagnostic);
     }
 
-    fn new(diagnostic: Diagnostic<()>, error: c::Error) -> Excerpt {
+    fn new(error: c::Error) -> Excerpt {
+        let diagnostic = if error.is_warning { Diagnostic::warning() } else { Diagnostic::error() };
         let line = &error.source_line;
         let start = line.floor_char_boundary(error.span.start);
         let from = line.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES));

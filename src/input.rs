@@ -60,11 +60,6 @@ impl Language {
         Ok(LANGUAGES.iter().find(|it| it.2.contains(&&*extension)).map(|it| it.0))
     }
 
-    /// Its name after `-x`.
-    pub fn name(self) -> &'static str {
-        LANGUAGES.iter().find(|it| it.0 == self).expect("every language is listed").1
-    }
-
     pub fn is_assembly(self) -> bool {
         matches!(self, Language::Assembly | Language::AssemblyWithMacros)
     }

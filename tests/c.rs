@@ -22,7 +22,11 @@ fn compile(text: impl AsRef<[u8]>) -> Result<ir::Module, Box<c::Error>> {
     let run = || {
         let options = c::Options { optimize: true, ..c::Options::default() };
         let empty = Machine::builtin().empty_module();
-        let module = c::compile(text, "test.i", &options, empty, &mut Vec::new())?;
+        let source =
+            c::Source { text, path: "test.i".as_ref(), language: c::Language::Preprocessed };
+        let c::Outcome { result, messages, .. } = c::compile(source, &options, empty);
+        let first_error = || Box::new(messages.into_iter().find(|it| !it.is_warning).unwrap());
+        let module = result.ok_or_else(first_error)?;
         ir::verify(&module).unwrap_or_else(|error| panic!("{error}"));
         Ok(module)
     };
@@ -103,13 +107,6 @@ fn linkage_follows_the_flags_and_pragmas() {
         };
         assert_eq!(symbols("$TDCC"), symbols("cc"), "{flags}");
     }
-}
-
-#[test]
-fn predefined_macros_promise_only_what_works() {
-    let source = "#if defined __SSE2__ || defined __SIZEOF_FLOAT128__ || defined __STDC_IEC_559_COMPLEX__ \
-        || !defined __STDC_NO_COMPLEX__ || !defined __SIZEOF_INT128__ || !defined __tdcc__\n#error\n#endif\n";
-    Sandbox::with(&[("a.c", source)]).tdcc(&["-fsyntax-only", "a.c"]).success();
 }
 
 #[test]

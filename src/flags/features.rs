@@ -52,10 +52,10 @@ impl Flags {
                 self.c.visibility = Visibility::Hidden
             }
             "-fvisibility=protected" => self.c.visibility = Visibility::Protected,
-            "-fbuiltin" | "-fhosted" => self.c.builtins = true,
-            "-ffreestanding" => {
-                self.c.builtins = false;
-                self.preprocessor.push(text.into());
+            "-fbuiltin" => self.c.builtins = true,
+            "-fhosted" | "-ffreestanding" => {
+                self.c.builtins = text == "-fhosted";
+                self.c.preprocessing.freestanding = !self.c.builtins;
             }
             _ if text.starts_with("-fno-builtin") => self.c.builtins = false,
             "-masm=att" => self.syntax = Syntax::Att,
@@ -71,7 +71,9 @@ impl Flags {
                 let [kind, old, new] = text.splitn(3, '=').collect::<Vec<_>>()[..] else {
                     fail!("{text} needs the form OLD=NEW")
                 };
-                self.preprocessor.push(text.into());
+                if kind != "-fdebug-prefix-map" {
+                    self.c.preprocessing.prefix_maps.push((old.to_owned(), new.to_owned()));
+                }
                 if kind != "-fmacro-prefix-map" {
                     self.prefix_maps.push((old.to_owned(), new.to_owned()));
                 }

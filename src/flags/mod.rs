@@ -3,11 +3,14 @@
 mod code;
 mod features;
 mod llc;
+mod macros;
+mod preprocessor;
 mod words;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use preprocessor::Dependencies;
 use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
 use tdcc_backend::output::Syntax;
 use tdcc_frontend::c;
@@ -24,15 +27,11 @@ pub const TARGET: &str = "x86_64-linux-gnu";
 
 // In these lists a `*` stands for any ending. A flag in a `_VALUED` list takes a value, which is
 // attached to it or is the next argument.
-const PREPROCESSOR_VALUED: &str = "-I -D -U -include -imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefixbefore -iwithprefix";
-const PREPROCESSOR: &str = "-Wp,* -nostdinc -undef -trigraphs -H -w -Werror -Wundef -Wno-cpp -Wno-error \
-    -finput-charset=* -fexec-charset=UTF-8 -fexec-charset=utf-8 -fmax-include-depth=*";
-const ONLY_WITH_E: &str = "-P -C -CC -dM -dD -dN -dI -dU";
 const LINKER_VALUED: &str = "-l -L -T -z -u";
 const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \
     -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
-const QUERIES: &str = "-print-* --print-* -dumpversion -dumpfullversion";
-const HARMLESS: &str = "-W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
+const QUERIES: &str = "-print-* --print-*";
+const HARMLESS: &str = "-w -W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
     -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info --param=* -no-canonical-prefixes";
 
 /// Where to stop. Of several, the earliest wins.
@@ -78,19 +77,6 @@ pub enum Item {
     Flag(OsString),
 }
 
-/// The `-M` family.
-#[derive(Clone, Debug, Default)]
-pub struct Dependencies {
-    /// All but `-MF`, for the preprocessor.
-    pub flags: Vec<OsString>,
-    /// `-MD` or `-MMD`: they are written besides the output.
-    pub as_side_effect: bool,
-    /// `-MF`.
-    pub file: Option<PathBuf>,
-    /// `-MT` or `-MQ` is among the flags.
-    pub names_target: bool,
-}
-
 /// Everything that the command line asks of a compilation.
 #[derive(Clone, Default)]
 pub struct Flags {
@@ -108,14 +94,19 @@ pub struct Flags {
     /// From `-fdebug-prefix-map=OLD=NEW`.
     pub prefix_maps: Vec<(String, String)>,
     pub verbose: bool,
-    pub print_target: bool,
+    /// What `-dumpmachine` or `-dumpversion` prints.
+    pub answer: Option<&'static str>,
     /// Questions about the toolchain, which `cc` answers.
     pub queries: Vec<OsString>,
     /// For every run of `cc`.
     pub toolchain: Vec<OsString>,
-    pub preprocessor: Vec<OsString>,
-    /// For the preprocessor when its text is the output.
-    pub only_with_e: Vec<OsString>,
+    pub printing: c::Printing,
+    /// `-H`.
+    pub shows_headers: bool,
+    /// From `-Wp,` and `-Xpreprocessor`.
+    forwarded: Vec<OsString>,
+    /// `-iprefix`.
+    include_prefix: OsString,
     pub assembler: Vec<OsString>,
     pub dependencies: Dependencies,
     /// From `-x`, for the files after it.
@@ -147,11 +138,7 @@ impl Flags {
             Item::Source(Source { path, .. }) | Item::File(path) => Some(path),
             Item::Flag(_) => None,
         });
-        let included = self.preprocessor.windows(2).filter(|pair| pair[0] == "-include");
-        items
-            .chain(&self.own.isa)
-            .map(PathBuf::as_path)
-            .chain(included.map(|pair| Path::new(&pair[1])))
+        items.chain(&self.own.isa).chain(&self.c.preprocessing.first_files).map(PathBuf::as_path)
     }
 
     /// Takes its flags and inputs, and gives back the long options. `takes` tells whether such an
@@ -234,7 +221,10 @@ impl Flags {
             "-S" => self.stop_at(Stage::Assembly),
             "-c" => self.stop_at(Stage::Object),
             "-v" | "--verbose" => self.verbose = true,
-            "-dumpmachine" => self.print_target = true,
+            "-dumpmachine" => self.answer = Some(TARGET),
+            // Scripts compare these with `__GNUC__`.
+            "-dumpversion" => _ = self.answer.get_or_insert("12"),
+            "-dumpfullversion" => self.answer = Some("12.2.0"),
             "-ftime-report" => return Ok(false),
             "-ansi" => self.set_standard("c89")?,
             "-pthread" => self.toolchain.push(words.whole()),
@@ -246,17 +236,20 @@ impl Flags {
             "-Xlinker" | "-e" => {
                 self.items.extend([words.whole(), words.value(text)?].map(Item::Flag))
             }
-            "-Xpreprocessor" => self.preprocessor.extend([words.whole(), words.value(text)?]),
             "-Xassembler" => self.assembler.extend([words.whole(), words.value(text)?]),
             "--param" => _ = words.value(text)?,
-            "--sysroot" | "-B" => self.toolchain.extend([words.whole(), words.value(text)?]),
+            "-B" => self.toolchain.extend([words.whole(), words.value(text)?]),
+            _ if matches_any("--sysroot --sysroot=*", text) => {
+                let root = words.value(if text == "--sysroot" { text } else { "--sysroot=" })?;
+                self.toolchain.push(OsString::from_iter(["--sysroot=".as_ref(), &*root]));
+                self.c.preprocessing.sysroot = Some(root.into());
+            }
             "-target" => check_target(&words.value(text)?.to_string_lossy())?,
             _ if self.read_llc_flag(text, words)? => {}
-            _ if matches_any(PREPROCESSOR, text) => self.preprocessor.push(words.whole()),
-            _ if matches_any(ONLY_WITH_E, text) => self.only_with_e.push(words.whole()),
+            _ if self.read_preprocessor_flag(text, words)? => {}
             _ if matches_any(LINKER, text) => self.items.push(Item::Flag(words.whole())),
             _ if matches_any(QUERIES, text) => self.queries.push(words.whole()),
-            _ if matches_any("--sysroot=* -B*", text) => self.toolchain.push(words.whole()),
+            _ if text.starts_with("-B") => self.toolchain.push(words.whole()),
             _ if text.starts_with("-Wa,") => self.assembler.push(words.whole()),
             _ if matches_any(HARMLESS, text) => {}
             _ if matches_any("-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only", text) => {
@@ -269,9 +262,7 @@ impl Flags {
 
     fn read_flag_with_value(&mut self, text: &str, words: &mut Words) -> Result<bool> {
         let starting = |list: &'static str| list.split(' ').find(|flag| text.starts_with(flag));
-        if let Some(flag) = starting(PREPROCESSOR_VALUED) {
-            self.preprocessor.extend([flag.into(), words.value(flag)?]);
-        } else if let Some(flag) = starting(LINKER_VALUED) {
+        if let Some(flag) = starting(LINKER_VALUED) {
             self.items.push(Item::Flag(OsString::from_iter([flag.into(), words.value(flag)?])));
         } else if let Some(level) = text.strip_prefix("-O") {
             self.goal = Some(match level.trim_start_matches('=') {
@@ -284,36 +275,14 @@ impl Flags {
         } else if let Some(name) = text.strip_prefix("-std=").or(text.strip_prefix("--std=")) {
             self.set_standard(name)?;
         } else if text.starts_with("-o") {
-            self.output = Some(words.value("-o")?.into());
+            // llc writes `-o=FILE`.
+            let flag = if text.starts_with("-o=") { "-o=" } else { "-o" };
+            self.output = Some(words.value(flag)?.into());
         } else if text.starts_with("-x") {
             self.language = Language::from_name(&words.value("-x")?.to_string_lossy())?;
-        } else if text.starts_with("-M") {
-            return self.read_dependency_flag(text, words);
         } else {
             return self.read_feature(text);
         }
-        Ok(true)
-    }
-
-    fn read_dependency_flag(&mut self, text: &str, words: &mut Words) -> Result<bool> {
-        match text {
-            "-M" | "-MM" => self.stop_at(Stage::Preprocess),
-            "-MD" | "-MMD" => self.dependencies.as_side_effect = true,
-            "-MP" | "-MG" => {}
-            _ => {
-                let dependencies = &mut self.dependencies;
-                match text.get(..3) {
-                    Some("-MF") => dependencies.file = Some(words.value("-MF")?.into()),
-                    Some(flag @ ("-MT" | "-MQ")) => {
-                        dependencies.names_target = true;
-                        dependencies.flags.extend([flag.into(), words.value(flag)?]);
-                    }
-                    _ => return Ok(false),
-                }
-                return Ok(true);
-            }
-        }
-        self.dependencies.flags.push(words.whole());
         Ok(true)
     }
 
@@ -322,7 +291,6 @@ impl Flags {
             fail!("-std={name} is not a version of C that tdcc knows; use one such as c99 or gnu11")
         };
         self.c.standard = standard;
-        self.preprocessor.push(format!("-std={}", name.replace("23", "2x")).into());
         Ok(())
     }
 
@@ -344,7 +312,7 @@ impl Flags {
         self.infer_llc_output();
         self.c.optimize = self.goal() != Goal::CompileTime;
         self.pic |= self.shared;
-        Ok(())
+        self.finish_preprocessor_flags()
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Loader {
     prelude: usize,
     include_dirs: Vec<PathBuf>,
     memory: Vec<(String, Cow<'static, str>)>,
+    stand_ins: Vec<(PathBuf, String)>,
     dialect: Option<Dialect>,
     pub(crate) macros: Vec<String>,
 }
@@ -88,6 +89,17 @@ impl Loader {
         self
     }
 
+    /// Gives the text of the file at `path`, which then need not be on the disk. `include` takes
+    /// such a file before any that is.
+    pub fn stand_in(mut self, path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        self.stand_ins.push((path.into(), text.into()));
+        self
+    }
+
+    fn stand_in_text(&self, path: &Path) -> Option<&String> {
+        self.stand_ins.iter().find(|(known, _)| known == path).map(|(_, text)| text)
+    }
+
     /// Adds a folder for `include` to search, like `-I`. The order is: the current folder, these
     /// folders, the including file's folder.
     pub fn include_dir(mut self, dir: impl Into<PathBuf>) -> Self {
@@ -155,11 +167,9 @@ impl Loader {
             .into_iter()
             .chain(self.include_dirs.iter().map(PathBuf::as_path))
             .chain(beside);
-        match dirs
-            .map(|dir| dir.join(name))
-            .find(|path| path.is_file())
-            .map(Origin::Disk)
-            .or(in_memory)
+        let mut paths = dirs.map(|dir| dir.join(name));
+        let stand_in = paths.clone().find(|path| self.stand_in_text(path).is_some());
+        match stand_in.or_else(|| paths.find(|path| path.is_file())).map(Origin::Disk).or(in_memory)
         {
             Some(origin) => self.read(origin),
             None => {
@@ -181,9 +191,9 @@ impl Loader {
                 .rfind(|(known, _)| known == name)
                 .map(|(_, text)| text.to_string())
                 .unwrap_or_default()),
-            Origin::Disk(path) => {
+            Origin::Disk(path) => self.stand_in_text(path).cloned().map(Ok).unwrap_or_else(|| {
                 std::fs::File::open(path).and_then(|file| read_text(&file, file.metadata()?.len()))
-            }
+            }),
             Origin::StandardInput => read_text(std::io::stdin(), 0),
         };
         let text = text.map_err(|cause| Error::new(format!("cannot read `{origin}`: {cause}")))?;

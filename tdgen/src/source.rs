@@ -55,6 +55,10 @@ impl Sources {
         file
     }
 
+    pub fn text_of(&self, name: &str) -> Option<&str> {
+        self.files.iter().rfind(|file| file.name == name).map(|file| &*file.text)
+    }
+
     pub fn locate(&self, pos: Pos) -> Location {
         let file = &self.files[self.files.partition_point(|file| file.start <= pos.0) - 1];
         Location { file: file.clone(), offset: (pos.0 - file.start) as usize, length: None }

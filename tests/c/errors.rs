@@ -182,7 +182,7 @@ fn pragmas_that_change_the_meaning_are_refused() {
     {
         let sandbox = Sandbox::with(&[("a.c", &format!("int x;\n#pragma {pragma}\nint y;\n"))]);
         let message = sandbox.tdcc(&["-c", "a.c"]).failure();
-        assert!(message.contains("a.c:2:1") && message.contains(pragma), "{message}");
+        assert!(message.contains("a.c:2:9") && message.contains(pragma), "{message}");
     }
     compile("#pragma scalar_storage_order default\nint x;").unwrap();
 }

@@ -6,6 +6,7 @@ pub mod corpus;
 pub mod kernels;
 pub mod orders;
 pub mod td;
+pub mod tokens;
 
 use std::ffi::OsStr;
 use std::os::unix::process::ExitStatusExt;

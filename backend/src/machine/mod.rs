@@ -70,10 +70,14 @@ impl Machine {
 
     /// The same target with the records of more files.
     pub fn with_extensions(files: &[PathBuf]) -> Result<Machine, tdgen::Error> {
-        let records = files.iter().fold(Machine::loader(), Loader::file).load()?;
-        let machine = Machine::new(Target::from_records(&records)?);
-        machine.check_encodings(&records, BUILTIN.instructions.len())?;
-        machine.isa().check(&machine, &records)?;
+        Machine::from_records(&files.iter().fold(Machine::loader(), Loader::file).load()?)
+    }
+
+    /// The target of the records that [`Machine::loader`] has read.
+    pub fn from_records(records: &tdgen::Records) -> Result<Machine, tdgen::Error> {
+        let machine = Machine::new(Target::from_records(records)?);
+        machine.check_encodings(records, BUILTIN.instructions.len())?;
+        machine.isa().check(&machine, records)?;
         Ok(machine)
     }
 

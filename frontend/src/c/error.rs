@@ -1,4 +1,4 @@
-//! What goes wrong, at a place in the preprocessed text.
+//! What goes wrong, at the place of a token.
 
 use super::lex::Pos;
 

@@ -1,6 +1,6 @@
-//! Preprocessed GNU C to IR, in one pass over the text.
+//! GNU C to IR, in one pass over the text.
 //!
-//! `parse` takes tokens from `lex` and builds a typed `tree` through `sema`, which holds C's rules.
+//! `parse` takes tokens from `lex`, which preprocesses, and builds a typed `tree` through `sema`, which holds C's rules.
 //! `lower` turns each function into IR as soon as it ends, and the tree's memory is used again.
 //! At the end, `unit` adds the data and the inline functions that something uses.
 
@@ -10,7 +10,6 @@ mod features;
 mod float;
 mod globals;
 mod lex;
-mod locate;
 mod lower;
 mod options;
 mod parse;
@@ -21,19 +20,44 @@ mod types;
 mod unit;
 mod warning;
 
+use std::path::Path;
+
+use bumpalo::Bump;
 pub use features::{c_attribute_date, has_attribute, has_builtin};
+pub use lex::preprocess::{
+    Dependency, MacroFlag, MacroListing, Preprocessing, Printing, quoted, unquoted,
+};
 pub use options::{Options, Standard};
 use tdcc_ir::Module;
 
-use self::{error::Fault, lex::Lexer, locate::locate, parse::Parser, sema::Sema};
+use self::{error::Fault, lex::Lexer, parse::Parser, sema::Sema};
 
-/// The size of the longest preprocessed text.
-const MAX_TEXT_BYTES: usize = 1 << 30;
+/// What a text holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// C with its directives.
+    C,
+    /// The output of `-E`.
+    Preprocessed,
+    /// Assembly with directives, which can only be preprocessed.
+    Assembly,
+}
+
+/// The main file of a translation unit.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    /// Its contents.
+    pub text: &'a [u8],
+    /// Its name in messages. `#include "…"` looks beside it.
+    pub path: &'a Path,
+    /// How to read it.
+    pub language: Language,
+}
 
 /// What is wrong with a C program, at its place in the user's own file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    /// The file that the line markers name.
+    /// The file.
     pub path: String,
     /// Counted from 1.
     pub line: usize,
@@ -43,40 +67,83 @@ pub struct Error {
     pub span: std::ops::Range<usize>,
     /// The cause.
     pub message: String,
-    /// What to change.
+    /// What to change, and then the macros and the includes that lead to the place.
     pub notes: Vec<String>,
+    /// The program is accepted all the same.
+    pub is_warning: bool,
 }
 
-/// Adds a translation unit to `module`. `text` is the output of `cc -E`, and `path` names it until
-/// its first line marker. What is accepted but probably wrong goes to `warnings`.
+/// What reading a unit gives.
+pub struct Outcome<T> {
+    /// Nothing if there was an error.
+    pub result: Option<T>,
+    /// The errors and the warnings, in the order of the text.
+    pub messages: Vec<Error>,
+    /// The files that it read, besides the main one.
+    pub dependencies: Vec<Dependency>,
+}
+
+impl<T> Outcome<T> {
+    fn new(lexer: Lexer, result: Option<T>) -> Outcome<T> {
+        let result = result.filter(|_| lexer.errors.is_empty());
+        let flagged =
+            |faults: Vec<Fault>, is_warning| faults.into_iter().map(move |it| (it, is_warning));
+        let mut faults: Vec<_> =
+            flagged(lexer.warnings, true).chain(flagged(lexer.errors, false)).collect();
+        faults.sort_by_cached_key(|(fault, _)| lexer.places.reading_order(fault.at));
+        let locate =
+            |(fault, is_warning)| Error { is_warning, ..lexer.places.locate(fault, &lexer.names) };
+        let messages = faults.into_iter().map(locate).collect();
+        Outcome { result, messages, dependencies: lexer.includes.dependencies }
+    }
+}
+
+fn builtins(module: &Module) -> Vec<&'static str> {
+    module.intrinsics.values().map(|intrinsic| intrinsic.builtin).collect()
+}
+
+/// Adds a translation unit to `module`.
 ///
 /// The most deeply nested program that is accepted needs a stack of 64 MiB in a debug build.
 ///
 /// ```
 /// use tdcc_ir::Module;
-/// use tdcc_frontend::c::{Options, compile};
+/// use tdcc_frontend::c::{Language, Options, Source, compile};
 ///
-/// let text = b"int twice(int x) { return 2 * x; }";
-/// let module = compile(text, "twice.i", &Options::default(), Module::default(), &mut Vec::new());
-/// assert_eq!(module.unwrap().functions.len(), 1);
+/// let text = b"#define TWO 2\nint twice(int x) { return TWO * x; }";
+/// let source = Source { text, path: "twice.c".as_ref(), language: Language::C };
+/// let outcome = compile(source, &Options::default(), Module::default());
+/// assert_eq!(outcome.result.unwrap().functions.len(), 1);
 /// ```
-pub fn compile(
-    text: &[u8],
-    path: &str,
-    options: &Options,
-    module: Module,
-    warnings: &mut Vec<Error>,
-) -> Result<Module, Box<Error>> {
-    if text.len() > MAX_TEXT_BYTES {
-        let fault = Fault::new(0, "this file is larger than 1 GiB after preprocessing");
-        return Err(Box::new(locate(b"", path, *fault)));
+pub fn compile(source: Source, options: &Options, module: Module) -> Outcome<Module> {
+    let arena = Bump::new();
+    let mut lexer = Lexer::new(source.language, options, builtins(&module), &arena);
+    lexer.start(&source);
+    let mut parser = Parser::new(lexer, Sema::new(options, module));
+    let parsed = parser.translation_unit();
+    let Parser { mut lexer, mut sema, .. } = parser;
+    lexer.report(parsed);
+    lexer.warnings.append(&mut sema.warnings);
+    sema.module.files = std::mem::take(&mut lexer.files.paths);
+    let mut module = None;
+    if lexer.errors.is_empty() {
+        lexer.report(sema.finish().map(|finished| module = Some(finished)));
     }
-    let text = &lex::normalized(text);
-    let mut parser = Parser::new(Lexer::new(text, options.standard), Sema::new(options, module));
-    let outcome = parser.translation_unit();
-    let Parser { lexer, mut sema, .. } = parser;
-    warnings.extend(sema.warnings.drain(..).map(|fault| locate(text, path, fault)));
-    let paths = lexer.files.paths;
-    sema.module.files = if paths.is_empty() { vec![path.to_owned()] } else { paths };
-    outcome.and_then(|()| sema.finish()).map_err(|fault| Box::new(locate(text, path, *fault)))
+    Outcome::new(lexer, module)
+}
+
+/// The text of a unit with its directives obeyed and its macros expanded. `module` holds the
+/// target's builtins.
+pub fn preprocess(
+    source: Source,
+    options: &Options,
+    printing: Printing,
+    module: &Module,
+) -> Outcome<Vec<u8>> {
+    let arena = Bump::new();
+    let mut lexer = Lexer::new(source.language, options, builtins(module), &arena);
+    lexer.print_with(printing);
+    lexer.start(&source);
+    let text = lexer.print_all();
+    Outcome::new(lexer, Some(text))
 }

@@ -1,6 +1,8 @@
-//! The flags that change what a C program means, and what the preprocessor must be told.
+//! The flags that change what a C program means.
 
 use tdcc_ir::Visibility;
+
+use super::Preprocessing;
 
 /// A version of C, as `-std=` names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +59,8 @@ pub struct Options {
     pub pack_struct: Option<u32>,
     /// `-fms-extensions`: a structure with a tag or a `typedef` may be an anonymous member.
     pub ms_extensions: bool,
+    /// `-I`, `-D` and their like.
+    pub preprocessing: Preprocessing,
     /// `-w` and every `-W…`, in order.
     pub warning_flags: Vec<String>,
 }
@@ -77,38 +81,8 @@ impl Default for Options {
             short_enums: false,
             pack_struct: None,
             ms_extensions: false,
+            preprocessing: Preprocessing::default(),
             warning_flags: Vec::new(),
         }
-    }
-}
-
-/// Predefined macros that promise vector types, other floating types or forms of `asm`.
-const WITHDRAWN_MACROS: &str = "__MMX__ __MMX_WITH_SSE__ __SSE__ __SSE2__ __FXSR__ __SEG_FS __SEG_GS \
-    __SIZEOF_FLOAT128__ __FLT16_MANT_DIG__ __FLT16_MAX__ __FLT128_MANT_DIG__ __FLT128_MAX__ \
-    __DEC32_MANT_DIG__ __DEC64_MANT_DIG__ __DEC128_MANT_DIG__ __GCC_ASM_FLAG_OUTPUTS__ \
-    __GCC_HAVE_DWARF2_CFI_ASM __GCC_IEC_559_COMPLEX __HAVE_SPECULATION_SAFE_VALUE \
-    __PRAGMA_REDEFINE_EXTNAME __ATOMIC_HLE_ACQUIRE __ATOMIC_HLE_RELEASE _FORTIFY_SOURCE";
-
-impl Options {
-    /// The arguments for `cc -E`, to stand before the user's own. The caller adds the user's `-std=`.
-    pub fn preprocessor_arguments(&self) -> Vec<String> {
-        let mut arguments: Vec<String> =
-            WITHDRAWN_MACROS.split_whitespace().map(|name| format!("-U{name}")).collect();
-        // These two only serve gcc's own messages, and take a quarter of the time.
-        let defined = [
-            "-ftrack-macro-expansion=0",
-            "-fno-canonical-system-headers",
-            "-D__tdcc__=1",
-            "-D__STDC_NO_COMPLEX__=1",
-            "-D__GCC_IEC_559_COMPLEX=0",
-        ];
-        let wanted = [
-            (self.optimize, "-O2"),
-            (self.unsigned_char, "-funsigned-char"),
-            (self.gnu_inline, "-fgnu89-inline"),
-        ];
-        let flags = wanted.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag));
-        arguments.extend(defined.into_iter().chain(flags).map(String::from));
-        arguments
     }
 }

@@ -38,7 +38,7 @@ pub struct Pragmas {
     pub weak: Vec<(String, Option<String>)>,
     /// The names of `#pragma redefine_extname`, each with the one that the linker sees.
     pub link_names: BTreeMap<String, String>,
-    warning_flags: Vec<String>,
+    pub warning_flags: Vec<String>,
     /// How many warning flags there were at each `push`.
     saved_warnings: Vec<usize>,
     pub events: Vec<Event>,

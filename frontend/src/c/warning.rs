@@ -14,6 +14,13 @@ pub enum Warning {
     /// One in `[[…]]`, which C says is no error.
     ForeignAttribute,
     UnknownPragma,
+    MacroRedefined,
+    /// `#warning`, or `#pragma GCC warning`.
+    Directive,
+    /// `#pragma message`, which `-Werror` leaves alone.
+    Message,
+    /// A name in `#if` that is no macro.
+    Undefined,
 }
 
 /// What becomes of a warning.
@@ -38,6 +45,10 @@ impl Warning {
                 &["attributes", "unknown-attributes"]
             }
             Warning::UnknownPragma => &["unknown-pragmas"],
+            Warning::MacroRedefined => &["macro-redefined"],
+            Warning::Directive => &["cpp"],
+            Warning::Message => &["pragma-messages"],
+            Warning::Undefined => &["undef"],
         }
     }
 
@@ -48,6 +59,11 @@ impl Warning {
         let is_unknown = matches!(self, Warning::UnknownAttribute | Warning::UnknownPragma);
         let (mut is_on, mut is_error, mut all_are_errors) =
             (year >= 1999 || !is_implicit, is_unknown.then_some(true), false);
+        match self {
+            Warning::Undefined => is_on = false,
+            Warning::Message => is_error = Some(false),
+            _ => {}
+        }
         for flag in flags {
             let is =
                 |prefix| flag.strip_prefix(prefix).is_some_and(|it| self.names().contains(&it));

@@ -10,7 +10,7 @@ pub use value::{Bits, Dag, DagArg, List, Unresolved, Value};
 use crate::Error;
 use crate::store::{ClassId, DefId, Store};
 use std::cmp::Ordering;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// All the records that a [`Loader`](crate::Loader) read.
 pub struct Records {
@@ -55,6 +55,11 @@ impl Records {
     /// The files on disk that were included, sorted: what a build depends on, apart from the root files.
     pub fn included_files(&self) -> &[PathBuf] {
         &self.included
+    }
+
+    /// The text that was read from a root file or an included one, with Unix line ends.
+    pub fn text_of(&self, path: &Path) -> Option<&str> {
+        self.store.sources.text_of(&path.to_string_lossy())
     }
 
     /// The notes that `dump` statements made.

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-use super::{Tok, token::keywords};
+use super::{Tok, read::decoded, token::keywords};
 use crate::c::Standard;
 
 /// An identifier or a keyword. The default is the empty name.
@@ -39,34 +40,50 @@ fn short_key(text: &[u8]) -> Option<ShortKey> {
 pub struct Names<'a> {
     /// Most names are short enough to be their own keys, which saves comparing texts.
     short: FxHashMap<ShortKey, (Name, Tok)>,
-    long: FxHashMap<Cow<'a, [u8]>, (Name, Tok)>,
-    texts: PrimaryMap<Name, Cow<'a, [u8]>>,
+    long: FxHashMap<&'a [u8], (Name, Tok)>,
+    texts: PrimaryMap<Name, &'a [u8]>,
+    arena: &'a Bump,
 }
 
 impl<'a> Names<'a> {
     /// Starts with the keywords of `standard`.
-    pub fn new(standard: Standard) -> Names<'a> {
-        let short = FxHashMap::with_capacity_and_hasher(2048, Default::default());
-        let mut names =
-            Names { short, long: FxHashMap::default(), texts: PrimaryMap::with_capacity(2048) };
+    pub fn new(standard: Standard, arena: &'a Bump) -> Names<'a> {
+        let mut names = Names {
+            short: FxHashMap::with_capacity_and_hasher(3500, Default::default()),
+            long: FxHashMap::with_capacity_and_hasher(800, Default::default()),
+            texts: PrimaryMap::with_capacity(4096),
+            arena,
+        };
         for (text, kind) in [("", Tok::Identifier)].into_iter().chain(keywords(standard)) {
-            names.add(text.as_bytes().into(), kind);
+            names.add(text.as_bytes(), kind);
         }
         names
     }
 
-    /// The name with this spelling, and the token that it is.
+    /// The name with this text, and the token that it is.
+    pub fn intern(&mut self, text: Cow<'_, [u8]>) -> (Name, Tok) {
+        self.find(&text)
+            .unwrap_or_else(|| self.add(self.arena.alloc_slice_copy(&text), Tok::Identifier))
+    }
+
+    /// The same for a word of the source, which may hold `\u` names.
     #[inline]
-    pub fn intern(&mut self, text: Cow<'a, [u8]>) -> (Name, Tok) {
-        match short_key(&text).map_or_else(|| self.long.get(&*text), |key| self.short.get(&key)) {
-            Some(&known) => known,
+    pub fn intern_spelling(&mut self, text: &'a [u8]) -> (Name, Tok) {
+        match self.find(text) {
+            Some(known) => known,
+            None if text.contains(&b'\\') => self.intern(decoded(text).into()),
             None => self.add(text, Tok::Identifier),
         }
     }
 
-    fn add(&mut self, text: Cow<'a, [u8]>, kind: Tok) -> (Name, Tok) {
-        let name = self.texts.push(text.clone());
-        match short_key(&text) {
+    #[inline]
+    fn find(&self, text: &[u8]) -> Option<(Name, Tok)> {
+        short_key(text).map_or_else(|| self.long.get(text), |key| self.short.get(&key)).copied()
+    }
+
+    fn add(&mut self, text: &'a [u8], kind: Tok) -> (Name, Tok) {
+        let name = self.texts.push(text);
+        match short_key(text) {
             Some(key) => self.short.insert(key, (name, kind)),
             None => self.long.insert(text, (name, kind)),
         };
@@ -74,13 +91,14 @@ impl<'a> Names<'a> {
     }
 
     /// The spelling, without the check that makes it a `str`.
-    pub fn bytes(&self, name: Name) -> &[u8] {
-        &self.texts[name]
+    #[inline]
+    pub fn bytes(&self, name: Name) -> &'a [u8] {
+        self.texts[name]
     }
 
     /// The spelling.
-    pub fn text(&self, name: Name) -> &str {
-        std::str::from_utf8(&self.texts[name]).expect("the lexer takes only whole characters")
+    pub fn text(&self, name: Name) -> &'a str {
+        std::str::from_utf8(self.texts[name]).expect("the lexer takes only whole characters")
     }
 
     /// Every name.

@@ -5,18 +5,41 @@ use tdcc_ir::Line;
 use super::Name;
 use crate::c::Standard;
 
-/// A byte offset into the preprocessed text, at the start of a token.
+/// Where a token starts, in a file or in a macro's expansion. Only `Places` can read one.
 pub type Pos = u32;
 
 /// One token.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Tok,
-    /// The spelling of an identifier or a keyword.
+    pub flags: u8,
+    /// The spelling of an identifier or a keyword. With [`Token::LITERAL`], it is an index.
     pub name: Name,
     pub start: Pos,
-    pub end: u32,
     pub line: Line,
+}
+
+impl Token {
+    /// White space stands before it.
+    pub const SPACED: u8 = 1;
+    pub const STARTS_LINE: u8 = 2;
+    /// What a macro's result takes over from the macro's name.
+    pub const SPACING: u8 = Token::SPACED | Token::STARTS_LINE;
+    /// It names a macro, but stood within that macro's own expansion.
+    pub const PAINTED: u8 = 4;
+    /// Its spelling is among the lexer's literals.
+    pub const LITERAL: u8 = 8;
+
+    #[inline]
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// This token as the piece with this index of an expansion whose first piece is at `place`.
+    #[inline]
+    pub fn at(self, place: Token, index: usize) -> Token {
+        Token { start: place.start + index as Pos, line: place.line, ..self }
+    }
 }
 
 macro_rules! tokens {
@@ -30,6 +53,10 @@ macro_rules! tokens {
             End,
             /// Text that is no token. The parser reports it when it gets there.
             Invalid,
+            /// Within the preprocessor: the result of the macro of this name ends here.
+            MacroEnd,
+            /// Within the preprocessor: the rest of an `#embed`.
+            MoreBytes,
             Number,
             Character,
             String,
@@ -62,7 +89,7 @@ tokens! {
         Less "<" Greater ">" LessEqual "<=" GreaterEqual ">=" Equal "==" NotEqual "!="
         Assign "=" PlusAssign "+=" MinusAssign "-=" StarAssign "*=" SlashAssign "/="
         PercentAssign "%=" AmpAssign "&=" PipeAssign "|=" CaretAssign "^="
-        ShlAssign "<<=" ShrAssign ">>="
+        ShlAssign "<<=" ShrAssign ">>=" Hash "#" HashHash "##"
     }
     keywords {
         Break "break" Case "case" Continue "continue" Default "default" Do "do" Else "else"

@@ -89,7 +89,7 @@ impl Parser<'_> {
         }
         let Some(first) = tokens.first() else { return Err(self.expected("a string")) };
         let width = self.sema.types.size(element) as usize;
-        let mut bytes = Vec::with_capacity((first.end - first.start) as usize);
+        let mut bytes = Vec::with_capacity(self.lexer.spelling(*first).len());
         let mut is_utf8 = false;
         for token in tokens {
             let text = self.lexer.spelling(token);
