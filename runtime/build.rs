@@ -11,35 +11,40 @@ mod names;
 fn main() {
     println!("cargo::rerun-if-changed=src");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    for (name, cfg) in [("program", &[][..]), ("library", &["--cfg=library"])] {
+    for name in ["program", "static_program", "library"] {
         let object = out.join(name).with_extension("o");
         let status = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"))
             .args(["src/lib.rs", "--crate-name=tdcc_runtime", "--edition=2024", "--cfg=embedded"])
-            .args(cfg)
+            .arg(format!("--cfg={name}"))
             // Link-time optimisation moves the few parts of `core` in use into the one object.
             .args(["--crate-type=staticlib", "--emit=obj", "-Clto", "-Ccodegen-units=1"])
-            // At level "s" it would call `memset`, which may be the program's and not work yet.
             .args(["-Copt-level=2", "-Cpanic=abort", "--target=x86_64-unknown-linux-gnu", "-o"])
             .arg(&object)
             .status()
             .expect("rustc starts");
         assert!(status.success(), "the runtime does not compile");
         let bytes = fs::read(&object).expect("rustc wrote the object");
-        fs::write(object.with_extension("a"), archive(&bytes)).expect("OUT_DIR is writable");
+        let mut symbols = vec![names::ANCHOR.to_owned()];
+        if name == "static_program" {
+            symbols.extend(names::WRAPPED.map(|function| format!("__wrap_{function}")));
+        }
+        let archive = archive(&bytes, &symbols);
+        fs::write(object.with_extension("a"), archive).expect("OUT_DIR is writable");
     }
 }
 
-/// An archive whose index lists the anchor alone. `ar` would list `sigaction` too, and so pull the
+/// An archive whose index lists these symbols alone. `ar` would list `sigaction` too, and so pull the
 /// runtime into programs that have no custom instruction.
-fn archive(object: &[u8]) -> Vec<u8> {
+fn archive(object: &[u8], symbols: &[String]) -> Vec<u8> {
     let member = |name: &str, contents: &[u8]| {
         let header =
             format!("{name:16}{0:<12}{0:<6}{0:<6}{1:<8}{2:<10}`\n", 0, 644, contents.len());
         [header.as_bytes(), contents, &b"\n"[..contents.len() % 2]].concat()
     };
     let index = |offset: usize| {
-        let numbers = [1, offset as u32].map(u32::to_be_bytes);
-        member("/", &[numbers.as_flattened(), names::ANCHOR.as_bytes(), b"\0"].concat())
+        let [count, offset] = [symbols.len() as u32, offset as u32].map(u32::to_be_bytes);
+        let names = symbols.join("\0") + "\0";
+        member("/", &[&count[..], &offset.repeat(symbols.len()), names.as_bytes()].concat())
     };
     let magic = b"!<arch>\n";
     [&magic[..], &index(magic.len() + index(0).len()), &member("runtime.o/", object)].concat()

@@ -172,7 +172,7 @@ pub fn link_objects(flags: &Flags, objects: &[Vec<u8>], output: &Path) -> Result
             Item::Flag(flag) => flag.clone(),
         });
     }
-    arguments.extend(runtime::argument(flags, &scratch)?);
+    arguments.extend(runtime::arguments(flags, &scratch)?);
     files::produce(output, |draft| {
         cc::link(flags, &arguments, draft, &scratch)?;
         runtime::check_agreement(flags, draft)

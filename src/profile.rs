@@ -12,8 +12,8 @@ use std::sync::atomic::Ordering;
 
 use clap::{Args, ValueEnum};
 use serde::Serialize;
-use tdcc_backend::custom::Origin;
-use tdcc_runtime::PROFILE_VARIABLE;
+use tdcc_backend::custom::{Counts, Origin};
+use tdcc_runtime::profile::VARIABLE;
 
 use crate::error::{Context, Result, fail, tell};
 use crate::files;
@@ -55,9 +55,9 @@ struct FunctionCount {
 
 impl Report {
     /// The most frequent come first.
-    fn new(profile: &[u8]) -> Report {
+    fn new(sites: Vec<(Origin, u64)>) -> Report {
         let mut counts = BTreeMap::<String, BTreeMap<(String, String), u64>>::new();
-        for (Origin { instruction, function, file }, count) in Origin::counts(profile) {
+        for (Origin { instruction, function, file }, count) in sites {
             let functions = counts.entry(instruction).or_default();
             if count != 0 || !function.is_empty() {
                 let sum = functions.entry((function, file)).or_default();
@@ -115,10 +115,10 @@ pub fn run(program: &mut Command, format: Format) -> Result {
     let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
     let path = format!("/proc/{}/fd/{}", std::process::id(), file.as_raw_fd());
     files::PROGRAM_RUNS.store(true, Ordering::Relaxed);
-    let status = program.env(PROFILE_VARIABLE, path).status().context("cannot run the program")?;
+    let status = program.env(VARIABLE, path).status().context("cannot run the program")?;
     let mut profile = Vec::new();
     file.read_to_end(&mut profile).context("cannot read the profile")?;
-    tell(Report::new(&profile).print(format));
+    tell(Report::new(Counts::read(&profile).unwrap_or_default().sites).print(format));
     if let Some(signal) = status.signal() {
         _ = signal_hook::low_level::emulate_default_handler(signal);
     }
@@ -128,13 +128,18 @@ pub fn run(program: &mut Command, format: Format) -> Result {
 /// Prints a profile that programs wrote earlier.
 pub fn print(ProfileOptions { file, json }: &ProfileOptions) -> Result {
     let profile = std::fs::read(file).context(format_args!("cannot read {}", file.display()))?;
-    let report = Report::new(&profile);
-    if report.instructions.is_empty() && !profile.is_empty() {
-        fail!(
-            "{} is no profile; a program writes one where {PROFILE_VARIABLE} says",
-            file.display()
-        );
+    let Some(Counts { sites, first_cut }) = Counts::read(&profile) else {
+        fail!("{} is no profile; a program writes one where {VARIABLE} says", file.display());
+    };
+    if first_cut.is_none() || !sites.is_empty() {
+        let format = if *json { Format::Json } else { Format::Table };
+        files::print((Report::new(sites).print(format) + "\n").as_bytes())?;
     }
-    let format = if *json { Format::Json } else { Format::Table };
-    files::print((report.print(format) + "\n").as_bytes())
+    match first_cut {
+        Some(offset) => fail!(
+            "{} is cut short or damaged: the counts of the run at byte {offset} are lost",
+            file.display()
+        ),
+        None => Ok(()),
+    }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use object::ReadCache;
 use tdcc_backend::custom::{Catalog, Mode};
-use tdcc_runtime::ANCHOR;
+use tdcc_runtime::{ANCHOR, Product, WRAPPED};
 
 use crate::error::{Context, Result, fail};
 use crate::files::Scratch;
@@ -19,21 +19,36 @@ fn link_flags(flags: &Flags) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The last argument of a link. The linker takes the runtime only if some object asks for it.
-pub fn argument(flags: &Flags, scratch: &Scratch) -> Result<Option<OsString>> {
+/// The last arguments of a link. The linker takes the runtime only if some object asks for it.
+pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
     let has = |wanted: &str| link_flags(flags).any(|flag| flag == wanted);
-    if has("-r") {
-        return Ok(None);
-    }
-    // In bare mode a linker script stands in, for objects that were compiled for another mode.
-    let script = format!("PROVIDE_HIDDEN({ANCHOR} = _end);\n");
-    let (name, contents) = match flags.own.custom {
-        Mode::Bare => ("bare.ld", script.as_bytes()),
-        _ => ("libtdcc.a", tdcc_runtime::archive(has("-shared"))),
+    let write = |name: &str, contents: &[u8]| -> Result<OsString> {
+        let path = scratch.path().join(name);
+        std::fs::write(&path, contents).context(format_args!("cannot write {}", path.display()))?;
+        Ok(path.into())
     };
-    let path = scratch.path().join(name);
-    std::fs::write(&path, contents).context(format_args!("cannot write {}", path.display()))?;
-    Ok(Some(path.into()))
+    if has("-r") {
+        return Ok(Vec::new());
+    }
+    if flags.own.custom == Mode::Bare {
+        // A linker script stands in, for objects that were compiled for another mode.
+        return Ok(vec![write(
+            "bare.ld",
+            format!("PROVIDE_HIDDEN({ANCHOR} = _end);\n").as_bytes(),
+        )?]);
+    }
+    let is_static = has("-static") || has("--static") || has("-static-pie");
+    let has_libc = !(has("-nostdlib") || has("-nodefaultlibs") || has("-nolibc")) || has("-lc");
+    let product = match (has("-shared"), is_static && has_libc) {
+        (true, _) => Product::Library,
+        (false, true) => Product::StaticProgram,
+        (false, false) => Product::Program,
+    };
+    let mut arguments = vec![write("libtdcc.a", tdcc_runtime::archive(product))?];
+    if product == Product::StaticProgram {
+        arguments.extend(WRAPPED.map(|function| format!("-Wl,--wrap={function}").into()));
+    }
+    Ok(arguments)
 }
 
 /// Fails if the parts of `output`, or the shared libraries it is linked with, disagree about an

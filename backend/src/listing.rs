@@ -33,6 +33,8 @@ pub struct Listing {
     pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
     /// The least alignment that the source asked for, or 0.
     pub align: u32,
+    /// Stretches of the code that get local symbols of their own: a name, the start and the end.
+    pub parts: Vec<(String, Label, Label)>,
     /// What register allocation cost.
     pub costs: AllocationCosts,
 }
@@ -50,6 +52,7 @@ impl Listing {
             call_sites: Vec::new(),
             slot_offsets: SecondaryMap::new(),
             align: 0,
+            parts: Vec::new(),
             costs: AllocationCosts::default(),
         }
     }
@@ -213,4 +216,5 @@ pub struct Site {
 pub enum SiteOperand {
     Register(Register),
     Immediate(i64),
+    Memory(tdcc_runtime::Address),
 }

@@ -51,6 +51,9 @@ pub(crate) struct FrameNeeds {
     pub has_calls: bool,
     pub moves_stack_pointer: bool,
     pub frame_pointer: bool,
+    /// The code runs in the middle of another function. So it has no return address, preserves no
+    /// register by convention, and keeps out of the red zone.
+    pub is_stub: bool,
 }
 
 #[derive(Clone, Default)]

@@ -7,7 +7,7 @@ use tdcc_ir::{Function, Module};
 use crate::Machine;
 use crate::allocate::{Allocated, Order};
 use crate::codegen::Codegen;
-use crate::custom::{Emitter, Mode};
+use crate::custom::{self, Emitter, Mode};
 use crate::error::{CompileError, Error};
 use crate::listing::Listing;
 use crate::options::Options;
@@ -61,7 +61,13 @@ impl<'m> Unit<'m> {
         debug_directory: Option<String>,
     ) -> Self {
         let codegen = Codegen::new(machine, &mut module, options);
-        let emitter = Emitter::new(machine, &mut module, custom, form.syntax());
+        let settings = custom::Settings {
+            mode: custom,
+            syntax: form.syntax(),
+            is_editable: matches!(form, Form::Assembly(_)),
+            verify: options.verify,
+        };
+        let emitter = Emitter::new(machine, &mut module, settings);
         Unit { module, codegen, emitter, form, debug_directory }
     }
 
@@ -88,7 +94,7 @@ impl<'m> Unit<'m> {
     /// A function's final code under an allocation order.
     pub fn listing(&self, selected: &Selected, order: &Order) -> Result<Listing, CompileError> {
         let mut listing = self.locate(self.codegen.emit(&self.allocate(selected, order)?))?;
-        self.emitter.function(&self.module, &mut listing);
+        self.emitter.function(&self.module, &mut listing)?;
         Ok(listing)
     }
 
@@ -131,7 +137,7 @@ impl UnitWriter<'_> {
     /// The whole output, given all functions in order.
     pub fn file(&self, mut pieces: Vec<Piece>) -> Output {
         let Unit { module, emitter, debug_directory, form, .. } = self.unit;
-        pieces.extend(emitter.descriptions().map(|listing| self.function(&listing)));
+        pieces.extend(emitter.descriptions(module).map(|listing| self.function(&listing)));
         let Some(printer) = &self.printer else {
             let functions: Vec<_> = pieces.into_iter().filter_map(|it| it.encoded).collect();
             let write = || output::object(module, &functions, debug_directory.as_deref());

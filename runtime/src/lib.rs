@@ -1,18 +1,19 @@
 //! What runs custom instructions on a processor that lacks them.
 //!
-//! The compiler uses this crate for the formats that it shares with running programs, [`Encoding`]
-//! and [`table`], and for [`archive`], the compiled runtime. `build.rs` makes that from this same
-//! source, with the module `embedded`.
+//! The compiler uses this crate for the formats that it shares with running programs, such as
+//! [`Encoding`] and [`table`], and for [`archive`], the compiled runtime. `build.rs` makes that from
+//! this same source, with the module `embedded`.
 //!
 //! ```
-//! use tdcc_runtime::{Encoding, Field};
+//! use tdcc_runtime::{Encoding, Field, Operand::Register};
 //!
 //! let mut encoding = Encoding::new(0, false, &[0xf0, 0xc0]);
 //! encoding.fields[0] = Field::modrm_reg(1);
 //! encoding.fields[1] = Field::modrm_rm(1);
-//! let bytes: Vec<u8> = encoding.encode([1, 8, 0, 0, 0]).collect();
+//! let bytes: Vec<u8> = encoding.encode(&[Register(1), Register(8)]).collect();
 //! assert_eq!(bytes, [0x41, 0xf0, 0xc8]);
-//! assert_eq!(encoding.decode(&bytes), Some(([1, 8, 0, 0, 0], 3)));
+//! let (operands, length) = encoding.decode(&bytes).unwrap();
+//! assert_eq!((operands[1], length), (Register(8), 3));
 //! ```
 
 #![no_std]
@@ -21,24 +22,37 @@
 
 #[macro_use]
 mod names;
+mod address;
 #[cfg(any(embedded, clippy))]
 #[allow(unsafe_code)]
 mod embedded;
 mod encoding;
+mod exchange;
+pub mod profile;
 pub mod table;
 
-pub use encoding::{Encoding, Field, Operands};
-pub use names::{ANCHOR, SECTION};
+pub use address::{Address, Base};
+pub use encoding::{Encoding, Field, MAX_LENGTH, MAX_OPERANDS, Operand, Operands};
+pub use exchange::Exchange;
+pub use names::{ANCHOR, SECTION, WRAPPED};
 
-/// The variable that names the file to which a program adds its counts.
-pub const PROFILE_VARIABLE: &str = "TDCC_PROFILE";
+/// What a link makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    /// A program that loads the C library.
+    Program,
+    /// A program that holds the C library. Its link must wrap each of [`WRAPPED`].
+    StaticProgram,
+    /// A shared library.
+    Library,
+}
 
-/// The compiled runtime, as a static archive for a shared library or for a program.
+/// The compiled runtime, as a static archive.
 #[cfg(not(embedded))]
-pub fn archive(shared_library: bool) -> &'static [u8] {
-    if shared_library {
-        include_bytes!(concat!(env!("OUT_DIR"), "/library.a"))
-    } else {
-        include_bytes!(concat!(env!("OUT_DIR"), "/program.a"))
+pub fn archive(product: Product) -> &'static [u8] {
+    match product {
+        Product::Program => include_bytes!(concat!(env!("OUT_DIR"), "/program.a")),
+        Product::StaticProgram => include_bytes!(concat!(env!("OUT_DIR"), "/static_program.a")),
+        Product::Library => include_bytes!(concat!(env!("OUT_DIR"), "/library.a")),
     }
 }

@@ -18,3 +18,15 @@ pub const SECTION: &str = section!();
 
 /// The symbol that an object refers to, to make the linker take the runtime from its archive.
 pub const ANCHOR: &str = anchor!();
+
+/// The functions of the C library that the runtime stands in front of, and then calls.
+pub const WRAPPED: [&str; 8] = [
+    "timer_create",
+    "ppoll",
+    "__ppoll_chk",
+    "pselect",
+    "epoll_pwait",
+    "pthread_attr_setsigmask_np",
+    "setcontext",
+    "swapcontext",
+];

@@ -1,7 +1,7 @@
 //! `tdcc dis`, on good files and on damaged ones.
 
 use tdcc_backend::Machine;
-use tdcc_backend::custom::{Origin, disassemble};
+use tdcc_backend::custom::{Counts, disassemble};
 use tdcc_backend::output::Syntax;
 
 use crate::sandbox;
@@ -67,7 +67,8 @@ fn damaged_files_never_panic() {
         if random.u8(..10) == 0 {
             bytes.truncate(random.usize(..bytes.len()));
         }
-        Origin::counts(&bytes[random.usize(..=bytes.len())..]).for_each(drop);
+        let mark = tdcc_runtime::profile::mark(random.usize(..2 * bytes.len() + 1));
+        Counts::read(&[&mark, &bytes[random.usize(..=bytes.len())..]].concat());
         match disassemble(&bytes, Machine::builtin().isa(), Syntax::Att) {
             Ok(_) => accepted += 1,
             Err(_) => refused += 1,

@@ -7,6 +7,7 @@ mod assembly;
 mod auto_select;
 mod disassembly;
 mod meanings;
+mod profiles;
 mod records;
 mod registers;
 mod runtime;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use iced_x86::Register;
 use tdcc_backend::Machine;
-use tdcc_backend::custom::{Emitter, Mode};
+use tdcc_backend::custom::{Emitter, Mode, Settings};
 use tdcc_backend::listing::{Item, Listing, Raw, Site, SiteOperand};
 use tdcc_backend::output;
 use tdcc_ir::{Definition, Module, SymbolKind, Type};
@@ -43,7 +43,8 @@ fn check(mode: Mode, cases: &[Case]) {
     let sandbox = sandbox();
     let machine = Machine::with_extensions(&[sandbox.path("registers.td")]).unwrap();
     let mut module = Module::default();
-    let emitter = Emitter::new(&machine, &mut module, mode, None);
+    let emitter =
+        Emitter::new(&machine, &mut module, Settings { mode, verify: true, ..Settings::default() });
     let (mut functions, mut table) = (Vec::new(), String::new());
     for (index, Case { instruction, operands, free, follower }) in cases.iter().enumerate() {
         let custom =
@@ -66,12 +67,12 @@ fn check(mode: Mode, cases: &[Case]) {
         let mut listing = Listing::new(symbol);
         let rest = Raw { bytes: [FOLLOWERS[*follower], &[RET]].concat(), text: String::new() };
         listing.items = vec![Item::Custom(Box::new(site)), Item::Raw(Box::new(rest))];
-        emitter.function(&module, &mut listing);
+        emitter.function(&module, &mut listing).unwrap();
         functions.push(output::encode(&listing));
         let operands = format!("{operands:?}").replace(['[', ']'], "");
         writeln!(table, "CASE({index}, {instruction}, {free}u, {follower}, {operands})").unwrap();
     }
-    functions.extend(emitter.descriptions().as_ref().map(output::encode));
+    functions.extend(emitter.descriptions(&module).as_ref().map(output::encode));
     sandbox.write("cases.o", output::object(&module, &functions, None));
     sandbox.write("cases.inc", table);
     sandbox.run("cc", &["-c", "registers.c", "registers_call.s"]).success();

@@ -44,6 +44,7 @@ fn the_runtime_is_linked_only_for_what_the_linker_takes() {
         &["-L.", "-lstate"][..],
         &["state.o", "-static"],
         &["state.o", "-no-pie", "-s", "-Wl,--gc-sections"],
+        &["state.o", "-Wl,--gc-sections,-z,start-stop-gc"],
     ] {
         assert_eq!(sandbox.tdcc_and_run(link).success(), "native\n", "{link:?}");
     }
@@ -109,6 +110,14 @@ fn other_illegal_instructions_and_handlers_behave_as_without_the_runtime() {
                 "{mode} {ending}"
             );
         }
+    }
+}
+
+#[test]
+fn no_function_of_the_c_library_blocks_a_trap() {
+    let sandbox = sandbox();
+    for flags in [&["--custom=trap"][..], &["--custom=trap", "-static"], &["--custom=patch"]] {
+        assert_eq!(sandbox.tdcc_and_run(&[flags, &["masks.c"]].concat()).success(), "108\n");
     }
 }
 

@@ -69,6 +69,63 @@ fn gdb_unwinds_from_every_instruction_of_a_stub() {
 }
 
 #[test]
+fn every_linker_keeps_the_table_when_it_collects_sections() {
+    let sandbox = Sandbox::new();
+    let script = r#"cp "$REPO"/tests/custom/programs/* .
+        $TDCC -c state.c -o patch.o; $TDCC --custom=trap -S state.c -o trap.s"#;
+    sandbox.shell(script).success();
+    for linker in ["bfd", "gold", "lld", "mold"] {
+        let strict = if linker == "gold" { "" } else { "-Wl,-z,start-stop-gc" };
+        for (input, expected) in [("patch.o", "native\n"), ("trap.s", "trapping\n")] {
+            let script = format!(
+                "$TDCC -B/usr/lib/llvm-19/bin -fuse-ld={linker} -Wl,--gc-sections {strict} {input}; ./a.out"
+            );
+            assert_eq!(sandbox.shell(&script).success(), expected, "{linker} {input}");
+        }
+    }
+}
+
+#[test]
+fn gdb_breaks_on_an_instruction_and_steps_over_it() {
+    let source = "__attribute__((noinline)) int first(int a, int b) { return USE(a, b); }
+        int main(int n, char **unused) {
+            volatile int total = 0;
+            for (int round = 0; round < 2 * n; round++)
+                total += USE(total, 5),
+                total += first(total, n);
+            total += 1;
+            return total != EXPECTED;
+        }";
+    let isa = "def plus : CustomInstr<(outs GR32:$d), (ins GR32:$a, GR32:$b), (add $a, $b)>;
+        def wide : CustomInstr<(outs GR64:$d), (ins GR64:$a, GR64:$b), (add (udiv $a, 1), $b)>;";
+    let sandbox = Sandbox::with(&[("main.c", source), ("my.td", isa)]);
+    for (name, expected) in [("max_qb", 41), ("plus", 56), ("wide", 56)] {
+        for mode in ["patch", "trap"] {
+            let defines = format!("-DUSE=__builtin_x86_{name} -DEXPECTED={expected}");
+            let script =
+                format!("$TDCC -g -O2 --isa my.td --custom={mode} {defines} main.c -no-pie");
+            let code = sandbox.shell(&format!("{script}; $TDCC dis a.out")).success();
+            let site = code.lines().find(|line| line.contains(&format!(" {name} %"))).unwrap();
+            let on_site = format!("-ex 'break *0x{}'", site.split(':').next().unwrap().trim());
+            let debug = |commands: &str| {
+                let gdb = "gdb -nx -batch -ex 'handle SIGILL nostop noprint pass'";
+                let log = sandbox.shell(&format!("{gdb} {commands} ./a.out")).stdout;
+                assert!(log.contains("exited normally"), "{name} {mode} {commands}\n{log}");
+                log
+            };
+            for start in [format!("{on_site} -ex run"), format!("-ex start {on_site} -ex continue")]
+            {
+                let log = debug(&format!("{start} -ex continue -ex continue"));
+                assert_eq!(log.matches("\nBreakpoint ").count(), 3, "{name} {mode}\n{log}");
+            }
+            let steps = "-ex next ".repeat(20);
+            let log = debug(&format!("-ex start {steps} -ex continue"));
+            assert!(log.contains("total += 1;"), "{name} {mode}\n{log}");
+        }
+    }
+}
+
+#[test]
 fn autoselect_keeps_csmiths_checksums() {
     let isa = repo("benches/workloads/common_dags.td");
     for_each_program(|seed, sandbox, expected| {

@@ -7,9 +7,9 @@ use object::{LittleEndian, ReadRef};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tdcc_runtime::table::{self, VERSION};
-use tdcc_runtime::{Encoding, SECTION};
+use tdcc_runtime::{Encoding, Operands, SECTION};
 
-use super::description::{Description, RealAlias, real_operands};
+use super::description::{Description, RealAlias};
 use super::{Isa, encoding};
 use crate::output::Syntax;
 
@@ -25,12 +25,14 @@ pub struct Origin {
     pub file: String,
 }
 
-impl Origin {
-    /// Each site of a profile, with how often it ran.
-    pub fn counts(profile: &[u8]) -> impl Iterator<Item = (Origin, u64)> {
-        let sites = table::records(profile).filter_map(table::Record::site);
-        sites.filter_map(|site| Some((serde_json::from_slice(site.text()).ok()?, site.count())))
-    }
+/// The tables of an ELF file. An object may have several, and any other file has none.
+pub fn tables<'a>(file: impl ReadRef<'a>) -> Vec<&'a [u8]> {
+    let header = FileHeader64::<LittleEndian>::parse(file);
+    let Ok(sections) = header.and_then(|header| header.sections(LittleEndian, file)) else {
+        return Vec::new();
+    };
+    let named = |it: &&_| sections.section_name(LittleEndian, it) == Ok(SECTION.as_bytes());
+    sections.iter().filter(named).filter_map(|it| it.data(LittleEndian, file).ok()).collect()
 }
 
 /// Descriptions from any number of tables, without repeats.
@@ -44,21 +46,17 @@ pub struct Catalog {
 impl Catalog {
     /// Adds what an ELF file's table describes. Any other file adds nothing.
     pub fn add_file<'a>(&mut self, file: impl ReadRef<'a>) -> Result<(), String> {
-        let header = FileHeader64::<LittleEndian>::parse(file);
-        let sections = header.and_then(|header| header.sections(LittleEndian, file));
-        let section =
-            sections.ok().and_then(|it| it.section_by_name(LittleEndian, SECTION.as_bytes()));
-        let table =
-            section.and_then(|(_, it)| it.data(LittleEndian, file).ok()).unwrap_or_default();
-
         let damaged = |error| format!("its table of custom instructions is damaged: {error}");
-        for record in table::records(table) {
+        for record in tables(file).into_iter().flat_map(table::records) {
             if record.version() != VERSION {
                 return Err(format!(
                     "its table of custom instructions has version {}, and this tdcc reads version \
                      {VERSION}; compile it again",
                     record.version()
                 ));
+            }
+            if !record.is_known() {
+                return Err("its table of custom instructions is from a later tdcc".into());
             }
             if let Some(instruction) = record.instruction() {
                 let description = serde_json::from_slice(instruction.text()).map_err(damaged)?;
@@ -83,8 +81,8 @@ impl Catalog {
         let namesakes = self.by_name.entry(description.name.clone()).or_default();
         let is_same = |&index: &usize| {
             let (known_encoding, known) = &self.instructions[index];
-            (known_encoding, &known.sizes, &known.meaning)
-                == (&encoding, &description.sizes, &description.meaning)
+            (known_encoding, &known.classes, &known.meaning)
+                == (&encoding, &description.classes, &description.meaning)
         };
         if !namesakes.iter().any(is_same) {
             namesakes.push(self.instructions.len());
@@ -95,15 +93,15 @@ impl Catalog {
     /// What is wrong, if one name has two definitions, or two names have the same bytes.
     pub fn disagreement(&self) -> Option<String> {
         let show = |index: usize| {
-            let (encoding, Description { name, meaning, sizes, .. }) = &self.instructions[index];
-            let (bits, encoding) =
-                (u32::from(*sizes.first().unwrap_or(&0)) * 8, encoding::notation(encoding));
-            format!("\n  {name}, of {bits} bits, is {meaning}, encoded {encoding}")
+            let (encoding, Description { name, meaning, classes, .. }) = &self.instructions[index];
+            let classes: Vec<String> = classes.iter().map(ToString::to_string).collect();
+            let (classes, encoding) = (classes.join(", "), encoding::notation(encoding));
+            format!("\n  {name} ({classes}) is {meaning}, encoded {encoding}")
         };
         for (index, (_, ours)) in self.instructions.iter().enumerate() {
             // As among real instructions, one mnemonic may serve several widths.
             let mut namesakes = self.by_name[&ours.name].iter().copied();
-            let first = namesakes.find(|&it| self.instructions[it].1.sizes == ours.sizes);
+            let first = namesakes.find(|&it| self.instructions[it].1.classes == ours.classes);
             if let Some(first) = first.filter(|&first| first != index) {
                 let both = show(first) + &show(index);
                 return Some(format!(
@@ -121,11 +119,11 @@ impl Catalog {
         ))
     }
 
-    /// The text and the length of the custom instruction that starts `code`, if one does.
-    pub fn decode(&self, code: &[u8], syntax: Syntax) -> Option<(String, usize)> {
+    /// The text, the operands and the length of the custom instruction that starts `code`.
+    pub fn decode(&self, code: &[u8], syntax: Syntax) -> Option<(String, Operands, usize)> {
         self.instructions.iter().find_map(|(encoding, description)| {
             let (operands, length) = encoding.decode(code)?;
-            Some((description.print(operands, syntax), length))
+            Some((description.print(&operands, syntax), operands, length))
         })
     }
 
@@ -136,8 +134,6 @@ impl Catalog {
         formatter: &mut dyn Formatter,
         syntax: Syntax,
     ) -> Option<String> {
-        let mut aliases =
-            self.aliases.iter().filter(|it| it.code == format!("{:?}", instruction.code()));
-        aliases.find_map(|it| it.notation.print(&real_operands(instruction, formatter)?, syntax))
+        self.aliases.iter().find_map(|alias| alias.print(instruction, formatter, syntax))
     }
 }

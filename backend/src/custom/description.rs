@@ -2,22 +2,20 @@
 
 use iced_x86::{Formatter, Instruction, OpKind};
 use serde::{Deserialize, Serialize};
-use tdcc_runtime::Operands;
+use tdcc_runtime::Operand;
 use tdcc_tables::{self as target, Implied, Term, TermKind};
 
-use super::native::register;
+use super::operand::{Actual, Class};
 use crate::output::Syntax;
-
-/// The size that marks an operand as an immediate.
-pub const IMMEDIATE: u8 = 0;
 
 /// A custom instruction, apart from its encoding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Description {
     /// Its own mnemonic.
     pub name: String,
-    /// The size in bytes of the result's register, then of each input's.
-    pub sizes: Vec<u8>,
+    /// What each output takes, and then each input.
+    #[serde(rename = "sizes")]
+    pub classes: Vec<Class>,
     /// Its DAG, with `$a` to `$d` for the inputs.
     pub meaning: String,
     /// Its aliases, and last its own notation.
@@ -29,6 +27,10 @@ pub struct Description {
 pub struct RealAlias {
     /// The name of the instruction's [`iced_x86::Code`].
     pub code: String,
+    /// What its operands take. With these, the alias also fits the instruction's other encodings,
+    /// among which an assembler chooses. Tables from tdcc 0.1.0 have none.
+    #[serde(default, rename = "sizes")]
+    pub classes: Option<Vec<Class>>,
     pub notation: Notation,
 }
 
@@ -43,22 +45,25 @@ pub struct Notation {
     /// Operands that are not written, because each is this number or register.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed: Vec<(u8, i64)>,
+    /// Operands that are not written, because they follow from numbers that are.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub computed: Option<Computed>,
+}
+
+/// What an alias computes, for every value of its parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Computed {
+    pub operands: Vec<u8>,
+    /// The parameters' values, and then those operands'. Printing takes the first that fits.
+    pub solutions: Vec<(Vec<i64>, Vec<i64>)>,
 }
 
 /// A mnemonic, and the operands that follow it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spelling(pub String, pub Vec<u8>);
 
-/// An operand of one use of an instruction.
-pub struct Actual {
-    /// The register's size in bytes, or [`IMMEDIATE`].
-    pub size: u8,
-    /// The register's number, or the immediate.
-    pub number: i64,
-    /// How many bits of `number` count.
-    bits: u32,
-    pub text: String,
-}
+/// In a [`Spelling`], this stands for an alias's first parameter, and so on.
+pub const FIRST_PARAMETER: u8 = 100;
 
 impl Notation {
     /// `position` gives the index that an operand of the record has here.
@@ -70,7 +75,8 @@ impl Notation {
         let [att, intel] = [syntax.att, syntax.intel].map(|it| {
             Spelling(it.mnemonic.into(), it.operands.iter().map(|&index| position(index)).collect())
         });
-        let mut notation = Notation { att, intel, same: Vec::new(), fixed: Vec::new() };
+        let mut notation =
+            Notation { att, intel, same: Vec::new(), fixed: Vec::new(), computed: None };
         for &(index, what) in implied {
             match what {
                 Implied::LikeOperand(other) => {
@@ -89,70 +95,90 @@ impl Notation {
     /// The text for these operands, if they fit.
     pub fn print(&self, operands: &[Actual], syntax: Syntax) -> Option<String> {
         let operand = |index: u8| operands.get(usize::from(index));
-        let is = |index: u8, number: i64| {
-            operand(index).is_some_and(|it| (it.number ^ number) << (64 - it.bits) == 0)
-        };
+        let is = |index: u8, number: i64| operand(index).is_some_and(|it| it.is(number));
         let fits = self.fixed.iter().all(|&(index, number)| is(index, number))
             && self.same.iter().all(|&(a, b)| operand(b).is_some_and(|it| is(a, it.number)));
         let Spelling(mnemonic, shown) = fits.then(|| self.spelling(syntax))?;
-        let shown: Option<Vec<&str>> = shown.iter().map(|&it| Some(&*operand(it)?.text)).collect();
+        let parameters = match &self.computed {
+            Some(Computed { operands, solutions }) => {
+                let fits =
+                    |values: &[i64]| operands.iter().zip(values).all(|(&at, &it)| is(at, it));
+                &solutions.iter().find(|(_, values)| fits(values))?.0[..]
+            }
+            None => &[],
+        };
+        let text = |&index: &u8| match index.checked_sub(FIRST_PARAMETER) {
+            Some(parameter) => Some(syntax.immediate(*parameters.get(usize::from(parameter))?)),
+            None => Some(operand(index)?.text.clone()),
+        };
+        let shown: Option<Vec<String>> = shown.iter().map(text).collect();
         Some(format!("{mnemonic} {}", shown?.join(", ")).trim_end().to_owned())
     }
 }
 
 impl Description {
     /// One use, under the first alias that fits it.
-    pub fn print(&self, operands: Operands, syntax: Syntax) -> String {
-        let operands = self.sizes.iter().zip(operands).map(|(&size, number)| {
-            let text = match (size, syntax) {
-                (IMMEDIATE, Syntax::Att) => format!("${number}"),
-                (IMMEDIATE, Syntax::Intel) => number.to_string(),
-                _ => register_name(number.into(), size, syntax),
-            };
-            Actual { size, number: number.into(), bits: 8, text }
-        });
-        let operands: Vec<Actual> = operands.collect();
+    pub fn print(&self, operands: &[Operand], syntax: Syntax) -> String {
+        let operands = self.classes.iter().zip(operands);
+        let operands: Vec<Actual> =
+            operands.map(|(&class, &it)| class.actual(it, syntax)).collect();
         let text = self.notations.iter().find_map(|notation| notation.print(&operands, syntax));
         text.unwrap_or_else(|| self.name.clone())
     }
 }
 
-pub fn register_name(number: usize, size: u8, syntax: Syntax) -> String {
-    let sigil = if syntax == Syntax::Att { "%" } else { "" };
-    format!("{sigil}{:?}", register(number, size.into())).to_lowercase()
+impl RealAlias {
+    /// An alias of the instruction that this template is of.
+    pub fn new(template: &Instruction, notation: Notation) -> RealAlias {
+        let classes = (0..template.op_count()).map(|index| real_class(template, index)).collect();
+        RealAlias { code: format!("{:?}", template.code()), classes, notation }
+    }
+
+    /// The instruction under this alias, if that fits it.
+    pub fn print(
+        &self,
+        instruction: &Instruction,
+        formatter: &mut dyn Formatter,
+        syntax: Syntax,
+    ) -> Option<String> {
+        let classes = || (0..instruction.op_count()).map(|index| real_class(instruction, index));
+        // The name of a code starts with its mnemonic.
+        let mnemonic = |code: &str| code.split('_').next().map(str::to_owned);
+        let code = || format!("{:?}", instruction.code());
+        let fits = match &self.classes {
+            Some(ours) => {
+                classes().eq(ours.iter().copied().map(Some))
+                    && mnemonic(&code()) == mnemonic(&self.code)
+            }
+            None => code() == self.code,
+        };
+        let operand = |(index, class): (u32, Option<Class>)| {
+            let mut text = String::new();
+            if let Ok(Some(shown)) = formatter.get_formatter_operand(instruction, index) {
+                formatter.format_operand(instruction, &mut text, shown).ok()?;
+            }
+            let register = instruction.op_register(index).full_register().number() as i64;
+            let number = instruction.try_immediate(index).map_or(register, |it| it as i64);
+            Some(Actual { class: class?, number, text })
+        };
+        let operands: Option<Vec<Actual>> =
+            fits.then(|| (0..).zip(classes()))?.map(operand).collect();
+        self.notation.print(&operands?, syntax)
+    }
 }
 
-/// The operands of a real instruction, if all are registers or immediates.
-pub fn real_operands(
-    instruction: &Instruction,
-    formatter: &mut dyn Formatter,
-) -> Option<Vec<Actual>> {
-    let operand = |index: u32| {
-        let mut text = String::new();
-        if let Ok(Some(shown)) = formatter.get_formatter_operand(instruction, index) {
-            formatter.format_operand(instruction, &mut text, shown).ok()?;
-        }
-        let bits = match instruction.op_kind(index) {
-            OpKind::Register => {
-                let it = instruction.op_register(index);
-                let number = it.full_register().number();
-                // AH to BH have no place in a record.
-                return (register(number, it.size()) == it).then_some(Actual {
-                    size: it.size() as u8,
-                    number: number as i64,
-                    bits: 8,
-                    text,
-                });
-            }
-            OpKind::Immediate8 => 8,
-            OpKind::Immediate16 | OpKind::Immediate8to16 => 16,
-            OpKind::Immediate32 | OpKind::Immediate8to32 => 32,
-            _ => 64,
-        };
-        let number = instruction.try_immediate(index).ok()? as i64;
-        Some(Actual { size: IMMEDIATE, number, bits, text })
+/// What an operand of a real instruction is, if an alias can have it. An immediate is as wide as
+/// the operation.
+fn real_class(instruction: &Instruction, index: u32) -> Option<Class> {
+    let bytes = match instruction.op_kind(index) {
+        OpKind::Register => return Class::of_register(instruction.op_register(index)),
+        OpKind::Immediate8 => 1,
+        OpKind::Immediate16 | OpKind::Immediate8to16 => 2,
+        OpKind::Immediate32 | OpKind::Immediate8to32 => 4,
+        OpKind::Immediate64 | OpKind::Immediate8to64 | OpKind::Immediate32to64 => 8,
+        _ => return None,
     };
-    (0..instruction.op_count()).map(operand).collect()
+    Some(Class::Immediate { bytes, signed: false })
 }
 
 /// A meaning as a DAG. A term that is used twice gets a name.

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
-use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, Mnemonic, OpKind};
+use iced_x86::{Decoder, DecoderOptions, Formatter, Instruction, OpKind};
 use object::read::archive::ArchiveFile;
 use object::{
     Architecture, FileKind, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable,
     RelocationTarget, Section, SectionKind, SymbolKind,
 };
+
+use tdcc_runtime::{Base, Operand};
 
 use super::{Catalog, Isa, encoding};
 use crate::output::Syntax;
@@ -121,6 +124,26 @@ fn with_offset(name: &str, offset: i64) -> String {
     if offset == 0 { name.to_owned() } else { format!("{name}{offset:+}") }
 }
 
+/// The name of what the instruction at `bytes` refers to. Its `target` counts from `origin`.
+fn place(
+    bytes: Range<u64>,
+    target: Option<u64>,
+    origin: u64,
+    names: &Names,
+    relocations: &BTreeMap<u64, (String, i64)>,
+) -> Option<String> {
+    let relocation = relocations.range(bytes.start..).next().filter(|it| *it.0 < bytes.end);
+    if let Some((&at, (name, addend))) = relocation {
+        let to_origin = if target.is_some() { origin.wrapping_sub(at) as i64 } else { 0 };
+        return Some(with_offset(name, addend.wrapping_add(to_origin)));
+    }
+    let target = target?;
+    Some(match names.range(..=target).next_back() {
+        Some((at, name)) => format!("{target:x} <{}>", with_offset(name, (target - at) as i64)),
+        None => format!("{target:x}"),
+    })
+}
+
 struct Printer {
     catalog: Catalog,
     syntax: Syntax,
@@ -154,10 +177,22 @@ impl Printer {
             let rest = &code[offset..];
             let rest = &rest[..rest.len().min(next.unwrap_or(u64::MAX) as usize)];
             let real = Decoder::with_ip(64, rest, address, DecoderOptions::NONE).decode();
-            let traps =
-                matches!(real.mnemonic(), Mnemonic::INVALID | Mnemonic::Ud0 | Mnemonic::Ud1);
-            let (text, length) = match traps.then(|| self.catalog.decode(rest, self.syntax)) {
-                Some(Some(custom)) => custom,
+            let custom = encoding::traps(&real).then(|| self.catalog.decode(rest, self.syntax));
+            let (text, length) = match custom.flatten() {
+                Some((text, operands, length)) => {
+                    let end = address.wrapping_add(length as u64);
+                    let target = operands.iter().find_map(|operand| match operand {
+                        Operand::Address(it) if it.base == Base::InstructionPointer => {
+                            Some(end.wrapping_add_signed(it.displacement.into()))
+                        }
+                        _ => None,
+                    });
+                    // In an object the field is zero, so the target is where it counts from.
+                    match place(address..end, target, target.unwrap_or(end), names, relocations) {
+                        Some(place) => (format!("{text}  # {place}"), length),
+                        None => (text, length),
+                    }
+                }
                 _ if real.is_invalid() => (format!(".byte {:#04x}", rest[0]), 1),
                 _ => (self.real(&real, names, relocations), real.len()),
             };
@@ -181,21 +216,7 @@ impl Printer {
                 instruction.is_ip_rel_memory_operand().then(|| instruction.ip_rel_memory_address())
             }
         };
-        let relocation = relocations.range(start..).next().filter(|it| *it.0 < end);
-        let place = match (relocation, target) {
-            (Some((at, (name, addend))), _) => {
-                // A relative address counts from the instruction's end.
-                let to_end = if target.is_some() { (end - at) as i64 } else { 0 };
-                Some(with_offset(name, addend.wrapping_add(to_end)))
-            }
-            (None, Some(target)) => Some(match names.range(..=target).next_back() {
-                Some((at, name)) => {
-                    format!("{target:x} <{}>", with_offset(name, (target - at) as i64))
-                }
-                None => format!("{target:x}"),
-            }),
-            (None, None) => None,
-        };
+        let place = place(start..end, target, end, names, relocations);
 
         let mut text = String::new();
         match place {

@@ -1,50 +1,64 @@
 //! Turns each selected custom instruction into what the program holds.
 //!
-//! A site becomes its bytes and a record in the table. In patch mode it also gets a stub, after the
-//! function's last instruction. One more listing describes the instructions that the unit uses, and
-//! holds the functions that the `SIGILL` handler calls.
+//! A site becomes its bytes, padding, and a record in the table. It also gets a stub, after the
+//! function's last instruction, which trap mode uses only when a debugger steps over the site. One
+//! more listing describes the instructions that the unit uses, and holds the functions that the
+//! `SIGILL` handler calls.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 
-use iced_x86::{Code, Encoder, Instruction, Register};
+use iced_x86::{Encoder, Register};
 use rustc_hash::FxHashMap;
-use serde::Serialize;
-use tdcc_runtime::table::{self, PATCH_SIZE, Record};
-use tdcc_runtime::{ANCHOR, Operands, SECTION};
+use tdcc_ir::{Definition, Function, Line, Module, Symbol, SymbolKind, Visibility};
+use tdcc_runtime::table::room_to_patch;
+use tdcc_runtime::{ANCHOR, Operand};
 use tdcc_tables::Custom;
 
-use super::description::real_operands;
 use super::macros::Macros;
-use super::native::Native;
-use super::{Mode, Origin};
-use crate::Machine;
-use crate::listing::{FrameNote, Item, Listing, Raw, Referent, SectionEntry, Site, SiteOperand};
+use super::record::{self, SiteRecord};
+use super::routine::Routines;
+use super::{Mode, Origin, stub};
+use crate::codegen::Codegen;
+use crate::error::Error;
+use crate::listing::{FrameNote, Item, Listing, Raw, Site, SiteOperand};
 use crate::output::{self, Syntax};
-use tdcc_ir::{Definition, Module, Symbol, SymbolKind, Visibility};
+use crate::{CompileError, Machine, Options, Order, optimize};
+
+/// What a unit's output is to be.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// How the program runs its custom instructions.
+    pub mode: Mode,
+    /// For assembly, its syntax.
+    pub syntax: Option<Syntax>,
+    /// Someone may change the assembly before it is assembled.
+    pub is_editable: bool,
+    /// Check the allocation of each stub.
+    pub verify: bool,
+}
 
 /// Finishes the listings of one unit. They may come from several threads.
 pub struct Emitter<'m> {
     machine: &'m Machine,
-    mode: Mode,
-    /// For assembly, its syntax.
-    syntax: Option<Syntax>,
+    codegen: Codegen<'m>,
+    settings: Settings,
     anchor: Symbol,
     /// Names the last listing.
     meanings: Symbol,
-    state: Mutex<State>,
+    shared: Mutex<Shared>,
 }
 
 #[derive(Default)]
-struct State {
-    /// By extension, and by the immediate that the code is specialised for.
-    compiled: FxHashMap<(usize, Option<u8>), Arc<Native>>,
+struct Shared {
+    /// What stubs are made from, by extension and by the immediates that it is specialised for.
+    optimized: FxHashMap<(usize, Vec<i64>), Function>,
+    /// The extensions and the aliases of real instructions that are used.
     extensions: BTreeSet<usize>,
-    /// Each alias of a real instruction that is used, with one use.
-    real_aliases: BTreeMap<usize, Instruction>,
+    real_aliases: BTreeSet<usize>,
 }
 
-/// What unwinders know at one place in a function.
+/// What debuggers and unwinders know at one place in a function.
 #[derive(Clone)]
 struct Frame {
     cfa: (Register, i32),
@@ -52,50 +66,49 @@ struct Frame {
 }
 
 impl<'m> Emitter<'m> {
-    /// Declares two symbols in `module`. They reach the output only if an instruction is used.
-    pub fn new(
-        machine: &'m Machine,
-        module: &mut Module,
-        mode: Mode,
-        syntax: Option<Syntax>,
-    ) -> Self {
+    /// Declares its symbols in `module`. They reach the output only if an instruction is used.
+    pub fn new(machine: &'m Machine, module: &mut Module, settings: Settings) -> Self {
         let anchor = module.declare(ANCHOR, SymbolKind::Data);
         module.symbols[anchor].visibility = Visibility::Hidden;
-        // In bare mode it holds no code, so it needs no place in the symbol table.
-        let name = if mode == Mode::Bare { ".Lmeanings" } else { "tdcc.meanings" };
-        let meanings = module.define_local(name, SymbolKind::Function, Definition::External);
-        Emitter { machine, mode, syntax, anchor, meanings, state: Mutex::default() }
+        // The functions in it have names of their own.
+        let meanings =
+            module.define_local(".Lmeanings", SymbolKind::Function, Definition::External);
+        let options = Options { optimize: true, verify: settings.verify, ..Options::default() };
+        let codegen = Codegen::new(machine, module, options);
+        Emitter { machine, codegen, settings, anchor, meanings, shared: Mutex::default() }
     }
 
-    fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().expect("no thread panicked")
+    fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
+        self.shared.lock().expect("no thread panicked")
     }
 
-    fn native(&self, extension: usize, immediate: Option<u8>) -> Arc<Native> {
-        if let Some(known) = self.state().compiled.get(&(extension, immediate)) {
-            return known.clone();
-        }
-        // Not under the lock: while the optimiser waits, rayon may run another function here.
-        let custom = self.machine.isa().extensions()[extension].custom;
-        let native = Arc::new(Native::compile(self.machine, custom, immediate));
-        self.state().compiled.insert((extension, immediate), native.clone());
-        native
+    /// The code generator for meanings, which must not select themselves.
+    fn codegen(&self) -> Codegen<'m> {
+        let mut codegen = self.codegen;
+        codegen.machine = self.machine.without_customs();
+        codegen
+    }
+
+    fn routines(&self) -> Routines<'m> {
+        Routines { machine: self.machine.without_customs(), symbol: self.meanings }
     }
 
     /// Finishes every [`Item::Custom`], and applies the aliases of real instructions.
-    pub fn function(&self, module: &Module, listing: &mut Listing) {
+    pub fn function(&self, module: &Module, listing: &mut Listing) -> Result<(), CompileError> {
         self.apply_aliases(listing);
         if !listing.items.iter().any(|item| matches!(item, Item::Custom(_))) {
-            return;
+            return Ok(());
         }
         let mut frame = Frame { cfa: (Register::RSP, 8), saved: Vec::new() };
-        let (mut remembered, mut stubs) = (Vec::new(), Vec::new());
+        let (mut remembered, mut stubs, mut line) = (Vec::new(), Vec::new(), None);
         for item in std::mem::take(&mut listing.items) {
             match item {
                 Item::Custom(site) => {
-                    self.site(module, &site, &frame, listing, &mut stubs);
+                    let stub = self.site(module, *site, &frame, line, listing);
+                    stubs.extend(stub.map_err(|error| error.in_module(module))?);
                     continue;
                 }
+                Item::Line(new) => line = Some(new),
                 Item::Frame(FrameNote::Cfa(base, offset)) => frame.cfa = (base, offset),
                 Item::Frame(note @ FrameNote::Saved(..)) => frame.saved.push(note),
                 Item::Frame(FrameNote::Remember) => remembered.push(frame.clone()),
@@ -105,72 +118,102 @@ impl<'m> Emitter<'m> {
             listing.items.push(item);
         }
         listing.items.append(&mut stubs);
+        Ok(())
     }
 
+    /// The native code of a site, for a place in `host`.
+    fn native(
+        &self,
+        module: &Module,
+        index: usize,
+        site: &Site,
+        frame: &Frame,
+        host: &mut Listing,
+    ) -> Result<Vec<Item>, Error> {
+        let extension = &self.machine.isa().extensions()[index];
+        let immediates = site.operands.iter().filter_map(|operand| match *operand {
+            SiteOperand::Immediate(number) => Some(number),
+            _ => None,
+        });
+        let key = (index, immediates.collect::<Vec<_>>());
+        let known = self.shared().optimized.get(&key).cloned();
+        let meaning = known.unwrap_or_else(|| {
+            let mut meaning = self.routines().for_stub(extension, &key.1);
+            optimize::simplify_function(module, &optimize::Settings::default(), &mut meaning);
+            self.shared().optimized.insert(key, meaning.clone());
+            meaning
+        });
+        let code = stub::compile(&self.codegen(), module, extension.custom, meaning, site)?;
+        Ok(stub::embed(self.machine, host, code, frame.cfa))
+    }
+
+    /// Appends a site to `listing`, and gives what goes after the function.
     fn site(
         &self,
         module: &Module,
-        site: &Site,
+        mut site: Site,
         frame: &Frame,
+        line: Option<Line>,
         listing: &mut Listing,
-        stubs: &mut Vec<Item>,
-    ) {
+    ) -> Result<Vec<Item>, Error> {
         let index = Custom::find(&self.machine.target.customs, site.instruction as u32)
             .expect("a site is custom");
         let extension = &self.machine.isa().extensions()[index];
-        let (mut operands, mut immediate): (Operands, Option<u8>) = Default::default();
-        for (number, operand) in operands.iter_mut().zip(&site.operands) {
-            *number = match *operand {
-                SiteOperand::Register(register) => register.number() as u8,
-                SiteOperand::Immediate(value) => *immediate.insert(value as u8),
-            };
+        if self.settings.is_editable {
+            // The lines around it may come to use any register.
+            site.free_registers.clear();
         }
-        if self.mode == Mode::Expand {
+        if self.settings.mode == Mode::Expand {
             // Calls of the builtin were expanded in the IR. This one came from a pattern.
-            let mut code = self.native(index, immediate).at_site(site, frame.cfa, listing);
-            return listing.items.append(&mut code);
+            let mut code = self.native(module, index, &site, frame, listing)?;
+            listing.items.append(&mut code);
+            return Ok(Vec::new());
         }
 
-        self.state().extensions.insert(index);
-        let bytes: Vec<u8> = extension.encoding.encode(operands).collect();
-        let text = extension.description.print(operands, self.syntax.unwrap_or_default());
-        let code = Raw { bytes: bytes.clone(), text };
-        let instruction = Item::Custom(Box::new(Site { code, ..site.clone() }));
-        if self.mode == Mode::Bare {
-            return listing.items.push(instruction);
+        self.shared().extensions.insert(index);
+        let operands = site.operands.iter().zip(extension.custom.operands.iter());
+        let operands = operands.map(|(operand, about)| match *operand {
+            SiteOperand::Register(register) => {
+                Operand::Register(register.full_register().number() as u8)
+            }
+            SiteOperand::Immediate(number) => Operand::Immediate(about.ty.unsigned(number) as u32),
+            SiteOperand::Memory(address) => Operand::Address(address),
+        });
+        let operands: Vec<Operand> = operands.collect();
+        let bytes: Vec<u8> = extension.encoding.encode(&operands).collect();
+        let text = extension.description.print(&operands, self.settings.syntax.unwrap_or_default());
+        site.code = Raw { bytes: bytes.clone(), text };
+        if self.settings.mode == Mode::Bare {
+            listing.items.push(Item::Custom(Box::new(site)));
+            return Ok(Vec::new());
         }
 
-        let start = listing.add_label();
-        listing.items.extend([Item::Label(start), instruction]);
-        let mut addresses = vec![(table::Site::CODE, Referent::Label(start))];
-        let mut replacement = Vec::new();
-        if self.mode == Mode::Patch {
-            let [stub, back] = [(); 2].map(|()| listing.add_label());
-            let padding =
-                (bytes.len()..PATCH_SIZE).map(|_| Item::Real(Instruction::with(Code::Nopd), None));
-            listing.items.extend(padding.chain([Item::Label(back)]));
-            addresses.push((table::Site::STUB, Referent::Label(stub)));
-            let comment =
-                format!("# The runtime points the {} above at this code.", extension.name());
-            stubs.push(Item::Raw(Box::new(Raw { bytes: Vec::new(), text: comment })));
-            stubs
-                .extend([Item::Label(stub), Item::Frame(FrameNote::Cfa(frame.cfa.0, frame.cfa.1))]);
-            stubs.extend(frame.saved.iter().copied().map(Item::Frame));
-            let native = self.native(index, immediate).at_site(site, frame.cfa, listing);
-            replacement = fitted(&native, bytes.len()).unwrap_or_default();
-            stubs.extend(native);
-            stubs.push(Item::Jump(Code::Jmp_rel32_64, back));
-        }
+        let native = self.native(module, index, &site, frame, listing)?;
+        let [code, resume, stub, end] = [(); 4].map(|()| listing.add_label());
+        let room = bytes.len().max(room_to_patch(bytes[0]));
+        listing.items.extend([Item::Label(code), Item::Custom(Box::new(site))]);
+        listing.items.extend(padding(room - bytes.len()).into_iter().chain([Item::Label(resume)]));
+
         let origin = Origin {
-            instruction: extension.description.name.clone(),
+            instruction: extension.name().into(),
             function: module.symbols[listing.symbol].name.clone(),
             file: module.files.first().cloned().unwrap_or_default(),
         };
-        let [expected, replacement] =
-            [bytes, replacement].map(|it| [vec![it.len() as u8], it].concat());
-        let fields =
-            &[(table::Site::EXPECTED, &expected[..]), (table::Site::REPLACEMENT, &replacement)];
-        stubs.push(record(table::Site::KIND, addresses, fields, table::Site::TEXT, &origin));
+        let name =
+            format!("{}.{}.stub{}", origin.function, origin.instruction, listing.parts.len());
+        listing.parts.push((name, stub, end));
+        let is_eager = self.settings.mode == Mode::Patch;
+        let replacement = fitted(&native, room).filter(|_| is_eager).unwrap_or_default();
+        let record = SiteRecord { code, resume, stub, is_eager, room, bytes, replacement, origin };
+        let comment =
+            format!("# The runtime can point the {} above at this code.", extension.name());
+        let jump = self.machine.templates(self.machine.target.roles.jump)[0].code();
+        let mut items = vec![Item::Raw(Box::new(Raw { bytes: Vec::new(), text: comment }))];
+        items.extend([Item::Label(stub), Item::Frame(FrameNote::Cfa(frame.cfa.0, frame.cfa.1))]);
+        items.extend(frame.saved.iter().copied().map(Item::Frame).chain(line.map(Item::Line)));
+        items.extend(native);
+        items.extend([Item::Jump(jump, resume), Item::Label(end), record.item()]);
+        Ok(items)
     }
 
     fn apply_aliases(&self, listing: &mut Listing) {
@@ -178,77 +221,76 @@ impl<'m> Emitter<'m> {
         if aliases.is_empty() {
             return;
         }
-        let syntax = self.syntax.unwrap_or_default();
+        let syntax = self.settings.syntax.unwrap_or_default();
         let mut formatter = syntax.formatter();
         for item in &mut listing.items {
             let Item::Real(instruction, None) = *item else { continue };
+            let aliases = aliases.iter().enumerate();
             let mut candidates =
-                aliases.iter().enumerate().filter(|(_, it)| it.0 == instruction.code());
+                aliases.filter(|(_, it)| it.0.mnemonic() == instruction.mnemonic());
             let Some((index, text)) = candidates.find_map(|(index, (_, alias))| {
-                Some((
-                    index,
-                    alias.notation.print(&real_operands(&instruction, &mut *formatter)?, syntax)?,
-                ))
+                Some((index, alias.print(&instruction, &mut *formatter, syntax)?))
             }) else {
                 continue;
             };
-            self.state().real_aliases.insert(index, instruction);
-            if self.syntax.is_some() {
+            self.shared().real_aliases.insert(index);
+            if self.settings.syntax.is_some() {
                 *item = Item::Raw(Box::new(Raw { bytes: Vec::new(), text }));
             }
         }
     }
 
     /// After all functions: the listing that describes what they used, if they used anything.
-    pub fn descriptions(&self) -> Option<Listing> {
+    pub fn descriptions(&self, module: &Module) -> Option<Listing> {
         let isa = self.machine.isa();
         let mut listing = Listing::new(self.meanings);
-        let extensions = self.state().extensions.clone();
-        for index in extensions {
-            let extension = &isa.extensions()[index];
-            let mut addresses = Vec::new();
-            if self.mode != Mode::Bare {
-                let function = listing.add_label();
-                let code = self.native(index, None).as_function(&mut listing);
-                listing.items.extend([Item::Label(function), Item::Frame(FrameNote::Remember)]);
-                listing.items.extend(code.into_iter().chain([Item::Frame(FrameNote::Restore)]));
-                addresses.push((table::Instruction::RUNTIME, Referent::Symbol(self.anchor)));
-                addresses.push((table::Instruction::FUNCTION, Referent::Label(function)));
-            }
-            let encoding: Vec<u8> = extension.encoding.to_bytes().collect();
-            let (fields, text) =
-                (&[(table::Instruction::ENCODING, &encoding[..])], table::Instruction::TEXT);
-            listing.items.push(record(
-                table::Instruction::KIND,
-                addresses,
-                fields,
-                text,
-                &extension.description,
-            ));
+        let extensions = self.shared().extensions.clone();
+        for extension in extensions.into_iter().map(|index| &isa.extensions()[index]) {
+            let function = (self.settings.mode != Mode::Bare).then(|| {
+                let mut function = self.routines().for_handler(extension);
+                optimize::simplify_function(module, &optimize::Settings::default(), &mut function);
+                let code = self.codegen().compile(module, function, &Order::default());
+                let code =
+                    stub::adopt(&mut listing, code.expect("a meaning has only plain operations"));
+                let [start, end] = [(); 2].map(|()| listing.add_label());
+                listing.parts.push((format!("{}.meaning", extension.record_name()), start, end));
+                listing.items.extend([Item::Label(start), Item::Frame(FrameNote::Remember)]);
+                listing.items.extend(code);
+                listing.items.extend([Item::Frame(FrameNote::Restore), Item::Label(end)]);
+                (self.anchor, start)
+            });
+            listing.items.push(record::instruction(extension, function, false));
         }
-        for &index in self.state().real_aliases.keys() {
-            let alias = &isa.real_aliases[index].1;
-            listing.items.push(record(table::ALIAS_KIND, Vec::new(), &[], Record::HEADER, alias));
-        }
+        let shared = self.shared();
+        listing
+            .items
+            .extend(shared.real_aliases.iter().map(|&it| record::alias(&isa.real_aliases[it].1)));
         (!listing.items.is_empty()).then_some(listing)
     }
 
     /// After all functions: what assembly must start with, for GNU as to know their mnemonics.
     pub fn macros(&self) -> String {
-        let (isa, state) = (self.machine.isa(), self.state());
-        let mut macros = Macros::new(self.syntax.unwrap_or_default());
-        for &index in &state.extensions {
-            macros.add_custom(&isa.extensions()[index], self.mode != Mode::Bare);
+        let (isa, shared) = (self.machine.isa(), self.shared());
+        let mut macros = Macros::new(self.settings.syntax.unwrap_or_default());
+        for &index in &shared.extensions {
+            macros.add_custom(&isa.extensions()[index], self.settings.mode != Mode::Bare);
         }
-        for (&index, example) in &state.real_aliases {
-            macros.add_real(&isa.real_aliases[index].1.notation, example);
+        for (template, alias) in shared.real_aliases.iter().map(|&index| &isa.real_aliases[index]) {
+            macros.add_real(template, alias);
         }
         macros.text()
     }
 }
 
+/// A no-op of this length, if it is not zero.
+fn padding(length: usize) -> Option<Item> {
+    let mut bytes = Vec::new();
+    output::pad(&mut bytes, length);
+    (length > 0).then(|| Item::Raw(Box::new(Raw { bytes, text: format!(".nops {length}") })))
+}
+
 /// The bytes of `code` padded to `length`, if they fit and name no address. Two jumps would cost
-/// more than such code does.
+/// more than such code does. Code that moves the stack pointer has frame notes, and stays a stub.
 fn fitted(code: &[Item], length: usize) -> Option<Vec<u8>> {
     let mut encoder = Encoder::new(64);
     for item in code {
@@ -261,26 +303,4 @@ fn fitted(code: &[Item], length: usize) -> Option<Vec<u8>> {
     let mut bytes = encoder.take_buffer();
     output::pad(&mut bytes, length);
     (bytes.len() == length).then_some(bytes)
-}
-
-/// A record of the table, with `fields` at their offsets and `text` as JSON at `text_at`.
-fn record(
-    kind: u16,
-    addresses: Vec<(usize, Referent)>,
-    fields: &[(usize, &[u8])],
-    text_at: usize,
-    text: &impl Serialize,
-) -> Item {
-    let mut bytes = vec![0; text_at];
-    fields.iter().for_each(|&(at, field)| bytes[at..][..field.len()].copy_from_slice(field));
-    serde_json::to_writer(&mut bytes, text).expect("descriptions have a JSON form");
-    bytes.resize((bytes.len() + 1).next_multiple_of(table::ALIGN), 0);
-    let header = Record::header(kind, bytes.len()).to_le_bytes();
-    bytes[..Record::HEADER].copy_from_slice(&header);
-    Item::SectionEntry(Box::new(SectionEntry {
-        section: SECTION,
-        align: table::ALIGN as u32,
-        bytes,
-        addresses,
-    }))
 }

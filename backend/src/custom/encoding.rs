@@ -2,81 +2,165 @@
 
 use iced_x86::{Decoder, DecoderOptions, Mnemonic};
 use rustc_hash::FxHashMap;
-use tdcc_runtime::{Encoding, Field};
-use tdcc_tables::{Custom, Form, Instruction, Type};
+use tdcc_runtime::{Address, Base, Encoding, Field, Operand};
+use tdcc_tables::{Custom, CustomKind, Form, Instruction, Type};
 
-/// `ud1`, which Intel and AMD promise will always trap, with a SIB byte and a 32-bit displacement.
-const UD1: [u8; 3] = [0x0F, 0xB9, 0x84];
+/// `ud1`, which Intel and AMD promise will always trap.
+const UD1: [u8; 2] = [0x0F, 0xB9];
+/// A ModRM byte that a SIB byte and a 32-bit displacement follow.
+const SIB_AND_NUMBER: u8 = 0x84;
 /// A SIB byte that names no index.
 const NO_INDEX: u8 = 0x20;
-/// A no-op with two spare bytes, so that other disassemblers stay in step.
-const TAIL: [u8; 5] = [0x0F, 0x1F, 0x44, 0, 0];
+/// No-ops that two or four spare bytes follow, so that other disassemblers stay in step.
+const SHORT_TAIL: [u8; 3] = [0x0F, 0x1F, 0x44];
+const LONG_TAIL: [u8; 3] = [0x0F, 0x1F, 0x80];
 /// A no-op after every given encoding. Without it, a prefix could join the next instruction.
 pub const GUARD: [u8; 2] = [0x66, 0x90];
 
+/// It keeps automatic encodings with an address apart from those without.
+const OPERAND_SIZE: u8 = 0x66;
 const LOCK: u8 = 0xF0;
 const REGISTER_FORM: u8 = 0xC0;
 
 /// The encoding of an instruction.
 pub fn of(instruction: &Instruction, custom: &Custom) -> Encoding {
-    let operands =
-        || (0..custom.types.len()).filter(|&index| instruction.tied() != Some(index as u8));
-    let (immediate, registers): (Vec<_>, Vec<_>) =
-        operands().partition(|&index| custom.types[index] == Type::I8);
-    let (mut encoding, places, immediate_at) = if custom.automatic_encoding {
-        automatic(instruction.name, custom.types[0], registers.len(), !immediate.is_empty())
-    } else {
-        given(instruction, registers.len(), !immediate.is_empty())
+    let operands = &custom.operands;
+    let register_count = operands.iter().filter(|it| it.is_register() && it.tied.is_none()).count();
+    let sizes = operands.iter().filter(|it| it.is_immediate()).map(|it| it.ty.bytes() as u8);
+    let has_address = operands.iter().any(|it| it.kind == CustomKind::Memory);
+    let needs = Needs { register_count, immediate_sizes: sizes.collect(), has_address };
+    let layout = match custom.automatic_encoding {
+        true => automatic(instruction.name, custom, &needs),
+        false => given(instruction, &needs),
     };
-    let immediate = immediate.into_iter().zip([Field::immediate(immediate_at)]);
-    for (index, field) in registers.into_iter().zip(places).chain(immediate) {
+
+    let mut encoding = Encoding::new(layout.prefix, layout.wide, &layout.body);
+    encoding.outputs = custom.output_count;
+    let (mut registers, mut immediates) = (layout.registers.iter(), layout.immediates.iter());
+    for (index, operand) in operands.iter().enumerate() {
+        let mut field = match (operand.tied, operand.kind) {
+            (Some(output), _) => encoding.fields[usize::from(output)],
+            (_, CustomKind::Memory) => layout.address,
+            (_, CustomKind::Immediate { .. }) => *immediates.next().expect("each has a place"),
+            (_, CustomKind::Register { .. }) => *registers.next().expect("each has a place"),
+        };
+        if let Field::Register { vector, .. } = &mut field {
+            *vector = !operand.ty.is_int();
+        }
         encoding.fields[index] = field;
-    }
-    if let Some(tied) = instruction.tied() {
-        encoding.fields[usize::from(tied)] = encoding.fields[0];
     }
     encoding
 }
 
-/// The bytes, the fields for registers, and the index of the immediate's byte.
-type Layout = (Encoding, Vec<Field>, u8);
-
-/// `ud1 NUMBER(first, second), result`, where the number is the name's 32-bit FNV-1a hash.
-fn automatic(name: &str, result: Type, registers: usize, immediate: bool) -> Layout {
-    let hash = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    let number = name.bytes().fold(0x811C_9DC5, hash).to_le_bytes();
-    let sib = if registers < 3 { NO_INDEX } else { 0 };
-    let tail = if registers > 3 || immediate { &TAIL[..] } else { &[] };
-    let body = [&UD1[..], &[sib], &number, tail].concat();
-    let places =
-        [Field::modrm_reg(2), Field::modrm_rm(3), Field::sib_index(3), Field::nibble(11, 0)];
-    (Encoding::new(0, result == Type::I64, &body), places.into(), 12)
+/// What an encoding must have room for.
+struct Needs {
+    register_count: usize,
+    immediate_sizes: Vec<u8>,
+    has_address: bool,
 }
 
-/// The opcode, ModRM, further registers two to a byte, the immediate, and the guard.
-fn given(instruction: &Instruction, registers: usize, immediate: bool) -> Layout {
+/// Bytes, and the places in them that operands take in their order.
+#[derive(Default)]
+struct Layout {
+    prefix: u8,
+    wide: bool,
+    body: Vec<u8>,
+    registers: Vec<Field>,
+    immediates: Vec<Field>,
+    address: Field,
+}
+
+impl Layout {
+    fn end(&self) -> u8 {
+        self.body.len() as u8
+    }
+
+    fn add_register_pair(&mut self) {
+        self.registers.extend([0, 4].map(|shift| Field::nibble(self.end(), shift)));
+        self.body.push(0);
+    }
+
+    /// Adds `room` bytes, of which the immediate takes the first `size`.
+    fn add_immediate(&mut self, size: u8, room: u8) {
+        self.immediates.push(Field::Immediate { byte: self.end(), size });
+        self.body.extend((0..room).map(|_| 0));
+    }
+}
+
+/// `ud1 NUMBER(second, third), first`, where the number is the name's 32-bit FNV-1a hash. An
+/// address takes the place of that one, and the number then follows. No-ops hold the rest.
+fn automatic(name: &str, custom: &Custom, needs: &Needs) -> Layout {
+    let hash = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let number = name.bytes().fold(0x811C_9DC5, hash).to_le_bytes();
+    let mut layout = Layout { registers: vec![Field::modrm_reg(2)], ..Layout::default() };
+    if needs.has_address {
+        layout.prefix = OPERAND_SIZE;
+        layout.body = [&UD1[..], &[0], &LONG_TAIL, &number].concat();
+        layout.address = Field::Address { byte: 2, trailing: 0 };
+    } else {
+        let sib = if needs.register_count < 3 { NO_INDEX } else { 0 };
+        layout.wide = custom.outputs().first().is_some_and(|it| it.ty == Type::I64);
+        layout.body = [&UD1[..], &[SIB_AND_NUMBER, sib], &number].concat();
+        layout.registers.extend([Field::modrm_rm(3), Field::sib_index(3)]);
+    }
+    let starts_with_byte = needs.immediate_sizes.first() == Some(&1);
+    if starts_with_byte || layout.registers.len() < needs.register_count {
+        layout.body.extend(SHORT_TAIL);
+        layout.add_register_pair();
+        if starts_with_byte { layout.add_immediate(1, 1) } else { layout.body.push(0) }
+    }
+    if layout.registers.len() < needs.register_count {
+        layout.body.extend(SHORT_TAIL);
+        (0..2).for_each(|_| layout.add_register_pair());
+    }
+    for &size in &needs.immediate_sizes[usize::from(starts_with_byte)..] {
+        layout.body.extend(LONG_TAIL);
+        layout.add_immediate(size, 4);
+    }
+    layout
+}
+
+/// The opcode, ModRM, further registers two to a byte, the immediates, and the guard.
+fn given(instruction: &Instruction, needs: &Needs) -> Layout {
     let stated = &instruction.encoding;
-    let mut body = [&stated.map[..], &[stated.opcode]].concat();
-    let (reg, rm) = (Field::modrm_reg(body.len() as u8), Field::modrm_rm(body.len() as u8));
-    let (digit, mut places) = match stated.form {
-        Form::ExtReg(digit) => (digit, vec![rm]),
-        Form::DestReg => (0, vec![rm, reg]),
+    let mut layout = Layout {
+        prefix: stated.prefixes.first().copied().unwrap_or(0),
+        wide: stated.rex_w,
+        body: [&stated.map[..], &[stated.opcode]].concat(),
+        ..Layout::default()
+    };
+    let modrm = layout.end();
+    let (reg, rm) = (Field::modrm_reg(modrm), Field::modrm_rm(modrm));
+    let digit;
+    (digit, layout.registers) = match stated.form {
+        Form::ExtReg(digit) | Form::ExtMem(digit) => (digit, vec![rm]),
+        Form::DestReg | Form::DestMem => (0, vec![rm, reg]),
         _ => (0, vec![reg, rm]),
     };
-    body.push(REGISTER_FORM | digit << 3);
-    while places.len() < registers {
-        places.extend([0, 4].map(|shift| Field::nibble(body.len() as u8, shift)));
-        body.push(0);
+    layout.registers.retain(|&field| field != rm || !needs.has_address);
+    layout.body.push(digit << 3 | if needs.has_address { 0 } else { REGISTER_FORM });
+    while layout.registers.len() < needs.register_count {
+        layout.add_register_pair();
     }
-    let immediate_at = body.len() as u8;
-    body.extend(immediate.then_some(0).into_iter().chain(GUARD));
-    let prefix = stated.prefixes.first().copied().unwrap_or(0);
-    (Encoding::new(prefix, stated.rex_w, &body), places, immediate_at)
+    needs.immediate_sizes.iter().for_each(|&size| layout.add_immediate(size, size));
+    layout.address = Field::Address { byte: modrm, trailing: layout.end() - modrm - 1 };
+    layout.body.extend(GUARD);
+    layout
 }
 
 /// The number in an automatic encoding.
 fn automatic_number(encoding: &Encoding) -> Option<&[u8]> {
-    encoding.body().strip_prefix(&UD1)?.get(1..5)
+    let number = match encoding.body().strip_prefix(&UD1)? {
+        [SIB_AND_NUMBER, _, rest @ ..] => rest,
+        [0, rest @ ..] => rest.strip_prefix(&LONG_TAIL)?,
+        _ => return None,
+    };
+    number.get(..4)
+}
+
+/// Whether processors trap on an instruction, so that its bytes may start a custom one.
+pub fn traps(instruction: &iced_x86::Instruction) -> bool {
+    matches!(instruction.mnemonic(), Mnemonic::INVALID | Mnemonic::Ud0 | Mnemonic::Ud1)
 }
 
 /// Bytes as the manuals write them.
@@ -91,10 +175,24 @@ pub fn notation(encoding: &Encoding) -> String {
     let mut after_modrm = false;
     for (index, &byte) in encoding.body().iter().enumerate() {
         let bits = encoding.operand_bits(index);
-        let is_immediate = encoding.fields.contains(&Field::immediate(index as u8));
+        let immediate = encoding.fields.iter().find_map(|field| match *field {
+            Field::Immediate { byte, size } => (usize::from(byte)
+                ..usize::from(byte) + usize::from(size))
+                .contains(&index)
+                .then_some((usize::from(byte), size)),
+            _ => None,
+        });
+        if let Some((start, size)) = immediate {
+            let word = ["ib", "iw", "id"][usize::from(size.min(4) / 2)];
+            words.extend((start == index).then(|| word.to_owned()));
+            continue;
+        }
         words.push(match bits {
             0 => hex([byte]),
-            _ if is_immediate => "ib".into(),
+            _ if encoding.address_byte() == Some(index) => match bits {
+                0xFF => "/r mem".into(),
+                _ => format!("/{} mem", byte >> 3 & 7),
+            },
             0x0F | 0xFF => "regs".into(),
             _ if std::mem::replace(&mut after_modrm, true) => "sib".into(),
             7 => format!("/{}", byte >> 3 & 7),
@@ -148,14 +246,17 @@ pub fn safety(encoding: &Encoding) -> Result<Safety, String> {
             .into());
     }
     let mut verdict = if is_lock { Safety::Guarded } else { Safety::Unassigned };
-    let in_modrm = |field: &Field| usize::from(field.byte) == modrm;
     for (reg, rm) in (0..16).flat_map(|reg| (0..16).map(move |rm| (reg, rm))) {
-        let operands = encoding.fields.map(|field| match field.shift {
-            _ if !in_modrm(&field) => 0,
-            0 => rm,
-            _ => reg,
+        let operands = encoding.fields.map(|field| match field {
+            Field::Register { byte, shift, .. } if usize::from(byte) == modrm => {
+                Operand::Register(if shift == 0 { rm } else { reg })
+            }
+            Field::Address { .. } => {
+                Operand::Address(Address { base: Base::Register(rm), ..Address::default() })
+            }
+            _ => Operand::None,
         });
-        let bytes: Vec<u8> = encoding.encode(operands).chain([0; 15]).collect();
+        let bytes: Vec<u8> = encoding.encode(&operands).chain([0; 15]).collect();
         for vendor in [DecoderOptions::NONE, DecoderOptions::AMD] {
             let real = Decoder::new(64, &bytes, vendor).decode();
             match real.mnemonic() {
@@ -174,14 +275,25 @@ pub fn safety(encoding: &Encoding) -> Result<Safety, String> {
     Ok(verdict)
 }
 
-/// Each byte's fixed bits and their values, without and with a REX prefix.
+/// Each byte's fixed bits and their values, without and with a REX prefix. Past the start of an
+/// address, no byte has a fixed place.
 fn templates(encoding: &Encoding) -> [Vec<(u8, u8)>; 2] {
     let prefix = (encoding.prefix != 0).then_some((0xFF, encoding.prefix));
     let rex = (0xF8, 0x40 | u8::from(encoding.wide) << 3);
     [encoding.wide, true].map(|has_rex| {
-        let body = encoding.body().iter().enumerate();
+        let fixed = encoding.address_byte().map_or(usize::MAX, |modrm| modrm + 1);
+        let body = encoding.body().iter().enumerate().take(fixed);
         let body = body.map(|(index, &byte)| (!encoding.operand_bits(index), byte));
         prefix.into_iter().chain(has_rex.then_some(rex)).chain(body).collect()
+    })
+}
+
+/// Whether `ours` has a register where `theirs` has an address, after the same opcode.
+fn is_register_form(ours: &Encoding, theirs: &Encoding) -> bool {
+    theirs.address_byte().is_some_and(|modrm| {
+        ours.prefix == theirs.prefix
+            && ours.body().get(..modrm) == theirs.body().get(..modrm)
+            && ours.body().get(modrm).is_some_and(|byte| byte & REGISTER_FORM == REGISTER_FORM)
     })
 }
 
@@ -196,7 +308,9 @@ pub fn overlaps(encodings: &[Encoding]) -> Vec<(usize, usize)> {
     for (later, encoding) in encodings.iter().enumerate() {
         let overlaps = |earlier: &&usize| {
             let mut ours = templates[later].iter();
-            ours.any(|ours| templates[**earlier].iter().any(|theirs| alike(ours, theirs)))
+            let other = &encodings[**earlier];
+            !(is_register_form(encoding, other) || is_register_form(other, encoding))
+                && ours.any(|ours| templates[**earlier].iter().any(|theirs| alike(ours, theirs)))
         };
         let earlier = match automatic_number(encoding) {
             Some(number) => automatic.insert(number, later),

@@ -2,17 +2,15 @@
 
 use std::sync::OnceLock;
 
-use iced_x86::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
-use tdcc_tables::{Custom, Instruction, InstructionId, OperandKind, Spellings, Type};
+use tdcc_tables::{Custom, Instruction, InstructionId, OperandKind, Spellings};
 use tdgen::{Error, Records};
 
-use super::description::{
-    Description, IMMEDIATE, Notation, RealAlias, Spelling, print_meaning, register_name,
-};
+use super::description::{Description, Notation, RealAlias, Spelling, print_meaning};
 use super::encoding::{self, Safety};
 use super::meaning::{self, Purpose};
+use super::operand::Class;
 use crate::Machine;
 use crate::output::Syntax;
 use tdcc_ir::{Block, Function, IntrinsicId};
@@ -94,14 +92,11 @@ impl Extension {
                 self.instruction.tied().map(|it| (it, 0)).into_iter().chain(notation.same.clone());
             let same = same.map(|(index, other)| format!("; {} is {}", name(index), name(other)));
             let fixed = notation.fixed.iter().map(|&(index, number)| {
-                match self.description.sizes[usize::from(index)] {
-                    IMMEDIATE => format!("; {} is {number}", name(index)),
-                    size => format!(
-                        "; {} is {}",
-                        name(index),
-                        register_name(number as usize, size, Syntax::Att)
-                    ),
-                }
+                let value = match self.description.classes[usize::from(index)] {
+                    class if class.is_register() => class.register_name(number as u8, Syntax::Att),
+                    _ => number.to_string(),
+                };
+                format!("; {} is {value}", name(index))
             });
             format!("{mnemonic} {}{}", operands.join(", "), same.chain(fixed).collect::<String>())
         };
@@ -148,7 +143,7 @@ impl Extension {
 pub struct Isa {
     extensions: Vec<Extension>,
     by_intrinsic: FxHashMap<u32, usize>,
-    pub(super) real_aliases: Vec<(Code, RealAlias)>,
+    pub(super) real_aliases: Vec<(iced_x86::Instruction, RealAlias)>,
 }
 
 impl Isa {
@@ -161,7 +156,6 @@ impl Isa {
         };
         for (index, custom) in target.customs.0.iter().enumerate() {
             let instruction = machine.instruction(custom.instruction);
-            let size = |&ty: &Type| if ty == Type::I8 { IMMEDIATE } else { ty.bytes() as u8 };
             isa.by_intrinsic.extend(custom.intrinsic.map(|(id, _)| (id, index)));
             isa.extensions.push(Extension {
                 custom,
@@ -173,7 +167,7 @@ impl Isa {
                 function: OnceLock::new(),
                 description: Description {
                     name: custom.syntax.att.mnemonic.into(),
-                    sizes: custom.types.iter().map(size).collect(),
+                    classes: custom.operands.iter().map(Class::of).collect(),
                     meaning: print_meaning(&custom.meaning),
                     notations: vec![Notation::new(&custom.syntax, &[], |index| index)],
                 },
@@ -189,8 +183,7 @@ impl Isa {
                 let position =
                     |index: u8| operands[usize::from(index)].positions.trailing_zeros() as u8;
                 let notation = Notation::new(&alias.syntax, &alias.implied, position);
-                let code = template.code();
-                isa.real_aliases.push((code, RealAlias { code: format!("{code:?}"), notation }));
+                isa.real_aliases.push((*template, RealAlias::new(template, notation)));
             }
         }
         isa

@@ -11,6 +11,7 @@
 
 mod auto_select;
 mod catalog;
+mod counts;
 mod description;
 mod disassemble;
 mod emit;
@@ -19,13 +20,17 @@ mod header;
 mod isa;
 mod macros;
 mod meaning;
-mod native;
+mod operand;
 mod packed;
+mod record;
 mod rewrite;
+mod routine;
+mod stub;
 
 pub use catalog::{Catalog, Origin};
+pub use counts::Counts;
 pub use disassemble::disassemble;
-pub use emit::Emitter;
+pub use emit::{Emitter, Settings};
 pub use encoding::Safety;
 pub use isa::{Extension, Isa, Memory};
 pub use rewrite::Rewriter;

@@ -23,6 +23,7 @@ const MIN_BUFFER: u32 = 8;
 pub(super) struct Frame {
     /// Pushed in this order. The frame pointer, if there is one, is first.
     pub pushed: Vec<PReg>,
+    has_return_address: bool,
     /// How far the stack pointer moves after the pushes. Zero if the red zone is enough.
     pub size: i32,
     pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
@@ -42,8 +43,10 @@ impl Frame {
     pub fn new(machine: &Machine, allocated: &Allocated<'_>) -> Result<Frame, Error> {
         let (function, convention) = (allocated.selected, &machine.target.convention);
         let (needs, attributes) = (&function.frame, function.attributes);
+        let saves_nothing = attributes.naked || needs.is_stub;
         let mut frame = Frame {
-            pushed: if attributes.naked { Vec::new() } else { pushed(machine, allocated) },
+            pushed: if saves_nothing { Vec::new() } else { pushed(machine, allocated) },
+            has_return_address: !needs.is_stub,
             size: 0,
             slot_offsets: SecondaryMap::new(),
             spills_offset: 0,
@@ -52,8 +55,10 @@ impl Frame {
         frame.slot_offsets[needs.incoming] = Some(0);
 
         let top = frame.top() as u64;
-        let mut depth = top;
-        for (area, size, align) in areas(machine, allocated) {
+        let areas = areas(machine, allocated);
+        let skips_red_zone = needs.is_stub && areas.iter().any(|&(_, size, _)| size > 0);
+        let mut depth = top + if skips_red_zone { convention.red_zone.into() } else { 0 };
+        for (area, size, align) in areas {
             depth = (depth + size).next_multiple_of(align.into());
             let offset = (depth as i32).wrapping_neg();
             match area {
@@ -82,7 +87,7 @@ impl Frame {
 
     /// From the CFA down to the last pushed register.
     pub fn top(&self) -> i32 {
-        WORD * (self.pushed.len() as i32 + 1)
+        WORD * (self.pushed.len() as i32 + i32::from(self.has_return_address))
     }
 }
 

@@ -112,6 +112,7 @@ pub(crate) fn emit(
         call_sites,
         align: function.attributes.align,
         slot_offsets: builder.frame.slot_offsets,
+        parts: Vec::new(),
         costs: builder.costs,
         items: builder.items,
     })

@@ -163,6 +163,12 @@ impl<'m> Printer<'m> {
             self.operand(symbol)
         );
 
+        for (name, start, end) in &listing.parts {
+            let [start, end] = [start, end].map(|&label| label_name(symbol, label));
+            let name = names::declared(name);
+            line!(text, "\t.set {name}, {start}\n\t.type {name}, @function");
+            line!(text, "\t.size {name}, {end}-{start}");
+        }
         for &(goto, index) in self.goto_symbols.get(&symbol).into_iter().flatten() {
             let label = listing.goto_labels.get(index as usize);
             let place = label.map_or(Referent::Symbol(symbol), |&label| Referent::Label(label));
@@ -456,6 +462,9 @@ fn used_labels(listing: &Listing) -> Vec<bool> {
     for site in &listing.call_sites {
         let labels = [site.code.start, site.code.end].into_iter().chain(site.landing_pad);
         labels.for_each(|label| note(Referent::Label(label)));
+    }
+    for &(_, start, end) in &listing.parts {
+        [start, end].map(Referent::Label).into_iter().for_each(&mut note);
     }
     let in_tables = listing.jump_tables.iter().flat_map(|(_, targets)| targets);
     in_tables.chain(&listing.goto_labels).for_each(|&label| note(Referent::Label(label)));

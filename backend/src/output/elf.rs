@@ -63,6 +63,7 @@ pub fn object(module: &Module, functions: &[Encoded], debug_directory: Option<&s
     writer.place_labels_and_aliases(functions);
     writer.name_definitions();
     for (function, &start) in functions.iter().zip(&starts) {
+        writer.name_parts(function, start);
         writer.link_function(function, start);
     }
     writer.link_data();
@@ -182,6 +183,21 @@ impl Writer<'_> {
             if (self.places[symbol].is_some() && !unnamed) || common {
                 self.symbol_id(symbol);
             }
+        }
+    }
+
+    fn name_parts(&mut self, function: &Encoded, start: Place) {
+        for (name, range) in &function.parts {
+            self.object.add_symbol(write::Symbol {
+                name: name.replace('\0', "").into_bytes(),
+                value: start.plus(range.start).offset,
+                size: range.len() as u64,
+                kind: object::SymbolKind::Text,
+                scope: SymbolScope::Compilation,
+                weak: false,
+                section: SymbolSection::Section(start.section),
+                flags: SymbolFlags::None,
+            });
         }
     }
 

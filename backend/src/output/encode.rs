@@ -41,6 +41,7 @@ pub struct Encoded {
     pub(super) call_sites: Vec<CallSite<u32>>,
     /// As in the listing.
     pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
+    pub(super) parts: Vec<(String, std::ops::Range<u32>)>,
     pub(super) frame: Vec<(u32, FrameNote)>,
     pub(super) lines: Vec<(u32, Line)>,
     rex_prefixes: u32,
@@ -270,6 +271,9 @@ pub fn encode(listing: &Listing) -> Encoded {
         entries: entries.collect(),
         tables,
         goto_labels: listing.goto_labels.iter().map(|&label| code_offset(label)).collect(),
+        parts: (listing.parts.iter())
+            .map(|(name, start, end)| (name.clone(), code_offset(*start)..code_offset(*end)))
+            .collect(),
         frame: draft.frame.iter().map(|&(mark, note)| (layout.offset(mark), note)).collect(),
         lines: draft.lines.iter().map(|&(mark, line)| (layout.offset(mark), line)).collect(),
         rex_prefixes: draft.rex_prefixes,

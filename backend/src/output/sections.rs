@@ -83,7 +83,8 @@ impl<'m> Sections<'m> {
             (write, elf::SHF_WRITE),
             (needs.execute || is(TEXT), elf::SHF_EXECINSTR),
             (thread_local, elf::SHF_TLS),
-            (needs.retain, elf::SHF_GNU_RETAIN),
+            // Only the runtime's bounds refer to the table, and some linkers do not count those.
+            (needs.retain || name == tdcc_runtime::SECTION, elf::SHF_GNU_RETAIN),
         ];
         let wanted = flags.into_iter().filter(|&(wanted, _)| wanted);
         Attributes { kind, flags: wanted.fold(elf::SHF_ALLOC, |all, (_, flag)| all | flag) }

@@ -74,6 +74,7 @@ pub(crate) fn select(
         incoming: legal.incoming,
         outgoing: legal.outgoing,
         has_calls: false,
+        is_stub: false,
         moves_stack_pointer: usage.moves_stack_pointer,
         frame_pointer: function.attributes.frame_pointer && !function.attributes.naked
             || usage.moves_stack_pointer

@@ -3,20 +3,38 @@
 //! At load it patches the sites that have stubs. Only if some site is left does it take over
 //! `SIGILL`. It allocates nothing and takes no lock, so it is safe in handlers and across `fork`.
 
+/// Gives a function a symbol. It is weak, so that a program may use the name for a thing of its own.
+macro_rules! export {
+    ($symbol:expr, $function:ident) => {
+        core::arch::global_asm!(
+            ".pushsection .text",
+            concat!(".weak ", $symbol),
+            concat!(".type ", $symbol, ", @function"),
+            concat!($symbol, ": endbr64; jmp {}"),
+            ".popsection",
+            sym $function,
+        );
+    };
+}
+
+mod fault;
 mod patch;
 mod profile;
+mod replaced;
 mod signals;
 mod sys;
 mod trap;
+mod wrapped;
 
 use core::ffi::{c_char, c_int};
 use core::ops::Range;
 
-use crate::table::{self, Site};
+use crate::MAX_LENGTH;
+use crate::table::{self, Instruction, Record, Site};
 
 // The table's own piece makes the linker define its bounds whatever the objects hold.
 core::arch::global_asm!(
-    concat!(".pushsection ", section!(), ",\"a\""),
+    concat!(".pushsection ", section!(), ",\"aR\""),
     ".balign 8",
     concat!(".globl ", anchor!()),
     concat!(".hidden ", anchor!(), ", __start_", section!(), ", __stop_", section!()),
@@ -41,9 +59,12 @@ unsafe extern "C" {
 static START: extern "C" fn(c_int, *const *const c_char, *const *const c_char) = start;
 
 extern "C" fn start(_: c_int, _: *const *const c_char, environment: *const *const c_char) {
+    if table::records(table()).next().is_none() {
+        return;
+    }
     // SAFETY: glibc passes the environment to every initialiser.
     unsafe { profile::start(environment) };
-    if !patch::patch_sites() {
+    if !patch::patch_sites() || instructions().any(Instruction::has_unlisted_uses) {
         signals::start_trapping();
     }
 }
@@ -56,7 +77,11 @@ fn table() -> &'static [u8] {
 }
 
 fn sites() -> impl Iterator<Item = Site<'static>> + Clone {
-    table::records(table()).filter_map(table::Record::site)
+    table::records(table()).filter_map(Record::site)
+}
+
+fn instructions() -> impl Iterator<Item = Instruction<'static>> {
+    table::records(table()).filter_map(Record::instruction)
 }
 
 /// The addresses that the code of this program or library lies within.
@@ -70,8 +95,9 @@ fn code_at(address: usize) -> &'static [u8] {
     if !range.contains(&address) {
         return &[];
     }
+    let length = (range.end - address).min(MAX_LENGTH);
     // SAFETY: callers give the address of an instruction, and the code goes on up to `range.end`.
-    unsafe { core::slice::from_raw_parts(address as *const u8, (range.end - address).min(15)) }
+    unsafe { core::slice::from_raw_parts(address as *const u8, length) }
 }
 
 #[cfg(embedded)]

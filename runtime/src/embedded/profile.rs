@@ -10,8 +10,8 @@ use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use super::patch::{write_jump, write_relative};
 use super::sys::{self, Call, EXECUTE, PAGE, READ, WRITE};
 use super::{code_range, sites, table};
-use crate::PROFILE_VARIABLE;
-use crate::table::Site;
+use crate::profile::{MARK, VARIABLE, is_profile, mark};
+use crate::table::{Record, Site};
 
 /// The address of the mapped copy, or zero when nothing is counted.
 static COPY: AtomicUsize = AtomicUsize::new(0);
@@ -39,7 +39,7 @@ pub unsafe fn start(environment: *const *const c_char) {
         return;
     }
     let near = reserve_near_code();
-    let Ok(copy) = near.or_else(|_| reserve(0)).and_then(|copy| map_copy(path, copy)) else {
+    let Ok(copy) = near.or_else(|_| reserve(0)).and_then(|copy| add_run(path, copy)) else {
         sys::fail("tdcc: cannot write to the file that TDCC_PROFILE names\n")
     };
     COPY.store(copy, Relaxed);
@@ -54,27 +54,33 @@ pub fn entry(site: Site, stub: usize) -> Option<usize> {
     }
 }
 
-/// Counts one run of the instruction at `address`.
-pub fn count(address: usize) {
-    let copy = COPY.load(Relaxed);
-    // Assembly gives a site two records. The compiler's, with the longer text, names the function.
-    if copy != 0
-        && let Some(site) =
-            sites().filter(|site| site.code() == Some(address)).max_by_key(|site| site.text().len())
-    {
+/// Whether anything is counted.
+pub fn is_on() -> bool {
+    COPY.load(Relaxed) != 0
+}
+
+/// Adds one to the count of a site or an instruction.
+pub fn count(record: Record) {
+    if is_on() {
+        let count = count_address(COPY.load(Relaxed), record);
         // SAFETY: the copy stays mapped, and its counts are aligned and only changed atomically.
-        unsafe { AtomicU64::from_ptr((copy + site.count_offset()) as _) }.fetch_add(1, Relaxed);
+        unsafe { AtomicU64::from_ptr(count as _) }.fetch_add(1, Relaxed);
     }
 }
 
-/// `getenv` does not work yet when a program's first initialiser runs.
+fn count_address(copy: usize, record: Record) -> usize {
+    copy + MARK + record.range().start + Record::COUNT
+}
+
+/// The variable's value, unless it is empty. `getenv` does not work yet in a first initialiser.
 unsafe fn find_path(mut entry: *const *const c_char) -> Option<usize> {
     // SAFETY: the walk stops at the null pointer, and each comparison at the string's end.
     unsafe {
         while !entry.as_ref()?.is_null() {
-            let mut name = PROFILE_VARIABLE.bytes().chain(*b"=").enumerate();
+            let mut name = VARIABLE.bytes().chain(*b"=").enumerate();
             if name.all(|(index, byte)| *(*entry).add(index) as u8 == byte) {
-                return Some((*entry).addr() + PROFILE_VARIABLE.len() + 1);
+                let value = (*entry).add(VARIABLE.len() + 1);
+                return (*value != 0).then_some(value.addr());
             }
             entry = entry.add(1);
         }
@@ -83,11 +89,11 @@ unsafe fn find_path(mut entry: *const *const c_char) -> Option<usize> {
 }
 
 fn copy_size() -> usize {
-    table().len().next_multiple_of(PAGE)
+    (table().len() + 2 * MARK).next_multiple_of(PAGE)
 }
 
 fn counting_code(copy: usize, site: Site) -> usize {
-    copy + copy_size() + site.count_offset()
+    count_address(copy, site.record()) + copy_size()
 }
 
 fn reserve(hint: usize) -> Result<usize, i32> {
@@ -111,24 +117,71 @@ fn reserve_near_code() -> Result<usize, i32> {
     Err(0)
 }
 
-fn map_copy(path: usize, copy: usize) -> Result<usize, i32> {
-    const READ_WRITE_APPEND_CREATE: usize = 0o2102;
-    const FROM_HERE: usize = 1;
+/// Appends a run to the profile, and maps it at `copy`.
+fn add_run(path: usize, copy: usize) -> Result<usize, i32> {
+    const READ_WRITE_APPEND_CREATE_CLOSE_ON_EXEC: usize = 0o2002102;
+    const EXCLUSIVE: usize = 2;
+    const UNLOCK: usize = 8;
     const SHARED_FIXED: usize = 0x11;
-    let (table, size) = (table(), copy_size());
-    // One write, so that other processes' tables cannot come between the table and its padding.
-    let parts = [[table.as_ptr().addr(), table.len()], [copy, size - table.len()]];
-    // SAFETY: `path` is a C string, `parts` is two `iovec`s, and the mapping replaces our own.
+    // SAFETY: `path` is a C string, and the mapping replaces our own.
     unsafe {
-        let file = sys::call(Call::Open, [path, READ_WRITE_APPEND_CREATE, 0o666])?;
-        if sys::call(Call::WriteVector, [file, (&raw const parts) as usize, parts.len()])? != size {
-            return Err(0);
-        }
-        let end = sys::call(Call::Seek, [file, 0, FROM_HERE])?;
-        sys::call(Call::Map, [copy, size, READ | WRITE, SHARED_FIXED, file, end - size])?;
+        let file = sys::call(Call::Open, [path, READ_WRITE_APPEND_CREATE_CLOSE_ON_EXEC, 0o666])?;
+        // Without locks, as on some network disks, only the repair of a short write is unsafe.
+        _ = sys::call(Call::Lock, [file, EXCLUSIVE]);
+        let start = prepare(file).and_then(|()| append(file, copy))?;
+        // The mapping would keep the lock.
+        _ = sys::call(Call::Lock, [file, UNLOCK]);
+        sys::call(Call::Map, [copy, copy_size(), READ | WRITE, SHARED_FIXED, file, start])?;
         sys::call(Call::Close, [file])?;
     }
     Ok(copy)
+}
+
+/// Refuses a file that is no profile, and fills up the last page of one that was cut.
+fn prepare(file: usize) -> Result<(), i32> {
+    const KIND: usize = 0o170000;
+    const REGULAR: usize = 0o100000;
+    let (mut status, mut start) = ([0usize; 18], [0u8; 64]);
+    // SAFETY: `status` has the size of `struct stat`, and the read stays within `start`.
+    unsafe {
+        sys::call(Call::Status, [file, (&raw mut status) as usize])?;
+        let [_, _, _, mode, _, _, size, ..] = status;
+        let read = match mode & KIND {
+            REGULAR => Some(sys::call(Call::Read, [file, (&raw mut start) as usize, start.len()])?),
+            _ => None,
+        };
+        if !read.and_then(|length| start.get(..length)).is_some_and(is_profile) {
+            sys::fail(
+                "tdcc: the file that TDCC_PROFILE names is no profile, so it stays as it is\n",
+            )
+        }
+        if size % PAGE != 0 {
+            // Too little of a mark would not be known as one when zeros follow it.
+            let length = if size < MARK { 0 } else { size.next_multiple_of(PAGE) };
+            sys::call(Call::Truncate, [file, length])?;
+        }
+    }
+    Ok(())
+}
+
+/// Writes a whole run or nothing, and gives its offset. `zeros` is the address of enough of them.
+fn append(file: usize, zeros: usize) -> Result<usize, i32> {
+    const FROM_HERE: usize = 1;
+    let (table, size) = (table(), copy_size());
+    let mark = mark(size);
+    let part = |bytes: &[u8]| [bytes.as_ptr() as usize, bytes.len()];
+    let parts = [part(&mark), part(table), [zeros, size - table.len() - 2 * MARK], part(&mark)];
+    // SAFETY: `parts` is an array of `iovec`s, and the calls touch no other memory.
+    unsafe {
+        // One write, so that no other process's run can come between the parts.
+        let written =
+            sys::call(Call::WriteVector, [file, (&raw const parts) as usize, parts.len()])?;
+        let start = sys::call(Call::Seek, [file, 0, FROM_HERE])? - written;
+        if written != size {
+            return sys::call(Call::Truncate, [file, start]).and(Err(0));
+        }
+        Ok(start)
+    }
 }
 
 fn write_counting_code(copy: usize) -> Result<usize, i32> {
@@ -136,7 +189,7 @@ fn write_counting_code(copy: usize) -> Result<usize, i32> {
         let (Some(stub), at) = (site.stub(), counting_code(copy, site)) else { continue };
         // SAFETY: the reserved memory is writable, and a record is longer than these 13 bytes.
         unsafe {
-            write_relative(at, &INCREMENT, copy + site.count_offset());
+            write_relative(at, &INCREMENT, count_address(copy, site.record()));
             write_jump(at + INCREMENT.len() + 4, stub);
         }
     }

@@ -1,9 +1,8 @@
 //! Shares `SIGILL` between the runtime and the program.
 //!
 //! The first module that has to trap installs its handler, and later ones join its [`Owner`]. The
-//! functions that set actions and masks are replaced: while there is an owner, they keep the
-//! program's action for `SIGILL` aside and keep the signal unblocked, since the kernel kills a
-//! thread that traps with it blocked. While there is none, they change nothing.
+//! owner keeps the action that the program set, and passes on every signal that is not a trap.
+//! Copies of the runtime from different versions meet here, so [`Owner`] and [`Member`] never change.
 
 use core::ffi::c_int;
 use core::ptr::{null, null_mut};
@@ -13,62 +12,61 @@ use core::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, AtomicUsize};
 use super::sys::{self, Call};
 use super::trap::{Context, emulate};
 
-const SIGILL: c_int = 4;
-const SIGILL_BIT: u64 = 1 << (SIGILL - 1);
+pub const SIGILL: c_int = 4;
+pub const SIGILL_BIT: u64 = 1 << (SIGILL - 1);
 
 const DEFAULT: usize = 0;
 const IGNORE: usize = 1;
-const ERROR: usize = usize::MAX;
 
-const UNBLOCK: c_int = 1;
+pub const UNBLOCK: c_int = 1;
 const SET_MASK: c_int = 2;
 
 const SA_SIGINFO: c_int = 4;
 const SA_ONSTACK: c_int = 1 << 27;
-const SA_RESTART: c_int = 1 << 28;
-const SA_NODEFER: c_int = 1 << 30;
-const SA_RESETHAND: c_int = 1 << 31;
+pub const SA_RESTART: c_int = 1 << 28;
+pub const SA_NODEFER: c_int = 1 << 30;
+pub const SA_RESETHAND: c_int = 1 << 31;
 
 /// glibc's `sigset_t`. The kernel reads the first word.
-type Set = [u64; 16];
+pub type Set = [u64; 16];
 
 /// glibc's `struct sigaction`.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-struct Action {
-    handler: usize,
-    mask: Set,
-    flags: c_int,
-    restorer: usize,
+pub struct Action {
+    pub handler: usize,
+    pub mask: Set,
+    pub flags: c_int,
+    pub restorer: usize,
 }
 
 impl Action {
-    fn new(handler: usize, mask: u64, flags: c_int) -> Action {
+    pub fn new(handler: usize, mask: u64, flags: c_int) -> Action {
         let mut action = Action { handler, flags, ..Action::default() };
         action.mask[0] = mask;
         action
     }
 }
 
-/// The start of `siginfo_t`.
+/// `siginfo_t`.
 #[repr(C)]
-struct Info {
-    signal: c_int,
+#[derive(Default)]
+pub struct Info {
+    pub signal: c_int,
     error: c_int,
-    code: c_int,
+    pub code: c_int,
+    pub address: usize,
+    rest: [usize; 13],
 }
 
-// glibc's second names for the functions replaced below.
 unsafe extern "C" {
-    fn __sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int;
-    fn __sigsuspend(mask: *const Set) -> c_int;
-    fn ssignal(signal: c_int, handler: usize) -> usize;
-    safe fn __errno_location() -> *mut c_int;
+    /// glibc's second name for `sigaction`, which the runtime replaces.
+    pub fn __sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int;
 }
 
 /// What the module that holds the handler keeps for the whole process.
 #[repr(C)]
-struct Owner {
+pub struct Owner {
     /// The action that the program believes `SIGILL` has.
     handler: AtomicUsize,
     mask: AtomicU64,
@@ -122,22 +120,43 @@ extern "C" fn entry(signal: c_int) -> &'static Owner {
     )
 }
 
-fn kernel_action() -> Action {
+pub fn kernel_action(signal: c_int) -> Action {
     let mut action = Action::default();
     // SAFETY: this only fills `action`.
-    unsafe { __sigaction(SIGILL, null(), &mut action) };
+    unsafe { __sigaction(signal, null(), &mut action) };
     action
 }
 
-fn set_kernel_action(action: &Action) {
+fn set_kernel_action(signal: c_int, action: &Action) {
     // SAFETY: the action's handler is the default, or a copy of `entry`.
-    unsafe { __sigaction(SIGILL, action, null_mut()) };
+    unsafe { __sigaction(signal, action, null_mut()) };
+}
+
+/// Sends a signal to this thread. It arrives when the handler that runs now has returned.
+fn send(info: &Info) {
+    // SAFETY: `info` is a whole `siginfo_t`, and the other calls touch no memory.
+    unsafe {
+        let [process, thread] =
+            [Call::ProcessId, Call::ThreadId].map(|id| sys::call(id, []).unwrap_or(0));
+        let arguments = [process, thread, info.signal as usize, info as *const Info as usize];
+        _ = sys::call(Call::QueueSignal, arguments);
+    }
+}
+
+/// Gives the interrupted code a signal as the kernel does for a fault, which nothing can hold off.
+pub fn force(signal: c_int, code: c_int, address: usize, context: &mut Context) {
+    let bit = 1 << (signal - 1);
+    if context.blocked_signals & bit != 0 || kernel_action(signal).handler == IGNORE {
+        set_kernel_action(signal, &Action::default());
+        context.blocked_signals &= !bit;
+    }
+    send(&Info { signal, code, address, ..Info::default() });
 }
 
 impl Owner {
     /// The owner of the installed handler, if that is a runtime's.
-    fn find() -> Option<&'static Owner> {
-        let handler = kernel_action().handler;
+    pub fn find() -> Option<&'static Owner> {
+        let handler = kernel_action(SIGILL).handler;
         // SAFETY: any other handler is readable code, and one with the mark is a copy of `entry`.
         unsafe {
             (handler > IGNORE && (handler as *const u64).read_unaligned() == MARK).then(|| {
@@ -146,17 +165,20 @@ impl Owner {
         }
     }
 
-    fn action(&self) -> Action {
+    pub fn action(&self) -> Action {
         Action::new(self.handler.load(SeqCst), self.mask.load(SeqCst), self.flags.load(SeqCst))
     }
 
     /// Notes the program's action, and installs `entry` with those flags that only the kernel obeys.
-    fn set_action(&self, action: &Action, entry: usize) {
+    pub fn set_action(&self, action: &Action, entry: usize) {
         self.mask.store(action.mask[0], SeqCst);
         self.flags.store(action.flags, SeqCst);
         self.handler.store(action.handler, SeqCst);
         let flags = if action.handler > IGNORE { action.flags } else { SA_RESTART };
-        set_kernel_action(&Action::new(entry, !0, flags & (SA_ONSTACK | SA_RESTART) | SA_SIGINFO));
+        set_kernel_action(
+            SIGILL,
+            &Action::new(entry, !0, flags & (SA_ONSTACK | SA_RESTART) | SA_SIGINFO),
+        );
     }
 }
 
@@ -165,7 +187,7 @@ pub fn start_trapping() {
     #[cfg(library)]
     stay_loaded();
     let owner = Owner::find().unwrap_or_else(|| {
-        OWNER.set_action(&kernel_action(), entry as *const () as usize);
+        OWNER.set_action(&kernel_action(SIGILL), entry as *const () as usize);
         &OWNER
     });
     // The loader runs one initialiser at a time, so only readers can race with this.
@@ -207,15 +229,10 @@ extern "C" fn handle(signal: c_int, info: &mut Info, context: &mut Context) {
     match action.handler {
         IGNORE if !is_fault => {}
         DEFAULT | IGNORE => {
-            set_kernel_action(&Action::default());
+            set_kernel_action(SIGILL, &Action::default());
             // A fault happens again on return. A signal that was sent must be sent again.
             if !is_fault {
-                // SAFETY: these calls touch no memory.
-                unsafe {
-                    let [process, thread] =
-                        [Call::ProcessId, Call::ThreadId].map(|id| sys::call(id, []).unwrap_or(0));
-                    _ = sys::call(Call::SignalThread, [process, thread, SIGILL as usize]);
-                }
+                send(info);
             }
         }
         handler => {
@@ -232,98 +249,9 @@ extern "C" fn handle(signal: c_int, info: &mut Info, context: &mut Context) {
     }
 }
 
-fn change_mask(how: c_int, new: Option<u64>, old: Option<&mut Set>) -> Result<usize, i32> {
+pub fn change_mask(how: c_int, new: Option<u64>, old: Option<&mut Set>) -> Result<usize, i32> {
     let new = new.as_ref().map_or(0, |new| new as *const u64 as usize);
     let old = old.map_or(0, |old| old.as_mut_ptr() as usize);
     // SAFETY: both pointers are null or come from references to at least 8 bytes.
     unsafe { sys::call(Call::SignalMask, [how as usize, new, old, 8]) }
-}
-
-/// `set`, without `SIGILL` if some module traps.
-fn allowed(mut set: Set) -> Set {
-    if set[0] & SIGILL_BIT != 0 && Owner::find().is_some() {
-        set[0] &= !SIGILL_BIT;
-    }
-    set
-}
-
-// Weak, so that a program may use these names for things of its own.
-macro_rules! replace {
-    ($($name:ident),*) => {$(
-        core::arch::global_asm!(
-            ".pushsection .text",
-            concat!(".weak ", stringify!($name)),
-            concat!(".type ", stringify!($name), ", @function"),
-            concat!(stringify!($name), ": jmp {}"),
-            ".popsection",
-            sym $name,
-        );
-    )*};
-}
-
-replace!(sigaction, signal, __sysv_signal, sigprocmask, pthread_sigmask, sigsuspend);
-
-unsafe extern "C" fn sigaction(signal: c_int, new: *const Action, old: *mut Action) -> c_int {
-    // SAFETY: as in C, each pointer is null or valid. They may be equal, so `new` is copied first.
-    unsafe {
-        let new = new.as_ref().map(|new| Action { mask: allowed(new.mask), ..*new });
-        let Some(owner) = (signal == SIGILL).then(Owner::find).flatten() else {
-            return __sigaction(signal, new.as_ref().map_or(null(), |new| new), old);
-        };
-        if !old.is_null() {
-            old.write(owner.action());
-        }
-        if let Some(new) = new {
-            owner.set_action(&new, kernel_action().handler);
-        }
-    }
-    0
-}
-
-unsafe fn swap_handler(signal: c_int, handler: usize, flags: c_int) -> usize {
-    let mut old = Action::default();
-    // SAFETY: both pointers come from references, and the handler is the caller's promise.
-    let status = unsafe { sigaction(signal, &Action::new(handler, 0, flags), &mut old) };
-    if status == 0 { old.handler } else { ERROR }
-}
-
-unsafe extern "C" fn signal(signal: c_int, handler: usize) -> usize {
-    // SAFETY: the arguments are passed on as they came.
-    unsafe {
-        if signal == SIGILL && Owner::find().is_some() {
-            swap_handler(signal, handler, SA_RESTART)
-        } else {
-            ssignal(signal, handler)
-        }
-    }
-}
-
-/// What `signal` means under `-std=c11`.
-unsafe extern "C" fn __sysv_signal(signal: c_int, handler: usize) -> usize {
-    // SAFETY: the arguments are passed on as they came.
-    unsafe { swap_handler(signal, handler, SA_RESETHAND | SA_NODEFER) }
-}
-
-unsafe extern "C" fn pthread_sigmask(how: c_int, new: *const Set, old: *mut Set) -> c_int {
-    // glibc needs signals 32 and 33, and never lets a program block them.
-    const RESERVED: u64 = 0b11 << 31;
-    // SAFETY: as in C, each pointer is null or valid. They may be equal, so `new` is copied first.
-    let (new, old) = unsafe { (new.as_ref().copied(), old.as_mut()) };
-    change_mask(how, new.map(|new| allowed(new)[0] & !RESERVED), old).err().unwrap_or(0)
-}
-
-unsafe extern "C" fn sigprocmask(how: c_int, new: *const Set, old: *mut Set) -> c_int {
-    // SAFETY: the arguments are passed on as they came, and `errno` is this thread's.
-    unsafe {
-        match pthread_sigmask(how, new, old) {
-            0 => return 0,
-            error => *__errno_location() = error,
-        }
-    }
-    -1
-}
-
-unsafe extern "C" fn sigsuspend(mask: &Set) -> c_int {
-    // SAFETY: the pointer comes from a reference.
-    unsafe { __sigsuspend(&allowed(*mask)) }
 }

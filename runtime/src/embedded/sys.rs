@@ -1,6 +1,6 @@
 //! System calls, made directly: they leave `errno` alone, and no name of the program's can hide them.
 
-pub const PAGE: usize = 4096;
+pub use crate::profile::PAGE;
 
 pub const READ: usize = 1;
 pub const WRITE: usize = 2;
@@ -8,19 +8,25 @@ pub const EXECUTE: usize = 4;
 
 #[derive(Clone, Copy)]
 pub enum Call {
+    Read = 0,
     Write = 1,
     Open = 2,
     Close = 3,
+    Status = 5,
     Seek = 8,
     Map = 9,
     Protect = 10,
     Unmap = 11,
     SignalMask = 14,
     WriteVector = 20,
+    Advise = 28,
     ProcessId = 39,
+    Lock = 73,
+    Truncate = 77,
     ThreadId = 186,
+    Futex = 202,
     Exit = 231,
-    SignalThread = 234,
+    QueueSignal = 297,
 }
 
 /// Gives the result, or the error number.
@@ -54,3 +60,14 @@ pub fn fail(message: &str) -> ! {
         }
     }
 }
+
+// The compiler may call these for any large copy. The program's own could hold a custom
+// instruction, so this object has ones that nothing else sees.
+#[cfg(embedded)]
+core::arch::global_asm!(
+    ".pushsection .text",
+    "memcpy: mov rax, rdi; mov rcx, rdx; rep movsb; ret",
+    "memset: mov r8, rdi; mov eax, esi; mov rcx, rdx; rep stosb; mov rax, r8; ret",
+    "bcmp: xor eax, eax; mov rcx, rdx; repe cmpsb; setne al; ret",
+    ".popsection",
+);
