@@ -78,6 +78,7 @@ pub(crate) struct Inst {
     pub operands: Range<u32>,
     pub record: InstructionId,
     pub condition: u8,
+    /// A custom instruction may have two, the second in the upper half.
     pub immediate: i64,
     pub address: Address,
     pub line: Line,

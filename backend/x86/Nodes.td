@@ -21,13 +21,14 @@ foreach n = ["sub", "udiv", "sdiv", "urem", "srem", "udivrem", "sdivrem",
              "vecreduce_smax", "vecreduce_umin", "vecreduce_umax", "vecreduce_fadd", "vecreduce_fmul",
              "sign_mask", "widen_vector", "narrow_vector",
              "f80_add", "f80_sub", "f80_mul", "f80_div", "f80_from", "f80_to", "f80_setogt", "f80_setoge",
-             "load", "store", "cond_store", "atomic_swap", "atomic_load_add", "atomic_cmp_swap", "atomic_fence", "barrier",
+             "load", "store", "cond_load", "cond_store", "atomic_swap", "atomic_load_add", "atomic_cmp_swap", "atomic_fence", "barrier",
              "alloca", "stack_save", "stack_restore", "frame_address", "trap",
              "setlt", "setle", "setgt", "setge", "setult", "setule", "setugt", "setuge",
              "setolt", "setole", "setogt", "setoge", "setfult", "setfule", "setfugt", "setfuge"] in
   def "" # n : IRNode<n>;
 
-foreach n = ["EQ", "NE", "LT", "LE", "GT", "GE", "ULT", "ULE", "UGT", "UGE"] in
+foreach n = ["EQ", "NE", "LT", "LE", "GT", "GE", "ULT", "ULE", "UGT", "UGE",
+             "OEQ", "ONE", "OLT", "OLE", "OGT", "OGE", "O", "UO", "UEQ", "UNE"] in
   def "SET" # n : SetCondition<!cast<SDNode>("set" # !tolower(n))>;
 
 def not : PatFrag<(ops node:$a), (xor node:$a, -1)>;

@@ -274,6 +274,8 @@ operations! {
         Load = "load": LOAD, READS;
         /// `(value, address)`.
         Store = "store": STORE, WRITES;
+        /// `(condition, address)`: zero, and no access, if the condition is zero.
+        CondLoad = "cond_load": CONDITIONAL_LOAD, READS;
         /// `(condition, value, address)`. If the condition is zero, the address is not touched.
         CondStore = "cond_store": CONDITIONAL_STORE, WRITES;
         /// No other access moves across it, so it is also an atomic load.

@@ -238,6 +238,7 @@ typings! {
 
     LOAD / 1 = [Is(0, ANY), Is(1, WORD)];
     STORE / 2 = [Is(0, VOID), Is(1, ANY), Is(2, WORD)];
+    CONDITIONAL_LOAD / 2 = [Is(0, ANY), Is(1, INT), Is(2, WORD)];
     CONDITIONAL_STORE / 3 = [Is(0, VOID), Is(1, INT), Is(2, ANY), Is(3, WORD)];
     ATOMIC / 2 = [Is(0, INT), Is(1, WORD), same(2)];
     COMPARE_AND_SWAP / 3 = [Is(0, INT), Is(1, WORD), same(2), same(3)];

@@ -46,11 +46,13 @@ impl<'r> Tables<'r> {
         for record in self.number(Table::Instruction, self.records.derived_from("I")) {
             let instruction = self.read_instruction(record)?;
             self.instructions.push(instruction);
+            self.instruction_records.push(record);
         }
         Ok(())
     }
 
     fn read_instruction(&self, record: Record<'r>) -> Result<Instruction, Error> {
+        let is_custom = custom::has_meaning(record);
         let mut operands = self.operands(record, "OutOperandList")?;
         let outputs = operands.len();
         if outputs > MAX_OUTPUTS
@@ -73,7 +75,10 @@ impl<'r> Tables<'r> {
             let same_kind = |other: &Operand| {
                 std::mem::discriminant(&other.kind) == std::mem::discriminant(&operand.kind)
             };
-            if self.operand_types(operand.kind).0 == 0 && earlier.iter().any(same_kind) {
+            if !is_custom
+                && self.operand_types(operand.kind).is_empty()
+                && earlier.iter().any(same_kind)
+            {
                 return Err(record.field_error(
                     "InOperandList",
                     "an instruction has at most one immediate and one address",
@@ -83,7 +88,7 @@ impl<'r> Tables<'r> {
 
         tie_operands(record, &mut operands, outputs)?;
         let asm = record.string("AsmString")?;
-        place_operands(asm, &mut operands)
+        place_operands(if is_custom { "" } else { asm }, &mut operands)
             .map_err(|cause| record.field_error("AsmString", cause))?;
         let inputs = &operands[outputs..];
         let commutable = record.bit("isCommutable")?;
@@ -106,10 +111,11 @@ impl<'r> Tables<'r> {
     }
 
     fn operands(&self, record: Record<'r>, field: &str) -> Result<Vec<Operand>, Error> {
+        let is_custom = custom::has_meaning(record);
         let operand = |DagArg { value, name }| match (value, name) {
             (Value::Def(kind), Some(name)) => Ok(Operand {
                 name: leak(name),
-                kind: self.operand_kind(kind)?,
+                kind: self.operand_kind(kind, is_custom)?,
                 positions: 0,
                 tied: None,
             }),
@@ -123,9 +129,17 @@ impl<'r> Tables<'r> {
             .map_err(|cause| record.field_error(field, cause))
     }
 
-    fn operand_kind(&self, kind: Record<'r>) -> Result<OperandKind, String> {
+    fn operand_kind(&self, kind: Record<'r>, is_custom: bool) -> Result<OperandKind, String> {
         if let Some(class) = self.row(Table::RegisterClass, kind) {
-            return self.why_unusable(class).map_or_else(|| Ok(self.class_operand(class)), Err);
+            // The allocator can demand any register of a bank, or one by name. A custom instruction
+            // shares out the members of a smaller class later.
+            return match self.why_unusable(class) {
+                Some(cause) => Err(cause),
+                None if is_custom || !self.is_partial(class) => {
+                    Ok(OperandKind::InClass(class as ClassId))
+                }
+                None => Ok(OperandKind::InRegister(self.classes[class].orders[0].registers[0])),
+            };
         }
         Ok(match self.row(Table::Register, kind) {
             Some(id) if self.registers[id].types.0 != 0 => {
@@ -147,17 +161,11 @@ impl<'r> Tables<'r> {
         })
     }
 
-    /// The allocator can demand any register of a bank, or one by name. So an operand whose class
-    /// lacks some of its bank gets the first register of that class's order.
-    fn class_operand(&self, id: usize) -> OperandKind {
+    /// Whether a class lacks some registers of its bank.
+    pub(super) fn is_partial(&self, id: usize) -> bool {
         let class = &self.classes[id];
-        let members = class.orders[0].registers;
         let peers = self.registers.iter().filter(|register| register.types.0 & class.types.0 != 0);
-        if peers.count() > members.len() {
-            OperandKind::InRegister(members[0])
-        } else {
-            OperandKind::InClass(id as ClassId)
-        }
+        peers.count() > class.orders[0].registers.len()
     }
 }
 

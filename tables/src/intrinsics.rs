@@ -12,17 +12,20 @@ impl<'r> Tables<'r> {
         for record in self.records.derived_from("Intrinsic") {
             let mut intrinsic = intrinsic(record)?;
             // An instruction that is its own intrinsic takes and gives what its operands say.
-            if let Some([result, inputs @ ..]) = self.types_of_custom(record) {
+            if let Some(custom) = self.custom_of(record).map(|row| &self.customs[row]) {
                 intrinsic.name =
                     leak(&format!("{}_{}", record.string("TargetPrefix")?, record.name()));
-                intrinsic.params = inputs.iter().map(|&ty| (ty, ty == Type::I8)).collect();
-                intrinsic.results = [*result].into_iter().collect();
+                intrinsic.params =
+                    custom.inputs().iter().map(|it| (it.ty, it.is_immediate())).collect();
+                intrinsic.results = custom.outputs().iter().map(|it| it.ty).collect();
             }
-            if !intrinsic.builtin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            let is_identifier = !intrinsic.builtin.starts_with(|c: char| c.is_ascii_digit())
+                && intrinsic.builtin.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            if !is_identifier {
                 return Err(record
                     .error(format!("C cannot call a builtin named `{}`", intrinsic.builtin))
                     .with_note(
-                        "use letters, digits and _; an AsmString may give a mnemonic with a dot",
+                        "use letters, digits and _, and start with no digit; an AsmString may give a mnemonic with a dot",
                     ));
             }
             for name in
@@ -50,16 +53,8 @@ impl<'r> Tables<'r> {
         for pattern in patterns {
             let Check::IsIntrinsic(id) = pattern.tests[0].check else { continue };
             for step in pattern.steps.iter() {
-                let record = self.required(self.instructions[step.instruction as usize].name)?;
-                for (field, effects) in [
-                    ("hasSideEffects", SIDE_EFFECTS),
-                    ("mayLoad", Effects::READS),
-                    ("mayStore", Effects::WRITES),
-                ] {
-                    if record.bit(field)? {
-                        self.intrinsics[id as usize].effects |= effects;
-                    }
-                }
+                let record = self.instruction_records[step.instruction as usize];
+                self.intrinsics[id as usize].effects |= effects_of_fields(record)?;
             }
         }
         Ok(())
@@ -69,6 +64,18 @@ impl<'r> Tables<'r> {
 /// What no other property describes, such as reading a clock.
 const SIDE_EFFECTS: Effects =
     Effects(Effects::VOLATILE.0 | Effects::READS_STATE.0 | Effects::WRITES_STATE.0);
+
+/// What an instruction's record says that it does.
+pub(super) fn effects_of_fields(record: Record<'_>) -> Result<Effects, Error> {
+    let fields = [
+        ("hasSideEffects", SIDE_EFFECTS),
+        ("mayLoad", Effects::READS),
+        ("mayStore", Effects::WRITES),
+    ];
+    fields.into_iter().try_fold(Effects::PURE, |all, (field, effects)| {
+        Ok(if record.bit(field)? { all | effects } else { all })
+    })
+}
 
 /// As in LLVM, an intrinsic may do anything that its properties do not rule out.
 fn declared_effects(properties: &[Record<'_>]) -> Effects {

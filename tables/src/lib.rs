@@ -11,11 +11,13 @@ mod pattern;
 mod registers;
 mod rust;
 mod tables;
+mod typing;
 
 use rustc_hash::FxHashMap;
 
 pub use custom::{
-    Alias, Custom, CustomKind, CustomOperand, Implied, Spelling, Spellings, State, Term, TermKind,
+    Alias, Computed, Custom, CustomKind, CustomOperand, Implied, Lowered, Meaning, Spelling,
+    Spellings, State, Term, TermKind, node_names,
 };
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
@@ -31,6 +33,7 @@ struct Tables<'r> {
     classes: Vec<RegisterClass>,
     intrinsics: Vec<Intrinsic>,
     instructions: Vec<Instruction>,
+    instruction_records: Vec<Record<'r>>,
     customs: Vec<Custom>,
 }
 
@@ -54,6 +57,7 @@ impl Target {
             classes: Vec::new(),
             intrinsics: Vec::new(),
             instructions: Vec::new(),
+            instruction_records: Vec::new(),
             customs: Vec::new(),
         };
         tables.read_registers()?;
@@ -61,9 +65,14 @@ impl Target {
         tables.read_customs()?;
         tables.read_intrinsics()?;
         let nodes = tables.number(Table::IRNode, records.derived_from("IRNode"));
-        let patterns = pattern::read_all(&tables)?;
+        let patterns: List<Pattern> = [&pattern::read_all(&tables)?[..], &tables.own_patterns()]
+            .concat()
+            .into_iter()
+            .collect();
         tables.add_effects_of_instructions(&patterns)?;
         tables.link_customs(&patterns)?;
+        let aliases = tables.aliases()?;
+        tables.demand_fixed_registers();
         Ok(Target {
             homes: tables.homes()?,
             orders: tables.named_orders()?,
@@ -73,7 +82,7 @@ impl Target {
                 .map(|node| node.string("Opcode").map(leak))
                 .collect::<Result<_, _>>()?,
             patterns,
-            aliases: tables.aliases()?,
+            aliases,
             convention: tables.convention()?,
             roles: tables.roles()?,
             registers: tables.registers.into_iter().collect(),

@@ -38,6 +38,17 @@ fn wrong_meanings() {
         "(bitconvert (v8i8 (bitconvert $a)))",
         "(and $a, 0x100000000)",
         "(shl $a, !add($b, 1))",
+        "(alloca $a)",
+        "(load $a)",
+        "(zext (load (i64 (zext $a))))",
+        "(add $a, (store $a, (zext $b)))",
+        "(parallel (set $dst, $a), (add $a, $b))",
+        "(parallel (set $dst, $a), (set $b, $a))",
+        "(parallel (set $dst, $a), (store $dst, (zext $b)))",
+        "(parallel (set $dst, $a), (store 0, (zext $b)))",
+        "(when $a, (set $dst, $b))",
+        "(store $a, (zext $b))",
+        "(lookup $a, $b)",
     ];
     insta::assert_snapshot!(errors(meanings.map(|meaning| binary("mine", meaning))));
 }
@@ -50,8 +61,14 @@ fn wrong_operands_and_names() {
         with("(outs), (ins GR32:$a)"),
         with("(outs GR32:$dst), (ins $a)"),
         with("(outs GR32:$dst), (ins GR8:$a)"),
-        with("(outs GR32:$dst), (ins GR32:$a, i32imm:$n)"),
-        with("(outs GR32:$dst), (ins GR32:$a, GR32:$b, GR32:$c, GR32:$d)"),
+        with("(outs GR32:$dst), (ins GR32:$a, i64imm:$n)"),
+        with("(outs GR32:$dst), (ins GR32:$a, GR32:$b, GR32:$c, GR32:$d, FR32:$e)"),
+        with("(outs GR32:$dst), (ins GR32:$a, i8imm:$m, i8imm:$n, i32imm:$o)"),
+        with("(outs GR32:$dst), (ins GR32:$a, mem:$p, mem:$q)"),
+        with("(outs GR32:$x, GR32:$y), (ins GR32:$a)"),
+        with("(outs GR32:$x, GR32:$y, GR32:$z), (ins GR32:$a)"),
+        "def ONE : RegisterClass<\"X86\", [i32], 32, (add ECX)>; ".to_owned()
+            + &with("(outs GR32:$dst), (ins ONE:$a, ONE:$b)"),
         with("(outs GR32:$dst), (ins GR32:$a, GR32:$a)"),
         binary("", "(add $a, $b)"),
         binary("add", "(add $a, $b)"),
@@ -255,9 +272,9 @@ fn a_record_that_promises_too_much_is_refused() {
     for (record, cause) in [
         (with("isCommutable = 1", "(sub $a, $b)"), "not commutable: the inputs [1, 2]"),
         (with("isCommutable = 1", "(add (srl $a, 20), (srl $b, 21))"), "not commutable"),
-        (with("hasSideEffects = 1", "(sub $a, $b)"), "cannot have side effects"),
+        (with("ZeroExtends = 8", "(sub $a, $b)"), "cannot have ZeroExtends"),
         (binary("\"sub.w\"", "(sub $a, $b)"), "C cannot call"),
-        (binary("mine", "(set GR32:$dst, (sub $a, $b))"), "without `set`"),
+        (with("ClangBuiltinName = \"2x\"", "(sub $a, $b)"), "C cannot call"),
         (binary("mine", "(setcc $a, $b)"), "two values and a condition"),
     ] {
         let message = errors([record]);

@@ -3,7 +3,7 @@
 use iced_x86::{Formatter, Instruction, OpKind};
 use serde::{Deserialize, Serialize};
 use tdcc_runtime::Operand;
-use tdcc_tables::{self as target, Implied, Term, TermKind};
+use tdcc_tables::{self as target, Implied};
 
 use super::operand::{Actual, Class};
 use crate::output::Syntax;
@@ -179,57 +179,4 @@ fn real_class(instruction: &Instruction, index: u32) -> Option<Class> {
         _ => return None,
     };
     Some(Class::Immediate { bytes, signed: false })
-}
-
-/// A meaning as a DAG. A term that is used twice gets a name.
-pub fn print_meaning(terms: &[Term]) -> String {
-    let mut uses = vec![0; terms.len()];
-    for term in terms {
-        if let TermKind::Applied(_, args) = term.kind {
-            args.iter().for_each(|&arg| uses[arg as usize] += 1);
-        }
-    }
-    enum Step {
-        Term(usize),
-        Text(String),
-    }
-    let (mut text, mut printed) = (String::new(), vec![false; terms.len()]);
-    let mut steps = vec![Step::Term(terms.len() - 1)];
-    while let Some(step) = steps.pop() {
-        let index = match step {
-            Step::Term(index) => index,
-            Step::Text(piece) => {
-                text += &piece;
-                continue;
-            }
-        };
-        match terms[index].kind {
-            TermKind::FromInput(input) => text.extend(['$', char::from(b'a' + input)]),
-            TermKind::Literal(number @ -255..=255) => text += &number.to_string(),
-            TermKind::Literal(number) => {
-                text += &format!("{:#X}", terms[index].ty.lane().unsigned(number))
-            }
-            TermKind::Applied(..) if printed[index] => text += &format!("$t{index}"),
-            TermKind::Applied(name, args) => {
-                // A name for `(bitconvert $a)` would be harder to read than the term itself.
-                let is_leaf =
-                    |&arg: &u32| !matches!(terms[arg as usize].kind, TermKind::Applied(..));
-                printed[index] = uses[index] > 1 && !args.iter().all(is_leaf);
-                let ty = terms[index].ty;
-                // Where a type does not follow from the arguments, it is written.
-                let cast = ty != terms[args[usize::from(name == "select")] as usize].ty
-                    && !name.starts_with("set")
-                    || matches!(terms[args[0] as usize].kind, TermKind::Literal(_))
-                        && ty.is_vector();
-                text += &if cast { format!("({ty} ({name} ") } else { format!("({name} ") };
-                let label = if printed[index] { format!(":$t{index}") } else { String::new() };
-                steps.push(Step::Text(format!("{}{label}", if cast { "))" } else { ")" })));
-                for (position, &arg) in args.iter().enumerate().rev() {
-                    steps.push(Step::Term(arg as usize));
-                    steps.extend((position > 0).then(|| Step::Text(", ".into())));
-                }
-            }
-        }
-    }
-    text
 }

@@ -18,6 +18,7 @@ use tdcc_tables::Custom;
 use super::macros::Macros;
 use super::record::{self, SiteRecord};
 use super::routine::Routines;
+use super::state;
 use super::{Mode, Origin, stub};
 use crate::codegen::Codegen;
 use crate::error::Error;
@@ -46,6 +47,7 @@ pub struct Emitter<'m> {
     anchor: Symbol,
     /// Names the last listing.
     meanings: Symbol,
+    states: state::Symbols,
     shared: Mutex<Shared>,
 }
 
@@ -73,9 +75,10 @@ impl<'m> Emitter<'m> {
         // The functions in it have names of their own.
         let meanings =
             module.define_local(".Lmeanings", SymbolKind::Function, Definition::External);
+        let states = state::Symbols::of(module, machine.isa());
         let options = Options { optimize: true, verify: settings.verify, ..Options::default() };
         let codegen = Codegen::new(machine, module, options);
-        Emitter { machine, codegen, settings, anchor, meanings, shared: Mutex::default() }
+        Emitter { machine, codegen, settings, anchor, meanings, states, shared: Mutex::default() }
     }
 
     fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
@@ -89,8 +92,8 @@ impl<'m> Emitter<'m> {
         codegen
     }
 
-    fn routines(&self) -> Routines<'m> {
-        Routines { machine: self.machine.without_customs(), symbol: self.meanings }
+    fn routines(&self) -> Routines<'_> {
+        Routines { states: &self.states, symbol: self.meanings }
     }
 
     /// Finishes every [`Item::Custom`], and applies the aliases of real instructions.

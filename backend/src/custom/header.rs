@@ -1,87 +1,76 @@
 //! C headers: each builtin as a portable function, or as a declaration for clang.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use cranelift_entity::EntityRef;
+use tdcc_ir::{Effects, Type};
+use tdcc_tables::{CustomKind, CustomOperand, State};
 
-use super::meaning::{self, Purpose};
+use super::c_code::{CPrinter, once};
 use super::{Extension, Isa};
-use tdcc_ir::{Block, Cond, Function, Op, Type, Value};
 
-/// What C has no operator for, each after those it calls. `bits` is the width of the operands.
-const HELPERS: [(&str, &str); 9] = [
-    ("ctpop", "int n = 0;\n    for (; a; a &= a - 1) n++;\n    return n;"),
-    ("ctlz", "for (; a; a >>= 1) bits--;\n    return bits;"),
-    ("cttz", "int n = 0;\n    while (n < bits && !(a >> n & 1)) n++;\n    return n;"),
-    (
-        "bswap",
-        "tdcc_u64 r = 0;\n    for (; bits; bits -= 8, a >>= 8) r = r << 8 | (a & 255);\n    return r;",
-    ),
-    (
-        "mulhu",
-        "tdcc_u64 a0 = (tdcc_u32)a, a1 = a >> 32, b0 = (tdcc_u32)b, b1 = b >> 32;\n    \
-         tdcc_u64 middle = a1 * b0 + (a0 * b0 >> 32);\n    \
-         if (bits < 64) return a * b >> bits;\n    \
-         return a1 * b1 + (middle >> 32) + ((a0 * b1 + (tdcc_u32)middle) >> 32);",
-    ),
-    ("mulhs", "return tdcc_mulhu(a, b, bits) - (a >> (bits - 1)) * b - (b >> (bits - 1)) * a;"),
-    (
-        "saddsat",
-        "tdcc_u64 r = a + b, top = (tdcc_u64)1 << (bits - 1);\n    return (a ^ r) & (b ^ r) & top ? top - !(a & top) : r;",
-    ),
-    (
-        "ssubsat",
-        "tdcc_u64 r = a - b, top = (tdcc_u64)1 << (bits - 1);\n    return (a ^ r) & (a ^ b) & top ? top - !(a & top) : r;",
-    ),
-    ("rotl", "b %= (tdcc_u64)bits;\n    return b ? a << b | a >> ((tdcc_u64)bits - b) : a;"),
-];
+const VECTOR: &str = "typedef long long tdcc_v128 __attribute__((__vector_size__(16)));\n";
 
-const TYPES: [(u32, &str); 4] = [(8, "char"), (16, "short"), (32, "int"), (64, "long long")];
+/// The type that C gives to a register.
+pub fn c_type(ty: Type) -> &'static str {
+    match ty {
+        Type::I8 => "signed char",
+        Type::I16 => "short",
+        Type::I32 => "int",
+        Type::I64 => "long long",
+        Type::F32 => "float",
+        Type::F64 => "double",
+        _ => "tdcc_v128",
+    }
+}
 
 impl Isa {
     /// A header that defines each builtin in plain C, for other compilers.
     pub fn c_definitions(&self) -> String {
-        let mut text =
-            String::from("/* Made by `tdcc isa header`: the custom instructions, in C. */\n");
-        let mut types = String::new();
-        for (bits, name) in TYPES {
-            _ = writeln!(
-                types,
-                "typedef unsigned {name} tdcc_u{bits};\ntypedef signed {name} tdcc_s{bits};"
-            );
-        }
-        text += &once("types", &types);
-
-        let (mut helpers, mut functions) = (BTreeSet::new(), String::new());
+        let (mut printer, mut functions) =
+            (CPrinter::new("tdcc_load(", "tdcc_store("), String::new());
         for (extension, head) in self.builtins() {
-            let head = format!("/* {} */\nstatic __inline__ {head}", extension.description.meaning);
-            let definition = format!("{head} {{\n{}}}\n", body(extension, &mut helpers));
+            let custom = extension.custom;
+            for state in custom.reads.iter().chain(custom.writes.0) {
+                let definition = once(&state.symbol(), &state_variable(state));
+                functions += if functions.contains(&definition) { "" } else { &definition };
+            }
+            let comment = extension.meaning_text().replace("*/", "* /");
+            let (body, wrapper) = (extension.c_body(&mut printer), extension.c_macro());
+            let definition =
+                format!("/* {comment} */\nstatic __inline__ {head} {{\n{body}}}\n{wrapper}");
             functions += &once(extension.builtin, &definition);
         }
-        if helpers.contains("mulhs") {
-            helpers.insert("mulhu");
-        }
-        for (name, body) in HELPERS.into_iter().filter(|(name, _)| helpers.contains(name)) {
-            let arity = Op::from_name(name).and_then(Op::arity);
-            let second = if arity == Some(2) { "tdcc_u64 b, " } else { "" };
-            let head =
-                format!("static __inline__ tdcc_u64 tdcc_{name}(tdcc_u64 a, {second}int bits)");
-            let unused = if body.contains("bits") { "" } else { "\n    (void)bits;" };
-            let body = body.replacen("\n    return", &format!("{unused}\n    return"), 1);
-            text += &once(name, &format!("{head} {{\n    {body}\n}}\n"));
-        }
-        text + &functions
+        printer.printed += &functions;
+        let title = "/* Made by `tdcc isa header`: the custom instructions, in C. */\n";
+        [title, &printer.prelude(), &self.vector_type(), &functions].concat()
     }
 
     /// A header that declares each builtin, so that clang passes its calls on in LLVM IR.
     pub fn c_declarations(&self) -> String {
         let mut text =
             String::from("/* Made by `tdcc isa header --declare`, for `clang -include`. */\n");
-        for (_, head) in self.builtins() {
-            _ = writeln!(text, "__attribute__((__const__, __nothrow__)) {head};");
+        text += &self.vector_type();
+        for (extension, head) in self.builtins() {
+            let promise = match extension.custom.effects.without(Effects::RAISES) {
+                _ if extension.custom.output_count != 1 => "",
+                Effects::PURE => "__const__, ",
+                effects if (Effects::READS | Effects::READS_STATE).contains(effects) => {
+                    "__pure__, "
+                }
+                _ => "",
+            };
+            _ = write!(
+                text,
+                "__attribute__(({promise}__nothrow__)) {head};\n{}",
+                extension.c_macro()
+            );
         }
         text
+    }
+
+    fn vector_type(&self) -> String {
+        let mut operands = self.builtins().flat_map(|it| it.0.custom.operands.0);
+        if operands.any(|it| it.ty.is_vector()) { once("v128", VECTOR) } else { String::new() }
     }
 
     fn builtins(&self) -> impl Iterator<Item = (&Extension, String)> {
@@ -89,101 +78,139 @@ impl Isa {
     }
 }
 
+/// The same variable as in code that tdcc compiles.
+fn state_variable(state: &State) -> String {
+    let (name, bytes) = (state.symbol(), state.ty.bytes());
+    let attributes = format!("__weak__, __visibility__(\"default\"), __aligned__({bytes})");
+    let (bits, count) = (state.ty.lane().bits(), state.ty.lanes());
+    format!("__attribute__(({attributes})) __thread tdcc_u{bits} {name}[{count}];\n")
+}
+
 impl Extension {
+    /// The number of the builtin's argument that each input is.
+    pub fn argument_numbers(&self) -> Vec<usize> {
+        match self.custom.intrinsic {
+            Some((_, arguments)) => arguments.iter().map(|&it| it.into()).collect(),
+            None => (0..self.custom.inputs().len()).collect(),
+        }
+    }
+
+    /// The inputs, in the order of the builtin's arguments.
+    fn arguments(&self) -> Vec<&'static CustomOperand> {
+        let mut arguments: Vec<_> =
+            self.argument_numbers().into_iter().zip(self.custom.inputs()).collect();
+        arguments.sort_by_key(|it| it.0);
+        arguments.into_iter().map(|it| it.1).collect()
+    }
+
+    /// The builtin's result in C, and its parameters: the ins, and a pointer to a second output.
+    pub fn c_signature(&self) -> (&'static str, Vec<String>) {
+        let input = |operand: &CustomOperand| match operand.kind {
+            CustomKind::Register { .. } => format!("{} ", c_type(operand.ty)),
+            CustomKind::Immediate { .. } => "int ".into(),
+            CustomKind::Memory if self.custom.stores => "void *".into(),
+            CustomKind::Memory => "const void *".into(),
+        };
+        let outputs = self.custom.outputs();
+        let further = outputs.iter().skip(1).map(|it| format!("{} *", c_type(it.ty)));
+        let params = self.arguments().into_iter().map(input).chain(further);
+        (outputs.first().map_or("void", |it| c_type(it.ty)), params.collect())
+    }
+
     /// The builtin's C prototype, if there is a builtin.
     pub fn prototype(&self) -> Option<String> {
-        let (_, arguments) = self.custom.intrinsic.filter(|_| !self.builtin.is_empty())?;
-        let c_type = |ty: Type| if ty == Type::I64 { "long long" } else { "int" };
-        let mut params: Vec<_> = arguments.iter().zip(&self.custom.types[1..]).collect();
-        params.sort();
-        let params = params.iter().map(|(index, ty)| format!("{} x{index}", c_type(**ty)));
-        let params = params.collect::<Vec<_>>().join(", ");
-        Some(format!("{} {}({params})", c_type(self.custom.types[0]), self.builtin))
+        let (result, params) = self.c_signature();
+        let params: Vec<_> = (0..).zip(params).map(|(index, ty)| format!("{ty}x{index}")).collect();
+        let params = if params.is_empty() { "void".into() } else { params.join(", ") };
+        (!self.builtin.is_empty()).then(|| format!("{result} {}({params})", self.builtin))
     }
-}
 
-/// Guards a definition, so that the headers of several files can be used together.
-fn once(name: &str, definition: &str) -> String {
-    format!("\n#ifndef TDCC_HAS_{name}\n#define TDCC_HAS_{name}\n{definition}#endif\n")
-}
-
-fn body(extension: &Extension, helpers: &mut BTreeSet<&'static str>) -> String {
-    let function = meaning::function(extension.custom, Purpose::Reading);
-    let entry = &function.blocks[Block::ENTRY];
-    let arguments = extension.custom.intrinsic.into_iter().flat_map(|(_, arguments)| arguments.0);
-    let mut values: Vec<_> = entry
-        .params
-        .iter()
-        .zip(arguments)
-        .map(|(&value, index)| (value, format!("x{index}")))
-        .collect();
-    values.extend(entry.body.iter().map(|&value| (value, expression(&function, value, helpers))));
-
-    let mut text = String::new();
-    for (value, expression) in values {
-        let ty = format!("tdcc_u{}", function.ty(value).bits());
-        _ = writeln!(text, "    {ty} v{} = ({ty})({expression});", value.index());
-    }
-    for param in &entry.params {
-        if !entry.body.iter().flat_map(|&it| function.args(it)).any(|arg| arg == param) {
-            _ = writeln!(text, "    (void)v{};", param.index());
+    /// Lets the builtin take what it does in tdcc: any 16-byte vector, a pointer in a 64-bit
+    /// register, and a pointer of either signedness for the second output.
+    fn c_macro(&self) -> String {
+        let (custom, arguments) = (self.custom, self.arguments());
+        let has_vectors = custom.operands.iter().any(|it| it.ty.is_vector());
+        if !has_vectors && !custom.loads && !custom.stores && custom.output_count < 2 {
+            return String::new();
         }
+        let (_, params) = self.c_signature();
+        let names: Vec<String> = (0..params.len()).map(|index| format!("x{index}")).collect();
+        let cast = |(ty, name): (&String, &String)| format!("({})({name})", ty.trim_end());
+        let args: Vec<String> = params.iter().zip(&names).map(cast).collect();
+        // A vector comes back as the argument that has the same lanes came in.
+        let result = custom.outputs().first().filter(|it| it.ty.is_vector()).map(|output| {
+            match arguments.iter().position(|it| it.seen == output.seen) {
+                Some(index) => format!("(__typeof__(x{index}))"),
+                None => {
+                    format!("({} __attribute__((__vector_size__(16))))", c_type(output.seen.lane()))
+                }
+            }
+        });
+        let (name, result) = (self.builtin, result.unwrap_or_default());
+        format!("#define {name}({}) ({result}{name}({}))\n", names.join(", "), args.join(", "))
     }
-    text + &format!("    return {};\n", operand(&function, entry.end.args[0], true))
-}
 
-fn operand(function: &Function, value: Value, signed: bool) -> String {
-    let ty = function.ty(value);
-    let cast = if signed { format!("(tdcc_s{})", ty.bits()) } else { String::new() };
-    match function.as_const(value).map(|bits| ty.unsigned(bits)) {
-        Some(bits) if ty == Type::I64 => format!("{cast}{bits:#x}ull"),
-        Some(bits) => format!("{cast}{bits:#x}u"),
-        None => format!("{cast}v{}", value.index()),
-    }
-}
-
-/// A C expression whose low bits are the value. None overflows a signed type.
-fn expression(function: &Function, value: Value, helpers: &mut BTreeSet<&'static str>) -> String {
-    use Op::*;
-    let (op, args, bits) = (function.op(value), function.args(value), function.ty(value).bits());
-    let signed = matches!(op, SDiv | SRem | Sra | SMin | SMax | Sext | Abs)
-        || matches!(op, Compare(Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge));
-    let text = |index: usize| args.get(index).map(|&arg| operand(function, arg, signed));
-    let [a, b, c] = [0, 1, 2].map(|index| text(index).unwrap_or_default());
-    let count = || format!("({} & {})", operand(function, args[1], false), bits - 1);
-    let mut call = |name: &'static str, operands: &str| {
-        helpers.insert(name);
-        format!("tdcc_{name}({operands}, {bits})")
-    };
-    let sign = match op {
-        Add => "+",
-        Sub => "-",
-        UDiv | SDiv => "/",
-        URem | SRem => "%",
-        And => "&",
-        Or => "|",
-        Xor => "^",
-        Compare(Cond::Eq) => "==",
-        Compare(Cond::Ne) => "!=",
-        Compare(Cond::Lt | Cond::ULt) => "<",
-        Compare(Cond::Le | Cond::ULe) => "<=",
-        Compare(Cond::Gt | Cond::UGt) => ">",
-        Compare(_) => ">=",
-        Mul => return format!("1u * {a} * {b}"),
-        Shl => return format!("1u * {a} << {}", count()),
-        Srl | Sra => return format!("{a} >> {}", count()),
-        Rotr => return call("rotl", &format!("{a}, {bits}u - {b}")),
-        SMin | UMin => return format!("{a} < {b} ? {a} : {b}"),
-        SMax | UMax => return format!("{a} > {b} ? {a} : {b}"),
-        UAddSat => {
-            return format!("(tdcc_u{bits})({a} + {b}) < {a} ? ~(tdcc_u64)0 : {a} + {b} + 0u");
+    fn c_body(&self, printer: &mut CPrinter<'_>) -> String {
+        let custom = self.custom;
+        let (mut text, mut params) = (String::new(), Vec::new());
+        let lanes_of = |state: &State| {
+            let name = state.symbol();
+            (0..state.ty.lanes()).map(move |index| format!("{name}[{index}]"))
+        };
+        let as_bits = |ty: Type| format!("union {{ {} f; tdcc_u{} u; }}", c_type(ty), ty.bits());
+        for (input, number) in custom.inputs().iter().zip(self.argument_numbers()) {
+            match input.ty {
+                ty if ty.is_vector() => {
+                    params.extend([0, 1].map(|half| format!("x{number}[{half}]")))
+                }
+                ty if ty.is_float() => {
+                    _ = writeln!(text, "    {} in{number} = {{x{number}}};", as_bits(ty));
+                    params.push(format!("in{number}.u"));
+                }
+                _ => params.push(format!("x{number}")),
+            }
         }
-        USubSat => return format!("{a} > {b} ? {a} - {b} : 0"),
-        Abs => return format!("{a} < 0 ? 0 - (tdcc_u64){a} : (tdcc_u64){a}"),
-        Zext | Sext | Trunc => return a,
-        Select => return format!("{a} != 0 ? {b} : {c}"),
-        _ if args.len() == 1 => return call(op.name(), &a),
-        _ => return call(op.name(), &format!("{a}, {b}")),
-    };
-    format!("{a} {sign} {b}")
+        params.extend(custom.reads.iter().flat_map(lanes_of));
+        let (statements, results) = printer.statements(self.scalar_function(), &params);
+        text += &statements;
+
+        let (mut results, mut outputs) = (results.into_iter(), Vec::new());
+        let mut next = || results.next().expect("each result has an expression");
+        for (number, output) in custom.outputs().iter().enumerate() {
+            outputs.push(match output.ty {
+                ty if ty.is_vector() => {
+                    _ = writeln!(
+                        text,
+                        "    tdcc_v128 out{number} = {{(tdcc_s64){}, (tdcc_s64){}}};",
+                        next(),
+                        next()
+                    );
+                    format!("out{number}")
+                }
+                ty if ty.is_float() => {
+                    _ = writeln!(
+                        text,
+                        "    {} out{number};\n    out{number}.u = {};",
+                        as_bits(ty),
+                        next()
+                    );
+                    format!("out{number}.f")
+                }
+                ty => format!("(tdcc_s{}){}", ty.bits(), next()),
+            });
+        }
+        for place in custom.writes.iter().flat_map(lanes_of) {
+            _ = writeln!(text, "    {place} = {};", next());
+        }
+        if let Some(second) = outputs.get(1) {
+            // The pointer may have been cast, so the store must not depend on its type.
+            let (ty, number) = (c_type(custom.outputs()[1].ty), custom.inputs().len());
+            _ = writeln!(
+                text,
+                "    {ty} second = {second};\n    __builtin_memcpy(x{number}, &second, sizeof second);"
+            );
+        }
+        text.extend(outputs.first().map(|first| format!("    return {first};\n")));
+        text
+    }
 }

@@ -1,27 +1,23 @@
 //! A target's custom instructions and aliases, ready for use and checked against real ones.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
-use tdcc_tables::{Custom, Instruction, InstructionId, OperandKind, Spellings};
+use tdcc_tables::{
+    Custom, CustomOperand, Instruction, InstructionId, Lowered, OperandKind, Spellings, State, Type,
+};
 use tdgen::{Error, Records};
 
-use super::description::{Description, Notation, RealAlias, Spelling, print_meaning};
+use super::description::{Description, Notation, RealAlias, Spelling};
 use super::encoding::{self, Safety};
-use super::meaning::{self, Purpose};
+use super::evaluate::{self, Memory, PatternedMemory};
 use super::operand::Class;
+use super::{Samples, lanes};
 use crate::Machine;
 use crate::output::Syntax;
-use tdcc_ir::{Block, Function, IntrinsicId};
-
-/// What a meaning's loads and stores reach when it is evaluated.
-pub trait Memory {
-    /// The little-endian value of these bytes.
-    fn load(&mut self, address: u64, bytes: u32) -> u128;
-    /// Writes the low bytes of `bits`.
-    fn store(&mut self, address: u64, bytes: u32, bits: u128);
-}
+use tdcc_ir::{Cond, Function, IntrinsicId, Op, evaluate_bits};
 
 /// One custom instruction.
 pub struct Extension {
@@ -33,7 +29,8 @@ pub struct Extension {
     /// Its bytes.
     pub encoding: Encoding,
     pub(super) description: Description,
-    function: OnceLock<Function>,
+    lowered: OnceLock<Lowered>,
+    scalar_function: OnceLock<Function>,
 }
 
 impl Extension {
@@ -50,21 +47,31 @@ impl Extension {
     /// Its meaning as one block of IR, defined for all inputs. It takes the ins and then the states
     /// that it reads, and gives the outs and then the states that it writes.
     pub fn function(&self) -> &Function {
-        self.function.get_or_init(|| meaning::function(self.custom, Purpose::Reading))
+        &self.lowered().function
     }
 
-    /// The same, with vectors taken apart into their lanes.
+    fn lowered(&self) -> &Lowered {
+        self.lowered.get_or_init(|| self.custom.meaning.lower())
+    }
+
+    /// The same, with vectors taken apart into their lanes. A 128-bit parameter or result stays a
+    /// `v2i64`, which `extractelt` reads and `insertelt` makes.
     pub fn scalar_function(&self) -> &Function {
-        self.function()
+        self.scalar_function.get_or_init(|| lanes::scalar_form(self.function()))
     }
 
     /// The results of [`function`](Self::function) for these parameters, all zero-extended.
-    pub fn evaluate(&self, params: &[u128], _memory: &mut dyn Memory) -> Vec<u128> {
-        let params: Vec<i64> = params.iter().map(|&it| it as i64).collect();
-        vec![self.custom.types[0].unsigned(self.result(&params)).into()]
+    pub fn evaluate(&self, params: &[u128], memory: &mut dyn Memory) -> Vec<u128> {
+        evaluate::results(self.function(), params, memory)
     }
 
-    /// Its DAG, with `$a` to `$d` for the inputs.
+    /// The same for each term of its meaning. A store has no value.
+    pub fn evaluate_terms(&self, params: &[u128], memory: &mut dyn Memory) -> Vec<Option<u128>> {
+        let values = evaluate::values(self.function(), params, memory);
+        self.lowered().values.iter().map(|value| value.map(|it| values[it])).collect()
+    }
+
+    /// Its DAG, with `$a`, `$b` and so on for the inputs.
     pub fn meaning_text(&self) -> &str {
         &self.description.meaning
     }
@@ -84,12 +91,14 @@ impl Extension {
 
     /// How AT&T syntax writes it, and then each alias, with the names that the meaning uses.
     pub fn examples(&self) -> Vec<String> {
-        let name = |index: u8| ["$dst", "$a", "$b", "$c", "$d"][usize::from(index)];
+        let name = |index: u8| operand_name(self.custom, index);
         let example = |notation: &Notation| {
             let Spelling(mnemonic, operands) = notation.spelling(Syntax::Att);
-            let operands: Vec<&str> = operands.iter().copied().map(name).collect();
-            let same =
-                self.instruction.tied().map(|it| (it, 0)).into_iter().chain(notation.same.clone());
+            let operands: Vec<String> = operands.iter().copied().map(name).collect();
+            let same = (0..)
+                .zip(self.custom.operands.0)
+                .filter_map(|(index, it)| Some((index, it.tied?)))
+                .chain(notation.same.clone());
             let same = same.map(|(index, other)| format!("; {} is {}", name(index), name(other)));
             let fixed = notation.fixed.iter().map(|&(index, number)| {
                 let value = match self.description.classes[usize::from(index)] {
@@ -104,15 +113,6 @@ impl Extension {
         [own].into_iter().chain(aliases).map(example).collect()
     }
 
-    /// Its result for these inputs, sign-extended.
-    pub(super) fn result(&self, inputs: &[i64]) -> i64 {
-        let function = self.function();
-        let entry = &function.blocks[Block::ENTRY];
-        let values =
-            meaning::evaluate(function, entry.params.iter().copied().zip(inputs.iter().copied()));
-        values[entry.end.args[0]].expect("a meaning is defined for all inputs")
-    }
-
     /// Whether its immediate may be this byte.
     pub(super) fn takes_immediate(&self, byte: u8) -> bool {
         self.instruction.inputs().iter().all(|input| match input.kind {
@@ -122,21 +122,67 @@ impl Extension {
     }
 
     /// Inputs whose result changes when the first two change places, if some samples show any.
-    fn refute_commutativity(&self) -> Option<Vec<i64>> {
-        const SAMPLES: [i64; 7] =
-            [1, 2, 0, -1, 0x0123_4567_89AB_CDEF, -0x61C8_8646_80B5_83EB, i32::MIN as i64];
-        let types = &self.custom.types[1..];
-        let pairs = (0..SAMPLES.len()).flat_map(|second| (0..second).map(move |it| (it, second)));
-        let inputs = |(first, second): (usize, usize)| -> Vec<i64> {
-            let picks = [first, second, first + second, first + 2 * second];
-            types.iter().zip(picks).map(|(ty, it)| ty.signed(SAMPLES[it % SAMPLES.len()])).collect()
+    fn refute_commutativity(&self) -> Option<Vec<i128>> {
+        const TRIES: usize = 200;
+        let (custom, mut samples) = (self.custom, Samples::new(0));
+        let effects = |params: &[u128]| {
+            let mut memory = PatternedMemory::default();
+            (self.evaluate(params, &mut memory), memory)
         };
-        pairs.map(inputs).find(|inputs| {
-            let mut swapped = inputs.clone();
+        let has_nan = |params: &[u128]| {
+            let is_nan = |(input, &bits): (&CustomOperand, &u128)| {
+                let unordered = Op::Compare(Cond::FUnordered);
+                input.seen.lane().is_float()
+                    && evaluate_bits(unordered, input.seen.to_int(), &[(input.seen, bits); 2])
+                        != Some(0)
+            };
+            custom.inputs().iter().zip(params).any(is_nan)
+        };
+        let params = |round: usize| {
+            let mut params: Vec<u128> =
+                custom.inputs().iter().map(|it| samples.input(it)).collect();
+            params.extend(custom.reads.iter().map(|it| samples.value(it.ty)));
+            if round == 0 {
+                params[..2].copy_from_slice(&[1, 2]);
+            }
+            params
+        };
+        // Of two NaNs the first wins, which whoever calls a sum commutable does not mind.
+        let found = (0..TRIES).map(params).filter(|it| !has_nan(it)).find(|params| {
+            let mut swapped = params.clone();
             swapped.swap(0, 1);
-            self.result(inputs) != self.result(&swapped)
-        })
+            effects(params) != effects(&swapped)
+        })?;
+        let signed = |(&ty, bits): (&Type, u128)| match ty.is_int() {
+            true => ty.signed(bits as i64).into(),
+            false => bits as i128,
+        };
+        Some(custom.meaning.params.iter().zip(found).map(signed).collect())
     }
+}
+
+/// How the meaning's text names an operand. The record's own names would make equal instructions differ.
+fn operand_name(custom: &Custom, index: u8) -> String {
+    match index.checked_sub(custom.output_count) {
+        Some(input) => format!("${}", char::from(b'a' + input)),
+        None if index == 0 => "$dst".into(),
+        None => format!("$dst{}", index + 1),
+    }
+}
+
+/// The text by which linked objects tell whether they mean the same.
+fn meaning_text(custom: &Custom) -> String {
+    let names = |operands: Range<u8>, states: &[State]| -> Vec<String> {
+        let states = states.iter().map(|it| format!("{}:{}", it.name, it.ty));
+        operands.map(|index| operand_name(custom, index)).chain(states).collect()
+    };
+    let (outputs, count) = (custom.output_count, custom.operands.len() as u8);
+    let is_one_value = outputs == 1 && custom.writes.is_empty() && !custom.stores;
+    custom.meaning.print(
+        &names(outputs..count, &custom.reads),
+        &names(0..outputs, &custom.writes),
+        is_one_value,
+    )
 }
 
 /// All that a target adds to x86-64.
@@ -164,11 +210,12 @@ impl Isa {
                     .intrinsic
                     .map_or("", |(id, _)| target.intrinsics[id as usize].builtin),
                 encoding: encoding::of(instruction, custom),
-                function: OnceLock::new(),
+                lowered: OnceLock::new(),
+                scalar_function: OnceLock::new(),
                 description: Description {
                     name: custom.syntax.att.mnemonic.into(),
                     classes: custom.operands.iter().map(Class::of).collect(),
-                    meaning: print_meaning(&custom.meaning),
+                    meaning: meaning_text(custom),
                     notations: vec![Notation::new(&custom.syntax, &[], |index| index)],
                 },
             });

@@ -1,6 +1,6 @@
 //! Instructions that only a `.td` record has, and aliases of any instruction.
 //!
-//! A meaning becomes IR in `meaning`, and everything else starts from that:
+//! A meaning is IR, [`Extension::function`], and everything else starts from that:
 //!
 //! | step | does |
 //! |---|---|
@@ -10,30 +10,37 @@
 //! | [`Isa`] | checks the records, and prints them as C |
 
 mod auto_select;
+mod c_code;
 mod catalog;
 mod counts;
 mod description;
 mod disassemble;
 mod emit;
 mod encoding;
+mod evaluate;
 mod header;
 mod isa;
+mod lanes;
 mod macros;
-mod meaning;
 mod operand;
-mod packed;
 mod record;
 mod rewrite;
 mod routine;
+mod samples;
+pub(crate) mod state;
 mod stub;
 
+pub use c_code::CPrinter;
 pub use catalog::{Catalog, Origin};
 pub use counts::Counts;
 pub use disassemble::disassemble;
 pub use emit::{Emitter, Settings};
 pub use encoding::Safety;
-pub use isa::{Extension, Isa, Memory};
+pub use evaluate::{Memory, PatternedMemory};
+pub use header::c_type;
+pub use isa::{Extension, Isa};
 pub use rewrite::Rewriter;
+pub use samples::Samples;
 
 /// How a program runs its custom instructions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

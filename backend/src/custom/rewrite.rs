@@ -1,15 +1,14 @@
 //! What happens to custom instructions in the IR: AutoSelect, constant folding and expansion.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rayon::prelude::*;
 
 use super::auto_select::{Operand, Shapes, regroup};
-use super::meaning::{self, Purpose};
-use super::{Extension, Mode};
+use super::{Extension, Mode, PatternedMemory, state};
 use crate::Machine;
 use crate::optimize::{self, Settings};
 use crate::timing::time;
-use tdcc_ir::{self as ir, Block, Builder, Cfg, Function, Module, Op, Value};
+use tdcc_ir::{self as ir, Block, Builder, Cfg, Effects, Function, Module, Op, Value};
 
 /// The passes over one module.
 pub struct Rewriter<'m> {
@@ -17,13 +16,18 @@ pub struct Rewriter<'m> {
     mode: Mode,
     shapes: Shapes<'m>,
     regroups: bool,
+    states: state::Symbols,
 }
 
 impl<'m> Rewriter<'m> {
     /// Prepares the meanings that AutoSelect looks for. With `regroups`, it also looks at other
     /// groupings of sums, as it must where another optimiser has changed the source's.
-    pub fn new(machine: &'m Machine, module: &Module, mode: Mode, regroups: bool) -> Self {
+    pub fn new(machine: &'m Machine, module: &mut Module, mode: Mode, regroups: bool) -> Self {
+        if mode == Mode::Expand {
+            state::define_used(module, machine.isa());
+        }
         Rewriter {
+            states: state::Symbols::of(module, machine.isa()),
             machine,
             mode,
             regroups,
@@ -88,38 +92,55 @@ impl<'m> Rewriter<'m> {
         values.any(|&value| self.call(function, value).is_some())
     }
 
-    /// Replaces each use whose inputs are known with its result.
+    /// Replaces each use whose inputs are known, and that needs nothing else, with its results.
     fn fold(&self, function: &mut Function) -> bool {
         if !self.has_calls(function) {
             return false;
         }
-        let (mut known, mut folded) =
-            (SecondaryMap::<Value, Option<i64>>::new(), SecondaryMap::new());
+        let mut known = SecondaryMap::<Value, Option<u128>>::new();
+        let mut folded = SecondaryMap::<Value, Vec<Value>>::new();
         let mut has_changed = false;
         for block in Cfg::new(function).order {
             let mut body = std::mem::take(&mut function.blocks[block].body);
             body.retain(|&value| {
-                let bits = |arg: Value| function.as_const(arg).or(known[arg]);
-                let Some((extension, inputs)) = self.call(function, value) else {
-                    let args =
-                        function.args(value).iter().map(|&it| Some((function.ty(it), bits(it)?)));
-                    let args: Option<Vec<_>> = args.collect();
-                    known[value] = args
-                        .and_then(|it| ir::evaluate(function.op(value), function.ty(value), &it));
-                    return true;
+                let (op, args) = (function.op(value), function.args(value));
+                let bits = |arg: Value| function.as_bits(arg).or(known[arg]);
+                let results = match (op, self.call(function, value)) {
+                    (Op::Result(index), _) => {
+                        Vec::from_iter(folded[args[0]].get(usize::from(index)).copied())
+                    }
+                    (Op::Intrinsic(id, _), Some((extension, inputs)))
+                        if extension.custom.is_pure() =>
+                    {
+                        let Some(inputs) = inputs.into_iter().map(bits).collect::<Option<Vec<_>>>()
+                        else {
+                            return true;
+                        };
+                        let results = extension.evaluate(&inputs, &mut PatternedMemory::default());
+                        let types = self.machine.target.intrinsics[id.index()].results;
+                        types
+                            .iter()
+                            .zip(results)
+                            .map(|(&ty, bits)| function.constant_bits(ty, bits))
+                            .collect()
+                    }
+                    _ if op.effects() == Effects::PURE => {
+                        let args: Option<Vec<_>> =
+                            args.iter().map(|&it| Some((function.ty(it), bits(it)?))).collect();
+                        known[value] =
+                            args.and_then(|it| ir::evaluate_bits(op, function.ty(value), &it));
+                        return true;
+                    }
+                    _ => return true,
                 };
-                let Some(inputs) = inputs.into_iter().map(bits).collect::<Option<Vec<_>>>() else {
-                    return true;
-                };
-                let result = extension.result(&inputs);
-                known[value] = Some(result);
-                folded[value] = Some(function.constant(function.ty(value), result));
-                has_changed = true;
-                false
+                known[value] = results.first().and_then(|&first| function.as_bits(first));
+                has_changed |= !results.is_empty();
+                folded[value] = results;
+                folded[value].is_empty()
             });
             function.blocks[block].body = body;
         }
-        function.replace_uses(|value| folded[value].unwrap_or(value));
+        function.replace_uses(|value| *folded[value].first().unwrap_or(&value));
         has_changed
     }
 
@@ -170,27 +191,45 @@ impl<'m> Rewriter<'m> {
         }
         let placeholder = Function::new(function.symbol, ir::Signature::default());
         let mut builder = Builder::new(std::mem::replace(function, placeholder));
-        let mut results = SecondaryMap::<Value, Option<Value>>::new();
+        let mut results = SecondaryMap::<Value, Vec<Value>>::new();
         for block in builder.function.blocks.keys().collect::<Vec<Block>>() {
             builder.block = block;
             for value in std::mem::take(&mut builder.function.blocks[block].body) {
-                let Some((extension, mut inputs)) = self.call(&builder.function, value) else {
-                    builder.function.blocks[block].body.push(value);
-                    continue;
-                };
-                builder.line = builder.function.nodes[value].line;
-                for (input, &ty) in inputs.iter_mut().zip(&extension.custom.types[1..]) {
-                    *input = builder.resize(*input, ty, false);
+                let function = &builder.function;
+                builder.line = function.nodes[value].line;
+                match (function.op(value), self.call(function, value)) {
+                    (Op::Intrinsic(id, _), Some((extension, mut inputs))) => {
+                        // An intrinsic of the user's own may have wider immediates, and other lanes.
+                        for (input, operand) in inputs.iter_mut().zip(extension.custom.inputs()) {
+                            *input = match operand.is_immediate() {
+                                true => builder.resize(*input, operand.ty, false),
+                                false => builder.bitcast(*input, operand.ty),
+                            };
+                        }
+                        let outputs = state::run(&mut builder, extension, &inputs, &self.states);
+                        let types = self.machine.target.intrinsics[id.index()].results;
+                        results[value] = outputs
+                            .into_iter()
+                            .zip(types.0)
+                            .map(|(it, &ty)| builder.bitcast(it, ty))
+                            .collect();
+                    }
+                    (Op::Result(index), _)
+                        if let Some(&it) =
+                            results[function.args(value)[0]].get(usize::from(index)) =>
+                    {
+                        results[value] = vec![it]
+                    }
+                    _ => builder.function.blocks[block].body.push(value),
                 }
-                let purpose = Purpose::Running(self.machine.without_customs());
-                results[value] =
-                    Some(meaning::build(&mut builder, extension.custom, &inputs, purpose));
             }
         }
         *function = builder.function;
         // A meaning may be just its input, and that the result of another use.
         function.replace_uses(|value| {
-            std::iter::successors(Some(value), |&it| results[it]).last().unwrap_or(value)
+            std::iter::successors(Some(value), |&it| results[it].first().copied())
+                .last()
+                .unwrap_or(value)
         });
         true
     }

@@ -3,14 +3,12 @@
 use tdcc_ir::{Block, Builder, Function, Op, Signature, Symbol, Type, Value};
 use tdcc_runtime::Exchange;
 
-use super::Extension;
-use super::meaning::{self, Purpose};
-use crate::Machine;
+use super::{Extension, state};
 
 /// What the functions of one unit are built with.
 #[derive(Clone, Copy)]
 pub struct Routines<'a> {
-    pub machine: &'a Machine,
+    pub states: &'a state::Symbols,
     /// Stands as each function's symbol.
     pub symbol: Symbol,
 }
@@ -18,13 +16,12 @@ pub struct Routines<'a> {
 impl Routines<'_> {
     /// Appends what the instruction does, and gives its outputs as their registers hold them.
     fn run(self, builder: &mut Builder, extension: &Extension, inputs: &[Value]) -> Vec<Value> {
-        let output =
-            meaning::build(builder, extension.custom, inputs, Purpose::Running(self.machine));
+        let outputs = state::run(builder, extension, inputs, self.states);
         let whole = |value| match builder.ty(value).is_int() {
             true => builder.resize(value, Type::I64, false),
             false => value,
         };
-        [output].into_iter().map(whole).collect()
+        outputs.into_iter().map(whole).collect()
     }
 
     /// A function from the inputs that are no immediates to the outputs.
@@ -78,6 +75,7 @@ fn check_accesses(builder: &mut Builder, start: usize, exchange: Value) {
     for value in builder.function.blocks[Block::ENTRY].body.split_off(start) {
         let (condition, stored, address) =
             match (builder.function.op(value), builder.function.args(value)) {
+                (Op::CondLoad, &[condition, address]) => (Some(condition), None, address),
                 (Op::Load | Op::VolatileLoad, &[address]) => (None, None, address),
                 (Op::Store | Op::VolatileStore, &[stored, address]) => {
                     (None, Some(stored), address)

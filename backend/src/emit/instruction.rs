@@ -196,12 +196,25 @@ impl ListingBuilder<'_> {
     fn custom(&mut self, id: regalloc2::Inst, filling: Filling<'_>) {
         let record = self.function.insts[id.index()].record;
         let mut registers = filling.registers.iter();
+        let mut immediates =
+            [filling.immediate as i32, (filling.immediate >> 32) as i32].into_iter();
+        let number =
+            |register: Register| (register != Register::None).then(|| register.number() as u8);
         let operands = self.machine.instruction(record).operands.iter().map(|operand| {
             let width =
                 self.machine.target.operand_types(operand.kind).iter().next().map(|ty| ty.bits());
             match width.and_then(|bits| Some(Machine::sized_register(*registers.next()?, bits))) {
                 Some(register) => SiteOperand::Register(register),
-                None => SiteOperand::Immediate(filling.immediate),
+                None if operand.kind == OperandKind::Memory => {
+                    SiteOperand::Memory(tdcc_runtime::Address {
+                        base: number(filling.memory.base)
+                            .map_or(tdcc_runtime::Base::None, tdcc_runtime::Base::Register),
+                        index: number(filling.memory.index),
+                        scale: filling.memory.scale.max(1),
+                        displacement: filling.memory.displacement,
+                    })
+                }
+                None => SiteOperand::Immediate(immediates.next().unwrap_or(0).into()),
             }
         });
         let operands = operands.collect();

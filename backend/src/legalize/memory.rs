@@ -109,6 +109,16 @@ impl Legalizer<'_> {
         }
     }
 
+    /// A load that is not wanted reads a constant zero, which needs no branch.
+    pub(super) fn lower_conditional_load(&mut self, value: Value) -> Fate {
+        let &[condition, from] = self.b.function.args(value) else {
+            unreachable!("verified to have two arguments")
+        };
+        let zeros = self.b.push(Op::TableAddress(Table::new(Type::I64, &[0, 0])), Type::I64, &[]);
+        let address = self.b.select(condition, from, zeros);
+        Fate::ReplaceWith(self.b.load(self.b.ty(value), address))
+    }
+
     /// A store that is not wanted goes to a scratch slot, which needs no branch.
     pub(super) fn lower_conditional_store(&mut self, value: Value) -> Fate {
         let &[condition, stored, to] = self.b.function.args(value) else {

@@ -182,6 +182,7 @@ impl Legalizer<'_> {
                 Op::Call(sig) => self.pass_stack_arguments(value, sig),
                 Op::VaStart => self.lower_va_start(value),
                 op if memory::is_block_operation(op) => self.lower_memory(value),
+                Op::CondLoad => self.lower_conditional_load(value),
                 Op::CondStore => self.lower_conditional_store(value),
                 _ => self.expand(value).map_or(Fate::Keep, Fate::ReplaceWith),
             };

@@ -125,7 +125,11 @@ impl Selector<'_> {
             arguments.iter_mut().for_each(|argument| self.drop_index(argument));
         }
 
-        let mut inst = self.begin(Kind::Plain, id);
+        if !self.machine.is_real(id) {
+            arguments.iter_mut().for_each(|argument| self.drop_symbol(argument));
+        }
+
+        let (mut inst, mut has_immediate) = (self.begin(Kind::Plain, id), false);
         let first = self.out.operands.len();
         for index in 0..usize::from(record.outputs) {
             let kind = record.operands[index].kind;
@@ -155,7 +159,10 @@ impl Selector<'_> {
                     self.out.operands.push(Operand::fixed_nonallocatable(register))
                 }
                 (OperandKind::CondCode, Argument::Number(code)) => inst.condition = code as u8,
-                (_, Argument::Number(number)) => inst.immediate = number,
+                (_, Argument::Number(second)) if has_immediate => {
+                    inst.immediate = i64::from(inst.immediate as u32) | second << 32
+                }
+                (_, Argument::Number(number)) => (inst.immediate, has_immediate) = (number, true),
                 (_, Argument::Memory(memory)) => {
                     inst.address = memory.address;
                     self.out.operands.extend(memory.registers().map(Operand::reg_use));
@@ -167,6 +174,16 @@ impl Selector<'_> {
         }
         self.end(inst);
         if record.outputs == 0 { VReg::invalid() } else { self.out.operands[first].vreg() }
+    }
+
+    /// The bytes of a custom instruction hold no relocation.
+    fn drop_symbol(&mut self, argument: &mut Argument) {
+        if let Argument::Memory(memory) = *argument
+            && !matches!(memory.address.base, Base::None | Base::Register | Base::Slot(_))
+        {
+            let address = self.push(self.machine.target.roles.make_address, None, &[*argument]);
+            *argument = Argument::Memory(Memory::at_register(address));
+        }
     }
 
     /// An instruction with a fixed register and an index could need more than the shortest order has.

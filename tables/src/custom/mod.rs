@@ -2,13 +2,16 @@
 
 mod alias;
 mod meaning;
+mod operands;
+mod selection;
 mod syntax;
 mod tables;
-mod typing;
 
+pub use meaning::{Lowered, Meaning, Term, TermKind, node_names};
 pub use tables::*;
 
-use super::{Check, Form, Input, Instruction, OperandKind, Pattern, Tables, Type};
+use super::intrinsics::effects_of_fields;
+use super::{Effects, Form, Instruction, Table, Tables, number};
 use tdgen::{Error, Record, Value};
 
 /// Whether a record is a custom instruction.
@@ -43,35 +46,41 @@ impl<'r> Tables<'r> {
                 .error("a custom instruction needs a name")
                 .with_note("write one after `def`"));
         }
-        if record.bit("hasSideEffects")? {
+        if instruction.zero_extends != 0 {
             return Err(record
-                .error("a custom instruction cannot have side effects")
-                .with_note("it only computes its Meaning; leave out hasSideEffects"));
+                .field_error("ZeroExtends", "a custom instruction cannot have ZeroExtends")
+                .with_note("its Meaning says what it does"));
         }
-        let types = self.custom_types(record, instruction)?;
+        let (outputs, inputs) = operands::read(self, record)?;
         let automatic_encoding = has_automatic_opcode(record);
-        check_encoding(record, instruction, automatic_encoding)?;
-        let operand = |(index, (operand, &ty)): (usize, (&super::Operand, &Type))| CustomOperand {
-            name: operand.name,
-            ty,
-            kind: match operand.kind {
-                OperandKind::InClass(class) => CustomKind::Register { class, fixed: None },
-                OperandKind::Immediate(min, max) => CustomKind::Immediate { min, max },
-                _ => CustomKind::Memory,
-            },
-            tied: instruction.operands[index].tied,
-        };
+        let has_address = inputs.iter().any(|it| it.kind == CustomKind::Memory);
+        check_encoding(record, instruction, automatic_encoding, has_address)?;
+        let read = meaning::read(self, record, &outputs, &inputs)?;
+
+        let mut operands = [&outputs[..], &inputs].concat();
+        self.fix_registers(record, &mut operands, outputs.len())?;
+        let vectors = operands.iter_mut().zip(read.seen).filter(|it| it.0.ty.is_vector());
+        vectors.for_each(|(operand, seen)| operand.seen = seen);
+
+        let computed = read.meaning.effects();
+        let mut effects = computed | effects_of_fields(record)?;
+        for (states, effect) in
+            [(&read.reads, Effects::READS_STATE), (&read.writes, Effects::WRITES_STATE)]
+        {
+            effects |= if states.is_empty() { Effects::PURE } else { effect };
+        }
         Ok(Custom {
             instruction: id as u32,
-            operands: instruction.operands.iter().zip(&types).enumerate().map(operand).collect(),
-            output_count: 1,
-            reads: super::List(&[]),
-            writes: super::List(&[]),
-            loads: false,
-            stores: false,
-            latency: None,
-            meaning: meaning::read(self, record, instruction, &types)?,
-            types: types.into_iter().collect(),
+            types: operands.iter().map(|it| it.ty).collect(),
+            operands: operands.into_iter().collect(),
+            output_count: outputs.len() as u8,
+            reads: read.reads.into_iter().collect(),
+            writes: read.writes.into_iter().collect(),
+            loads: computed.contains(Effects::READS),
+            stores: computed.contains(Effects::WRITES),
+            effects,
+            latency: latency(record)?,
+            meaning: read.meaning,
             syntax: syntax::of_instruction(record, instruction)?,
             intrinsic: None,
             automatic_encoding,
@@ -79,83 +88,16 @@ impl<'r> Tables<'r> {
         })
     }
 
-    fn custom_types(
-        &self,
-        record: Record<'r>,
-        instruction: &Instruction,
-    ) -> Result<Vec<Type>, Error> {
-        if instruction.outputs != 1 {
-            return Err(record
-                .error("a custom instruction has one output")
-                .with_note("write (outs GR32:$dst) or (outs GR64:$dst)"));
-        }
-        let mut types = Vec::new();
-        for operand in instruction.operands.iter() {
-            let held = self.operand_types(operand.kind);
-            types.push(match operand.kind {
-                OperandKind::InClass(_) if held.contains(Type::I32) => Type::I32,
-                OperandKind::InClass(_) if held.contains(Type::I64) => Type::I64,
-                // The selector sees a byte as signed, so 128 to 255 need their negative twins.
-                OperandKind::Immediate(min @ -128.., max @ ..=127) if min <= max => Type::I8,
-                OperandKind::Immediate(-128, 128..=255) => Type::I8,
-                _ => {
-                    return Err(record
-                        .error(format!("a custom instruction cannot have an operand like ${}", operand.name))
-                        .with_note("use GR32 or GR64, or i8imm for one constant; narrow a value in the meaning, as in (i8 (trunc $a))"));
-                }
-            });
-        }
-        match types[1..].iter().filter(|&&ty| ty != Type::I8).count() {
-            1..=3 => Ok(types),
-            count => Err(record.error(format!(
-                "a custom instruction has one to three register inputs, not {count}"
-            ))),
-        }
+    /// The row of a record that is a custom instruction.
+    pub(super) fn custom_of(&self, record: Record<'r>) -> Option<usize> {
+        Custom::find(&self.customs, self.row(Table::Instruction, record)? as u32)
     }
+}
 
-    /// The types of a custom instruction's operands.
-    pub(super) fn types_of_custom(&self, record: Record<'r>) -> Option<&'static [Type]> {
-        let id = self.row(super::Table::Instruction, record)? as u32;
-        Some(self.customs[Custom::find(&self.customs, id)?].types.0)
-    }
-
-    /// Finds for each instruction an intrinsic whose pattern selects just it, on the same operands.
-    pub(super) fn link_customs(&mut self, patterns: &[Pattern]) -> Result<(), Error> {
-        for pattern in patterns {
-            let (Check::IsIntrinsic(id), [step]) = (pattern.tests[0].check, &pattern.steps[..])
-            else {
-                continue;
-            };
-            let Some(custom) =
-                Custom::find(&self.customs, step.instruction).map(|row| &mut self.customs[row])
-            else {
-                continue;
-            };
-            let intrinsic = &self.intrinsics[id as usize];
-            let argument = |(input, &ty): (&Input, &Type)| {
-                let Input::Leaf(test) = *input else { return None };
-                let &(given, is_constant) =
-                    intrinsic.params.get(usize::from(test).checked_sub(1)?)?;
-                (if is_constant { ty == Type::I8 } else { ty == given && ty != Type::I8 })
-                    .then_some(test - 1)
-            };
-            let arguments: Vec<u8> =
-                step.inputs.iter().zip(&custom.types[1..]).filter_map(argument).collect();
-            let count = step.inputs.len();
-            if pattern.tests.len() == 1 + count
-                && intrinsic.results[..] == custom.types[..1]
-                && (0..count as u8).all(|index| arguments.contains(&index))
-            {
-                custom.intrinsic.get_or_insert_with(|| (id, arguments.into_iter().collect()));
-            }
-        }
-        match self.customs.iter().find(|it| it.auto_select && it.intrinsic.is_none()) {
-            Some(custom) => Err(self
-                .required(self.instructions[custom.instruction as usize].name)?
-                .error("AutoSelect needs an Intrinsic that a pattern turns into this instruction")
-                .with_note("add one, or use CustomInstr, which is its own")),
-            None => Ok(()),
-        }
+fn latency(record: Record<'_>) -> Result<Option<u32>, Error> {
+    match record.field("Latency").and_then(|field| field.value().as_int()) {
+        Some(_) => number(record, "Latency").map(Some),
+        None => Ok(None),
     }
 }
 
@@ -164,16 +106,21 @@ fn check_encoding(
     record: Record<'_>,
     instruction: &Instruction,
     automatic: bool,
+    has_address: bool,
 ) -> Result<(), Error> {
     let encoding = &instruction.encoding;
+    let is_for_memory = matches!(encoding.form, Form::SrcMem | Form::DestMem | Form::ExtMem(_));
+    let is_for_registers = matches!(encoding.form, Form::SrcReg | Form::DestReg | Form::ExtReg(_));
+    // MRMSrcReg is what a record has if it says nothing.
+    let is_unsaid = encoding.form == Form::SrcReg;
     let fault = if automatic {
-        let is_untouched = encoding.prefixes.is_empty()
-            && encoding.map.is_empty()
-            && !encoding.rex_w
-            && encoding.form == Form::SrcReg;
+        let is_untouched =
+            encoding.prefixes.is_empty() && encoding.map.is_empty() && !encoding.rex_w && is_unsaid;
         (!is_untouched).then_some("a prefix, a map or a form needs an Opcode too")
-    } else if !matches!(encoding.form, Form::SrcReg | Form::DestReg | Form::ExtReg(_)) {
-        Some("a custom instruction's form is MRMSrcReg, MRMDestReg or one of MRM0r to MRM7r")
+    } else if has_address && !is_for_memory && !is_unsaid {
+        Some("with a mem operand, the form is MRMSrcMem, MRMDestMem or one of MRM0m to MRM7m")
+    } else if !has_address && !is_for_registers {
+        Some("without a mem operand, the form is MRMSrcReg, MRMDestReg or one of MRM0r to MRM7r")
     } else if !matches!(encoding.prefixes[..], [] | [0x66 | 0xF2 | 0xF3]) {
         Some("a custom instruction has at most one prefix: 0x66, 0xF2 or 0xF3")
     } else if !matches!(encoding.map[..], [] | [0x0F] | [0x0F, 0x38 | 0x3A]) {

@@ -12,7 +12,10 @@ pub fn of_instruction(record: Record<'_>, instruction: &Instruction) -> Result<S
         return read(record, instruction.asm, &names);
     }
     let mnemonic = checked(record, instruction.name)?;
-    let written = || (0..names.len() as u8).filter(|&index| instruction.tied() != Some(index));
+    let written = || {
+        (0..names.len() as u8)
+            .filter(|&index| instruction.operands[usize::from(index)].tied.is_none())
+    };
     Ok(Spellings {
         att: Spelling { mnemonic, operands: written().rev().collect() },
         intel: Spelling { mnemonic, operands: written().collect() },
@@ -21,7 +24,7 @@ pub fn of_instruction(record: Record<'_>, instruction: &Instruction) -> Result<S
 
 /// The operand that stands for this one in assembly: for a tied input, the output.
 pub fn register_of(instruction: &Instruction, index: usize) -> u8 {
-    if instruction.tied() == Some(index as u8) { 0 } else { index as u8 }
+    instruction.operands[index].tied.unwrap_or(index as u8)
 }
 
 /// Reads an `AsmString`, which must write once each operand that `names` leads to.

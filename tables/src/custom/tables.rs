@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{ClassId, InstructionId, List, RegisterId, Type};
+use super::Meaning;
+use crate::{ClassId, Effects, InstructionId, List, RegisterId, Type};
 
 /// An instruction that has a `Meaning`.
 #[derive(Clone, Copy, Debug)]
@@ -23,10 +24,12 @@ pub struct Custom {
     pub loads: bool,
     /// It may write memory.
     pub stores: bool,
+    /// All that it does besides giving its outputs.
+    pub effects: Effects,
     /// Its `Latency` in cycles, if the record gives one.
     pub latency: Option<u32>,
-    /// What it computes. A term's arguments stand before it, and the last is the result.
-    pub meaning: List<Term>,
+    /// What it computes.
+    pub meaning: Meaning,
     /// How assembly writes it.
     pub syntax: Spellings,
     /// The intrinsic that stands for it, and which of that one's arguments each input is.
@@ -55,7 +58,7 @@ impl Custom {
 
     /// Whether its outputs depend on its inputs alone, and it changes nothing else.
     pub fn is_pure(&self) -> bool {
-        !self.loads && !self.stores && self.reads.is_empty() && self.writes.is_empty()
+        Effects::RAISES.contains(self.effects)
     }
 }
 
@@ -67,6 +70,8 @@ pub struct CustomOperand {
     /// A register's type, where `v2i64` stands for any 128-bit vector; the type that is as wide as
     /// an immediate's bytes; or `i64` for an address.
     pub ty: Type,
+    /// The same, but for a vector the type with which the meaning reads or writes it.
+    pub seen: Type,
     /// What it takes.
     pub kind: CustomKind,
     /// For an input, the output whose register it shares.
@@ -134,26 +139,6 @@ impl State {
     }
 }
 
-/// One value in a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Term {
-    /// Its type.
-    pub ty: Type,
-    /// How it is computed.
-    pub kind: TermKind,
-}
-
-/// How a [`Term`] is computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TermKind {
-    /// It is this one of the instruction's inputs.
-    FromInput(u8),
-    /// It is this number, in every lane.
-    Literal(i64),
-    /// It is the IR operation of this name, on these earlier terms.
-    Applied(&'static str, List<u32>),
-}
-
 /// An `AsmString`, for each syntax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
@@ -180,8 +165,21 @@ pub struct Alias {
     pub instruction: InstructionId,
     /// How assembly writes it.
     pub syntax: Spellings,
-    /// What each operand that it does not write must be.
+    /// What each operand that it does not write must be, unless it is computed.
     pub implied: List<(u8, Implied)>,
+    /// The immediates that it computes, if any.
+    pub computed: Option<Computed>,
+}
+
+/// Immediates of an instruction that follow from those of its [`Alias`].
+#[derive(Clone, Copy, Debug)]
+pub struct Computed {
+    /// The alias's own immediates. Its [`Spelling`] counts them after the instruction's operands.
+    pub parameters: List<CustomOperand>,
+    /// The operands that they give.
+    pub operands: List<u8>,
+    /// From the parameters to those operands.
+    pub meaning: Meaning,
 }
 
 /// An operand that an [`Alias`] leaves out.

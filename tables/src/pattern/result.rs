@@ -38,7 +38,7 @@ pub(super) fn read<'r>(
     match last {
         Some((_, Some(types))) => steps.source.restrict(0, types, "the pattern's result")?,
         Some((Input::Leaf(leaf), None)) => {
-            steps.source.relations.push((tdcc_ir::Relation::Same, 0, leaf.into()))
+            steps.source.relate(0, tdcc_ir::Relation::Same, leaf.into())?
         }
         _ => {
             return Err(format!(

@@ -2,6 +2,7 @@
 
 use super::tree::{Head, Tree};
 use super::{Fault, MAX_PATTERN_NODES};
+use crate::typing::Inference;
 use crate::{Check, Table, Tables, Test, Type, TypeSet, value_type};
 use tdcc_ir::{Op, Relation, Rule};
 use tdgen::Record;
@@ -10,7 +11,7 @@ pub(super) struct Source<'t, 'r> {
     pub tests: Vec<Test>,
     /// The tree that each test came from, for names and messages.
     pub trees: Vec<&'t Tree<'r>>,
-    pub relations: Vec<(Relation, usize, usize)>,
+    pub inference: Inference,
     /// The operations at which it can match.
     pub roots: Vec<&'r str>,
     /// The types of the root's results after the first.
@@ -22,7 +23,7 @@ impl<'t, 'r> Source<'t, 'r> {
         let mut source = Source {
             tests: Vec::new(),
             trees: Vec::new(),
-            relations: Vec::new(),
+            inference: Inference::default(),
             roots: Vec::new(),
             further_results: Vec::new(),
         };
@@ -41,7 +42,7 @@ impl<'t, 'r> Source<'t, 'r> {
         }
         self.tests.push(Test { types, children: tree.children.len() as u8, check });
         self.trees.push(tree);
-        Ok(self.tests.len() - 1)
+        Ok(self.inference.add(types))
     }
 
     fn add(&mut self, tables: &Tables<'r>, tree: &'t Tree<'r>) -> Result<usize, Fault> {
@@ -102,8 +103,8 @@ impl<'t, 'r> Source<'t, 'r> {
         }
         match tree.name.and_then(|name| self.named(name)) {
             Some(first) => {
-                self.relations.push((Relation::Same, first, self.tests.len()));
-                self.push(tree, Check::SameAs(first as u8), types)
+                let index = self.push(tree, Check::SameAs(first as u8), types)?;
+                self.relate(first, Relation::Same, index).map(|()| index)
             }
             None => self.push(tree, check, types),
         }

@@ -1,38 +1,49 @@
-//! Type inference. Each test starts with every type that it could have, and constraints take some away.
+//! What a pattern's nodes, classes and profiles demand of its types, and what to say when that
+//! cannot be. Each test is a variable of the [inference](crate::typing), with the same number.
 
 use super::Fault;
 use super::source::Source;
+use crate::typing::{Conflict, Demand, Link};
 use crate::{Check, Type, TypeSet, value_type};
-use tdcc_ir::{Op, Relation, Rule};
+use tdcc_ir::{Op, Relation};
 use tdgen::Record;
 
 impl<'r> Source<'_, 'r> {
     /// Leaves a test only these of its types, because `demander` says so.
     pub fn restrict(&mut self, index: usize, types: TypeSet, demander: &str) -> Result<(), Fault> {
-        let had = self.tests[index].types;
-        self.tests[index].types.0 &= types.0;
-        if self.tests[index].types.0 == 0 {
-            let tree = self.trees[index];
-            return Err(format!(
-                "type mismatch: `{tree}` is {}, but {demander} needs {}",
-                had, types
-            )
-            .into());
-        }
-        Ok(())
+        self.inference.restrict(index, types).map_err(|conflict| self.mismatch(conflict, demander))
+    }
+
+    /// Demands that the first test's type stands in a relation to the second's.
+    pub fn relate(&mut self, first: usize, relation: Relation, second: usize) -> Result<(), Fault> {
+        let link = Link { first, demand: Demand::Row(relation), second, owner: first };
+        self.inference.link(link).map_err(|conflict| self.mismatch(conflict, ""))
     }
 
     /// Applies the rules of an operation, whose result and arguments are these tests.
     pub fn apply_typing(&mut self, op: Op, places: &[usize]) -> Result<(), Fault> {
-        for rule in op.typing().rules_for(places.len() - 1) {
-            match rule {
-                Rule::Is(place, types) => self.restrict(places[place], types, op.name())?,
-                Rule::Related(first, relation, second) => {
-                    self.relations.push((relation, places[first], places[second]))
-                }
+        self.inference
+            .apply(op, places, None)
+            .map_err(|conflict| self.mismatch(conflict, op.name()))
+    }
+
+    fn mismatch(&self, conflict: Conflict, demander: &str) -> Fault {
+        let known = |index: usize| (self.trees[index], self.inference.types(index));
+        let cause = match conflict {
+            Conflict::Excluded(index, wanted) => {
+                let (tree, types) = known(index);
+                format!("`{tree}` is {types}, but {demander} needs {wanted}")
             }
-        }
-        Ok(())
+            Conflict::Unsatisfied(Link { first, demand, second, .. }) => {
+                let [first, second] =
+                    [first, second].map(known).map(|(tree, types)| format!("`{tree}` ({types})"));
+                let Demand::Row(relation) = demand else {
+                    unreachable!("patterns have no other demands")
+                };
+                format!("{first} must have {} {second}", relation.describe())
+            }
+        };
+        format!("type mismatch: {cause}").into()
     }
 
     /// Applies one `SDTypeConstraint` of `node`, whose result and operands are these tests.
@@ -58,8 +69,7 @@ impl<'r> Source<'_, 'r> {
                 _ if constraint.is_a("SDTCisSameSizeAs") => Relation::Bitcast,
                 _ => Relation::Narrower,
             };
-            self.relations.push((relation, index, value("OtherOperandNum")?));
-            return Ok(());
+            return self.relate(index, relation, value("OtherOperandNum")?);
         }
         let types = match () {
             _ if constraint.is_a("SDTCisVT") => {
@@ -71,26 +81,10 @@ impl<'r> Source<'_, 'r> {
         self.restrict(index, types, node.name())
     }
 
+    /// Gives each test the types that are left for it.
     pub fn infer(&mut self) -> Result<(), Fault> {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &(relation, first, second) in &self.relations {
-                let (left, right) = (self.tests[first].types, self.tests[second].types);
-                let (new_left, new_right) = relation.narrow(left, right);
-                if new_left.0 == 0 {
-                    let [first, second] = [(first, left), (second, right)]
-                        .map(|(at, types)| format!("`{}` ({})", self.trees[at], types));
-                    return Err(format!(
-                        "type mismatch: {first} must have {} {second}",
-                        relation.describe()
-                    )
-                    .into());
-                }
-                changed |= (new_left, new_right) != (left, right);
-                (self.tests[first].types, self.tests[second].types) = (new_left, new_right);
-            }
-        }
-        for (test, tree) in self.tests.iter().zip(&self.trees) {
+        for (index, (test, tree)) in self.tests.iter_mut().zip(&self.trees).enumerate() {
+            test.types = self.inference.types(index);
             let fits = |ty: Type, number: i64| {
                 ty.lane().signed(number) == number || ty.lane().unsigned(number) as i64 == number
             };

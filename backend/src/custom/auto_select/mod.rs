@@ -4,6 +4,7 @@
 //! two DAGs. `logic` and `regroup` see through the rewrites that clang's optimiser makes.
 
 mod logic;
+mod meaning;
 mod regroup;
 mod shape;
 
@@ -33,7 +34,13 @@ pub type Match<'m> = (Value, &'m Extension, Vec<Operand>);
 
 impl<'m> Shapes<'m> {
     pub fn new(extensions: &'m [Extension], module: &Module) -> Self {
-        let wanted = extensions.iter().filter(|it| it.custom.auto_select);
+        let wanted = extensions.iter().filter(|it| {
+            let is_plain = |ty: &Type| matches!(ty, &Type::I8 | &Type::I32 | &Type::I64);
+            it.custom.auto_select
+                && it.custom.is_pure()
+                && it.custom.output_count == 1
+                && it.custom.types.iter().all(is_plain)
+        });
         let mut shapes: Vec<_> = wanted.flat_map(|it| Shape::all(it, module)).collect();
         // A meaning that is just an input or a constant would match everything, or save nothing.
         shapes.retain(|shape| shape.size() > 0);

@@ -3,8 +3,8 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
+use super::meaning;
 use crate::custom::Extension;
-use crate::custom::meaning::{self, Purpose, Wording};
 use crate::optimize::{self, Settings};
 use tdcc_ir::{Block, Cond, Effect, Function, Module, Op, Type, Value};
 
@@ -37,10 +37,8 @@ pub type View = (Op, SmallVec<[Operand; 3]>);
 impl<'m> Shape<'m> {
     /// The shapes to look for: the meaning's own, and those that C without builtins gives it.
     pub fn all(extension: &'m Extension, module: &Module) -> impl Iterator<Item = Shape<'m>> {
-        let wordings = [Wording::Own, Wording::PlainC(Cond::UGt), Wording::PlainC(Cond::UGe)];
-        let mut functions = Vec::from(
-            wordings.map(|it| meaning::function(extension.custom, Purpose::Matching(it))),
-        );
+        let wordings = [None, Some(Cond::UGt), Some(Cond::UGe)];
+        let mut functions = Vec::from(wordings.map(|it| meaning::function(extension, it)));
         functions
             .dedup_by(|a, b| a.nodes.values().map(|it| it.op).eq(b.nodes.values().map(|it| it.op)));
         functions.into_iter().filter_map(|mut function| {
