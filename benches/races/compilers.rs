@@ -51,8 +51,7 @@ pub fn llc(plan: &Plan) {
                 let ir_folder = folder(&format!("ir/{level}/{}", project.name));
                 let ir = Project::product(source, &ir_folder, "ll");
                 if !ir.exists() {
-                    let clang =
-                        [CLANG, level, "-S", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize"];
+                    let clang = [CLANG, level, "-S", "-emit-llvm"];
                     project.compile(&clang, &ir_folder, "ll");
                 }
                 let flags = compiler.iter().chain(&["-filetype=obj", "-relocation-model=pic"]);

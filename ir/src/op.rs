@@ -250,7 +250,7 @@ operations! {
         SumAbsDiff = "sum_abs_diff": BYTES_TO_QWORDS, PURE, COMMUTATIVE;
         /// A vector to the `i32` that has each lane's top bit, lane 0 lowest.
         SignMask = "sign_mask": SIGN_MASK, PURE;
-        /// To a vector with more lanes, where the new ones hold anything. Only legalisation makes it.
+        /// To a vector with more lanes, where the new ones hold anything.
         Widen = "widen_vector": MORE_LANES, PURE;
         /// To a vector with fewer lanes: the lowest.
         Narrow = "narrow_vector": FEWER_LANES, PURE;

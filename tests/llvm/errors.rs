@@ -45,7 +45,7 @@ fn a_bad_body_is_refused_at_its_place() {
         ("%y = load i32, »i32* null", "clang 15 or newer"),
         ("%y = load »fp128, ptr null", "`fp128`"),
         ("%y = add i32 %x»， 1", "full-width comma"),
-        ("»call void @f(<4 x i32> zeroinitializer)", "-fno-vectorize -fno-slp-vectorize"),
+        ("»call void @f(<5 x i32> zeroinitializer)", "passing to or from a function"),
         ("»call void asm \"nop $0\", \"r\"()", "do not match its arguments"),
         ("»call void asm \"nop $1\", \"r\"(i32 %x)", "no operand or label `1`"),
         ("»call void asm \"\", \"y\"(i32 %x)", "the constraint `y` is not supported"),

@@ -26,9 +26,8 @@ fn clang_passes_builtins_on_and_autoselect_reads_its_ir() {
         );
         let expected = sandbox.shell(&script).success();
         for level in ["-O0", "-O2"] {
-            let clang = format!(
-                "clang-19 {level} -fno-inline -fno-vectorize -fno-slp-vectorize -include declared.h -emit-llvm -c {name}.c"
-            );
+            let clang =
+                format!("clang-19 {level} -fno-inline -include declared.h -emit-llvm -c {name}.c");
             let outcome =
                 sandbox.shell(&format!("{clang}; $TDCC run --profile --isa {name}.td {name}.bc"));
             let total: Vec<&str> =
@@ -134,7 +133,7 @@ fn autoselect_keeps_csmiths_checksums() {
                 sandbox.tdcc(&["run", level, "--isa", isa.to_str().unwrap(), "random.i"]).success();
             assert_eq!(actual, expected, "seed {seed} {level}");
         }
-        let script = r#"clang-19 -w -O2 -fno-vectorize -fno-slp-vectorize -I/usr/include/csmith -S -emit-llvm random.c
+        let script = r#"clang-19 -w -O2 -I/usr/include/csmith -S -emit-llvm random.c
             $TDCC run --verify -O2 --isa "$REPO"/tests/custom/programs/chains.td random.ll"#;
         assert_eq!(sandbox.shell(script).success(), expected, "seed {seed} through clang");
     });

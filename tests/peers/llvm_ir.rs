@@ -80,8 +80,7 @@ fn assert_behaves_as_with_gcc(project: Project) {
     let root = folder.path("");
     let expected = project.exercise(&project.build(&["gcc"], &root), Effort::Check);
     for level in LEVELS {
-        let clang =
-            [&["clang-19", level, "-fno-vectorize", "-fno-slp-vectorize"], &TO_IR[..]].concat();
+        let clang = [&["clang-19", level], &TO_IR[..]].concat();
         let files = project.compile(&clang, &root, "ll");
         let mut arguments: Vec<_> = files.iter().map(|file| file.to_str().unwrap()).collect();
         arguments.extend([level, "-o", project.name].into_iter().chain(corpus::LIBRARIES));

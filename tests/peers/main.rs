@@ -10,5 +10,6 @@ mod custom;
 mod debuggers;
 mod kernels;
 mod llvm_ir;
+mod llvm_vectors;
 mod programs;
 mod tblgen;

@@ -132,7 +132,9 @@ impl Initializer<'_, '_> {
         let value = self.reader.constant(ty)?;
         let lane = self.reader.types.lane(ty);
         let (layout, stored) = (self.reader.types.layout(lane), lane.bits().div_ceil(8) as usize);
-        for (index, parts) in (0..).zip(value.parts.chunks(layout.parts.max(1) as usize)) {
+        for (index, parts) in
+            (0..).zip(self.reader.scalars(&value).chunks(layout.parts.max(1) as usize))
+        {
             for (limb, &part) in parts.iter().enumerate() {
                 let at = offset + index * layout.size + 8 * limb as u64;
                 self.part(start, part, at, (stored - 8 * limb).min(8))?;

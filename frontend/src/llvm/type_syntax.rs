@@ -6,14 +6,6 @@ use super::cursor::{Cursor, Name, decimal, show};
 use super::types::{MAX_BITS, MAX_PARTS, Named, Shape, Ty, Types};
 use super::{MAX_NESTING, Result};
 
-/// Tells how to do without vectors.
-pub fn with_vector_advice(mut error: Box<SourceError>) -> Box<SourceError> {
-    let advice = "give clang `-fno-vectorize -fno-slp-vectorize`, after its `-O` flag, \
-                  and use no vector types in the source";
-    error.notes.push(advice.into());
-    error
-}
-
 impl<'a> Types<'a> {
     /// Any type, `void` included.
     #[inline]
@@ -151,7 +143,7 @@ impl<'a> Types<'a> {
                 cursor.expect(b'[')?;
             } else if cursor.eat_word("vscale") {
                 let error = cursor.error(start, "scalable vectors are not supported");
-                return Err(with_vector_advice(error));
+                return Err(error);
             }
             let count = cursor.number()?;
             cursor.expect_word("x")?;
@@ -164,7 +156,7 @@ impl<'a> Types<'a> {
             } else {
                 let message =
                     format!("a vector must have 1 to {MAX_PARTS} lanes, which are scalars");
-                return Err(with_vector_advice(cursor.error(start, message)));
+                return Err(cursor.error(start, message));
             }
         };
         if angled {

@@ -1,4 +1,4 @@
-//! LLVM's types, their layout in memory, and the scalars of our IR that hold a value of each.
+//! LLVM's types, their layout in memory, and the values of our IR that hold a value of each.
 
 use rustc_hash::FxHashMap;
 use tdcc_ir::Type;
@@ -23,7 +23,7 @@ pub enum Ty {
     /// Held as its significand and its exponent.
     F80,
     Ptr,
-    /// Held lane by lane.
+    /// Held in registers where [`Types::packing`] gives their type, and otherwise lane by lane.
     Vector(CompoundId),
     /// An array or a struct, held member by member.
     Aggregate(CompoundId),
@@ -83,6 +83,22 @@ pub fn container(bits: u32) -> Type {
     }
 }
 
+/// The type of each register that holds `count` lanes, which is a power of two.
+pub fn register_of(lane: Type, count: u32) -> Type {
+    Type::vector(lane, count.min(Type::MAX_BITS / lane.bits())).expect("that many lanes fit")
+}
+
+fn packing(lane: Ty, count: u64) -> Option<Type> {
+    let count = u32::try_from(count).ok().filter(|count| *count > 1 && count.is_power_of_two())?;
+    let lane = match lane {
+        Ty::BOOL => container(Type::MAX_BITS / count),
+        // A vector of addresses is made only to be taken apart.
+        Ty::Ptr => return None,
+        _ => lane.native()?,
+    };
+    Some(register_of(lane, count))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CompoundId(u32);
 
@@ -98,7 +114,7 @@ pub struct Layout {
     /// With the padding at the end.
     pub size: u64,
     pub align: u32,
-    /// How many scalars hold a value.
+    /// How many of our values hold a value.
     pub parts: u64,
     depth: u32,
 }
@@ -199,7 +215,9 @@ impl<'a> Types<'a> {
                 Layout {
                     size,
                     align: size as u32,
-                    parts: self.layout(lane).parts * count,
+                    parts: packing(lane, count).map_or(self.layout(lane).parts * count, |it| {
+                        count / u64::from(it.lanes())
+                    }),
                     depth: 0,
                 }
             }
@@ -275,6 +293,12 @@ impl<'a> Types<'a> {
         Some((lane, count as usize))
     }
 
+    /// For a vector that our IR can hold, the type of each of its registers.
+    #[inline]
+    pub fn packing(&self, ty: Ty) -> Option<Type> {
+        self.lanes(ty).and_then(|(lane, count)| packing(lane, count as u64))
+    }
+
     /// The type of a lane. Any other type is its own lane.
     #[inline]
     pub fn lane(&self, ty: Ty) -> Ty {
@@ -286,6 +310,9 @@ impl<'a> Types<'a> {
         match ty {
             Ty::Int(bits) => (0..bits.div_ceil(64)).for_each(|_| visit(container(bits))),
             Ty::F80 => [Type::I64, Type::I16].into_iter().for_each(visit),
+            _ if let Some(register) = self.packing(ty) => {
+                (0..self.layout(ty).parts).for_each(|_| visit(register))
+            }
             Ty::Vector(_) | Ty::Aggregate(_) => {
                 self.members(ty).for_each(|member| self.for_each_part(member.ty, visit));
             }

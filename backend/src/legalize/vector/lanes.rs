@@ -5,6 +5,7 @@ use tdcc_ir::Op::*;
 use tdcc_ir::{Op, Type, Value};
 
 use super::{BYTES, Vectors, whole};
+use crate::legalize::expand::folded;
 
 impl Vectors<'_> {
     /// None if a pattern matches the operation as it is.
@@ -136,8 +137,9 @@ impl Vectors<'_> {
 
     fn join_bytes(&mut self, bytes: [Value; 2]) -> Value {
         let [low, high] = bytes.map(|byte| self.b.resize(byte, Type::I32, false));
-        let high = self.b.binary_const(Shl, high, 8);
-        let word = self.b.binary(Or, high, low);
+        let eight = self.b.constant(Type::I32, 8);
+        let high = folded(self.b, Shl, high, eight);
+        let word = folded(self.b, Or, high, low);
         self.b.resize(word, Type::I16, false)
     }
 
@@ -160,11 +162,19 @@ impl Vectors<'_> {
                 self.build(&words)
             }
             (_, Type::I16) => {
-                let start = self.in_lowest_lane(lanes[0]);
+                let known: Vec<_> = lanes.iter().map(|&it| self.b.function.as_const(it)).collect();
+                let has_constant = known.iter().any(Option::is_some);
+                let start = match has_constant {
+                    true => self.b.constant_bits(
+                        Type::V8I16,
+                        Type::V8I16.from_lanes(known.iter().map(|it| it.unwrap_or(0))),
+                    ),
+                    false => self.in_lowest_lane(lanes[0]),
+                };
                 let start = self.b.bitcast(start, Type::V8I16);
-                (1..)
-                    .zip(&lanes[1..])
-                    .fold(start, |sofar, (at, &word)| self.b.insert(sofar, word, at))
+                let missing =
+                    (usize::from(!has_constant)..lanes.len()).filter(|&at| known[at].is_none());
+                missing.fold(start, |sofar, at| self.b.insert(sofar, lanes[at], at as u32))
             }
             _ => {
                 let (low, high) = lanes.split_at(lanes.len() / 2);

@@ -1,13 +1,13 @@
 //! How LLVM's values cross calls. Clang has already classified C's aggregates.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Block, Op, Param, Passing, Signature, Type, Value};
+use tdcc_ir::{Block, Cond, Op, Param, Passing, Signature, Type, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
 use crate::llvm::attributes::ValueAttributes;
 use crate::llvm::cursor::Name;
-use crate::llvm::types::{Ty, container};
+use crate::llvm::types::{Ty, container, register_of};
 use crate::lower::wide::Wide;
 use crate::lower::{Library, f80};
 
@@ -135,8 +135,9 @@ impl<'a> Reader<'a> {
             Ty::Int(..32) if attributes.extension.is_some() => params.push(Type::I32.into()),
             Ty::Int(65..=128) => params.extend(Wide::PARAMS),
             Ty::F80 => params.push(f80::PARAM),
-            Ty::Vector(_) => {
-                params.push(self.vector_carrier(ty)?.native().unwrap_or(Type::F64).into())
+            Ty::Vector(_) if self.types.member_count(ty) > 1 => {
+                let (register, count) = self.vector_carriers(ty)?;
+                params.extend(std::iter::repeat_n(Param::from(register), count));
             }
             Ty::Aggregate(_) => {
                 for member in self.types.members(ty) {
@@ -159,11 +160,19 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The float as which a small vector travels.
-    fn vector_carrier(&self, ty: Ty) -> Result<Ty> {
-        match (self.total_bits(ty), self.types.lanes(ty)) {
-            (32, Some((_, 2..))) => Ok(Ty::Float),
-            (64, Some((_, 2..))) => Ok(Ty::Double),
+    /// The type and the number of the registers in which a vector travels. A short one is widened
+    /// to one register, and a mask's lanes grow to fill one.
+    fn vector_carriers(&self, ty: Ty) -> Result<(Type, usize)> {
+        let (lane, count) = self.types.lanes(ty).unwrap_or((ty, 1));
+        match lane.native().map(|lane| register_of(lane, u32::MAX)) {
+            Some(register) if count.is_power_of_two() || (count, lane.bits()) == (3, 32) => {
+                Ok((register, count.div_ceil(register.lanes() as usize)))
+            }
+            None if count <= 16
+                && let Some(register) = self.types.packing(ty) =>
+            {
+                Ok((register, 1))
+            }
             _ => self.unsupported("passing to or from a function", ty),
         }
     }
@@ -186,8 +195,17 @@ impl<'a> Reader<'a> {
                 self.store_f80(value, address);
                 values.push(address);
             }
-            (Ty::Vector(_), _) => {
-                values.push(self.bitcast(value, self.vector_carrier(value.ty)?)?.value())
+            (Ty::Vector(_), _) if self.types.member_count(value.ty) > 1 => {
+                let (register, count) = self.vector_carriers(value.ty)?;
+                match self.types.packing(value.ty) {
+                    Some(own) if own == register => values.extend_from_slice(&value.parts),
+                    Some(_) => values.push(self.b.push(Op::Widen, register, &value.parts)),
+                    None => {
+                        let mut lanes = value.parts.clone();
+                        lanes.resize(count * register.lanes() as usize, value.value());
+                        values.extend(self.registers_from(register, &lanes));
+                    }
+                }
             }
             (Ty::Aggregate(_), _) => {
                 for member in self.types.members(value.ty).collect::<Vec<_>>() {
@@ -222,10 +240,25 @@ impl<'a> Reader<'a> {
                 }
             }
             Ty::F80 => return Ok(self.load_f80(values.next().expect("it was described"))),
+            Ty::Vector(_) if let Some((lane, 1)) = self.types.lanes(ty) => {
+                parts = self.receive(lane, ValueAttributes::default(), values)?.parts;
+            }
             Ty::Vector(_) => {
-                let carrier =
-                    Operand { ty: self.vector_carrier(ty)?, parts: values.take(1).collect() };
-                return self.bitcast(&carrier, ty);
+                let (register, count) = self.vector_carriers(ty)?;
+                parts.extend(values.take(count));
+                match self.types.packing(ty) {
+                    // Only the lowest bit of each lane is promised.
+                    Some(_) if self.is_mask(ty) => {
+                        let bits = self.b.binary_const(Op::And, parts[0], 1);
+                        parts[0] = self.b.compare_const(Cond::Eq, bits, 1);
+                    }
+                    Some(own) if own == register => {}
+                    Some(own) => parts[0] = self.b.push(Op::Narrow, own, &parts),
+                    None => {
+                        let lanes = 0..self.types.member_count(ty) as usize;
+                        parts = lanes.map(|at| self.lane_of(&parts, at)).collect();
+                    }
+                }
             }
             Ty::Aggregate(_) => {
                 for member in self.types.members(ty).collect::<Vec<_>>() {

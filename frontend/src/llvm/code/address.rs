@@ -117,9 +117,9 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn known(&self, value: &Operand) -> Option<i64> {
         let Ty::Int(bits @ ..=64) = self.types.lane(value.ty) else { return None };
-        let number = self.b.function.as_const(value.value())?;
+        let number = self.b.function.as_splat(value.value())?;
         let is_uniform =
-            value.parts[1..].iter().all(|&part| self.b.function.as_const(part) == Some(number));
+            value.parts[1..].iter().all(|&part| self.b.function.as_splat(part) == Some(number));
         is_uniform.then_some(number << (64 - bits) >> (64 - bits))
     }
 }

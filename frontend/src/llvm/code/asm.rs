@@ -119,7 +119,7 @@ impl Reader<'_> {
     }
 
     fn asm_content(&mut self, ty: Ty, value: Option<&Operand>) -> Result<Content> {
-        Ok(match (ty, ty.native()) {
+        Ok(match (ty, self.register_type(ty)) {
             (_, Some(native)) => Content::Scalar(native, value.map(Operand::value)),
             (Ty::Int(bits @ ..=64), _) => {
                 Content::Scalar(container(bits), value.map(Operand::value))
@@ -140,7 +140,9 @@ impl Reader<'_> {
 
     fn asm_output(&mut self, content: Content, ty: Ty) -> Result<Operand> {
         Ok(match (content, ty) {
-            (Content::Scalar(_, Some(value)), Ty::Vector(_)) => {
+            (Content::Scalar(_, Some(value)), Ty::Vector(_))
+                if self.register_type(ty).is_none() =>
+            {
                 let address = self.scratch();
                 self.b.store(value, address);
                 self.load_value(Op::Load, ty, address)?

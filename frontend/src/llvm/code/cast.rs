@@ -78,6 +78,9 @@ impl Reader<'_> {
         if cast == Cast::Bits {
             return self.bitcast(value, ty);
         }
+        if let Some(converted) = self.packed_cast(cast, value, ty) {
+            return Ok(converted);
+        }
         self.lanewise(ty, [value], |this, [x]| match cast {
             Cast::FloatToInt { signed } => this.float_to_int(x, to.bits(), signed),
             Cast::IntToFloat { signed } => this.int_to_float(x, to, signed),
@@ -161,12 +164,15 @@ impl Reader<'_> {
         if value.ty == to {
             return Ok(value.clone());
         }
+        if let Some(same) = self.packed_bitcast(value, to) {
+            return Ok(same);
+        }
         let bits = self.pack(value)?;
         self.unpack(&bits, to)
     }
 
     /// A vector's lane type and length, if no lane straddles two parts of an integer.
-    fn packed_lanes(&self, ty: Ty) -> Result<Option<(Ty, usize)>> {
+    fn whole_lanes(&self, ty: Ty) -> Result<Option<(Ty, usize)>> {
         match self.types.lanes(ty) {
             Some((lane, _)) if 64 % lane.bits() != 0 => self.unsupported("`bitcast`", ty),
             lanes => Ok(lanes),
@@ -177,8 +183,8 @@ impl Reader<'_> {
     fn pack(&mut self, value: &Operand) -> Result<Operand> {
         let bits = self.total_bits(value.ty);
         let mut parts: Parts =
-            value.parts.iter().map(|&part| float::to_bits(&mut self.b, part)).collect();
-        if let Some((lane, _)) = self.packed_lanes(value.ty)? {
+            self.scalars(value).iter().map(|&part| float::to_bits(&mut self.b, part)).collect();
+        if let Some((lane, _)) = self.whole_lanes(value.ty)? {
             let limbs = parts.chunks(64 / lane.bits() as usize).map(|lanes| {
                 let mut limb = self.b.resize(lanes[0], container(bits), false);
                 for (index, &next) in (1..).zip(&lanes[1..]) {
@@ -198,7 +204,7 @@ impl Reader<'_> {
     /// Undoes [`pack`](Self::pack).
     fn unpack(&mut self, bits: &Operand, ty: Ty) -> Result<Operand> {
         let mut parts = bits.parts.clone();
-        if let Some((lane, count)) = self.packed_lanes(ty)? {
+        if let Some((lane, count)) = self.whole_lanes(ty)? {
             let lanes = (0..count as u32).map(|index| {
                 let position = index * lane.bits();
                 let mut limb = bits.parts[position as usize / 64];
@@ -219,6 +225,6 @@ impl Reader<'_> {
         if let Some(lane) = self.types.lane(ty).native() {
             parts.iter_mut().for_each(|part| *part = float::from_bits(&mut self.b, *part, lane));
         }
-        Ok(Operand { ty, parts })
+        Ok(self.vector_of(ty, parts))
     }
 }

@@ -52,7 +52,7 @@ impl<'a> Reader<'a> {
             while let Some(member) = self.next_member(&mut list)? {
                 parts.extend(self.constant(member.ty)?.parts);
             }
-            return Ok(Operand { ty, parts });
+            return Ok(self.vector_of(ty, parts));
         }
         if let Some(text) = self.eat_string()? {
             let bytes = unescape(text);
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
                 self.cursor.expect(b'(')?;
                 let value = self.operand_of(lane)?;
                 self.cursor.expect(b')')?;
-                Ok(Operand { ty, parts: value.parts.repeat(count).into() })
+                Ok(self.vector_of(ty, value.parts.repeat(count).into()))
             }
             opcode => self.expression(opcode)?.ok_or_else(|| {
                 let kind = if self.nesting > 1 { "constant" } else { "value" };

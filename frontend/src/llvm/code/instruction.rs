@@ -73,6 +73,9 @@ impl Reader<'_> {
                 self.skip_flags();
                 let value = self.typed_operand()?;
                 self.require(self.types.lane(value.ty).is_float(), "a float", value.ty)?;
+                if let Some(negated) = self.packed(Op::FNeg, &[&value]) {
+                    return Ok(negated);
+                }
                 self.lanewise(value.ty, [&value], |this, [x]| Ok(this.float_unary(Op::FNeg, x)))
             }
             b"extractvalue" | b"insertvalue" => self.aggregate_member(opcode == b"insertvalue"),
@@ -148,10 +151,16 @@ impl Reader<'_> {
                 } else {
                     op
                 };
+                if let Some(result) = self.packed(op, &[&left, &right]) {
+                    return Ok(result);
+                }
                 self.lanewise(left.ty, [&left, &right], |this, [x, y]| this.int_binary(op, x, y))
             }
             Pure::Float(op) => {
                 let [left, right] = pair(Ty::is_float, "floats")?;
+                if let Some(result) = op.and_then(|op| self.packed(op, &[&left, &right])) {
+                    return Ok(result);
+                }
                 self.lanewise(left.ty, [&left, &right], |this, [x, y]| match op {
                     Some(op) => Ok(this.float_binary(op, x, y)),
                     None => this.call_math("fmod", x.ty, &[x.clone(), y.clone()]),
@@ -163,13 +172,12 @@ impl Reader<'_> {
                 let Some(cond) = int_condition(predicate) else {
                     return self.bad_predicate(predicate);
                 };
-                self.compare_lanes(&left, &right, |this, x, y| this.int_compare(cond, x, y))
+                self.compare(cond, &left, &right)
             }
             Pure::FloatCompare => {
                 let [left, right] = pair(Ty::is_float, "floats")?;
                 match (float_condition(predicate), predicate) {
-                    (Some(cond), _) => self
-                        .compare_lanes(&left, &right, |this, x, y| this.float_compare(cond, x, y)),
+                    (Some(cond), _) => self.compare(cond, &left, &right),
                     (None, b"true" | b"false") => {
                         self.compare_lanes(&left, &right, |this, _, _| {
                             this.int_constant(1, (predicate == b"true").into()).value()
@@ -183,6 +191,18 @@ impl Reader<'_> {
 
     fn bad_predicate(&self, predicate: &[u8]) -> Result<Operand> {
         self.fail(format!("`{}` is not a condition of this comparison", show(predicate)))
+    }
+
+    #[inline]
+    fn compare(&mut self, cond: Cond, left: &Operand, right: &Operand) -> Result<Operand> {
+        let ty = self.with_lane(left.ty, Ty::BOOL)?;
+        match self.packed_compare(cond, ty, [left, right]) {
+            Some(mask) => Ok(mask),
+            None if cond.is_float() => {
+                self.compare_lanes(left, right, |this, x, y| this.float_compare(cond, x, y))
+            }
+            None => self.compare_lanes(left, right, |this, x, y| this.int_compare(cond, x, y)),
+        }
     }
 
     #[inline]
@@ -207,6 +227,9 @@ impl Reader<'_> {
         }
         let expected = self.with_lane(yes.ty, Ty::BOOL)?;
         self.require(condition.ty == expected, "a condition of type `i1`", condition.ty)?;
+        if let Some(chosen) = self.packed_select([&condition, &yes, &no]) {
+            return Ok(chosen);
+        }
         self.lanewise(yes.ty, [&condition, &yes, &no], |this, [condition, yes, no]| {
             Ok(this.choose(condition.value(), yes, no))
         })

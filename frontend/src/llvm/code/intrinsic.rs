@@ -6,7 +6,6 @@ use tdcc_ir::{IntrinsicId, Op, Symbol, Type};
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
 use crate::llvm::function_attributes::Attributes;
-use crate::llvm::type_syntax::with_vector_advice;
 use crate::llvm::types::Ty;
 use crate::lower::varargs;
 
@@ -49,13 +48,10 @@ impl Reader<'_> {
         if let Some(value) = value.filter(|value| value.ty == result) {
             return Ok(value);
         }
-        let is_vector = |ty| matches!(ty, Ty::Vector(_));
         let mut error = self
             .cursor
             .error(self.start, format!("`{full_name}` is not supported, or not with these types"));
-        if is_vector(result) || args.iter().any(|arg| is_vector(arg.ty)) {
-            error = with_vector_advice(error);
-        } else if !full_name.starts_with("llvm.") || name.starts_with(&["x86"]) {
+        if !full_name.starts_with("llvm.") || name.starts_with(&["x86"]) {
             error.message = format!("the target has no instruction for `{full_name}`");
             error.notes.push(
                 "`tdcc isa list` shows those that it has, and `--isa FILE.td` adds more".into(),
@@ -89,7 +85,9 @@ impl Reader<'_> {
         args: &[Operand],
     ) -> Result<Operand> {
         let known = &self.module.intrinsics[id];
-        let is_exactly = |ty: Ty, expected: Type| ty.native().unwrap_or(Type::Void) == expected;
+        let is_exactly = |this: &Self, ty: Ty, expected: Type| {
+            this.register_type(ty).unwrap_or(Type::Void) == expected
+        };
         let mut values = Parts::new();
         for (param, arg) in known.params.iter().zip(args) {
             if param.immediate {
@@ -102,11 +100,11 @@ impl Reader<'_> {
                     return self.fail(format!("argument {position} of `{name}` must be a constant that fits in {bits} bits"));
                 };
                 values.push(self.b.constant(param.ty, number));
-            } else if is_exactly(arg.ty, param.ty) {
+            } else if is_exactly(self, arg.ty, param.ty) {
                 values.push(arg.value());
             }
         }
-        let has_result = is_exactly(result, known.result())
+        let has_result = is_exactly(self, result, known.result())
             && (result == Ty::Void) == (known.result() == Type::Void);
         if !has_result || values.len() != known.params.len() || args.len() != values.len() {
             let params: Vec<_> = known.params.iter().map(|param| param.ty.name()).collect();
@@ -140,6 +138,9 @@ impl Reader<'_> {
                 _ => Ok(None),
             };
         };
+        if let Some(value) = self.packed_intrinsic(name, args) {
+            return Ok(Some(value));
+        }
         if args.iter().any(|arg| self.types.lanes(arg.ty).is_some_and(|lanes| lanes.1 != count)) {
             return Ok(None);
         }
@@ -151,7 +152,7 @@ impl Reader<'_> {
                 _ => return Ok(None),
             }
         }
-        Ok(Some(Operand { ty: result, parts }))
+        Ok(Some(self.vector_of(result, parts)))
     }
 
     fn special_intrinsic(
@@ -244,6 +245,9 @@ impl Reader<'_> {
                 return Ok(Some(
                     self.int_constant(result.bits(), if wants_minimum { 0 } else { -1 }),
                 ));
+            }
+            (["x86", "sse2" | "sse", name @ ..], _) => {
+                return Ok(self.sse_intrinsic(name, result, args));
             }
             (["vector", "reduce", name, ..], _) => return self.reduce(name, result, args),
             _ => return Ok(None),

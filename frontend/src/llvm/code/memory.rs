@@ -4,7 +4,6 @@ use tdcc_ir::{Op, Type, Value};
 
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
-use crate::llvm::type_syntax::with_vector_advice;
 use crate::llvm::types::{Member, Ty, container};
 use crate::lower::{atomic, varargs};
 
@@ -81,7 +80,7 @@ impl Reader<'_> {
         match self.types.lanes(ty) {
             Some((lane, _)) if lane.native().is_none() => {
                 let message = format!("`{}` is not supported in memory", self.types.show(ty));
-                Err(with_vector_advice(self.cursor.error(start, message)))
+                self.cursor.fail(start, message)
             }
             _ if matches!(ty, Ty::OtherFloat(_)) => self.check_value_type(start, ty),
             _ => Ok(()),
@@ -97,6 +96,12 @@ impl Reader<'_> {
         let mut parts = Parts::new();
         match (ty, ty.native()) {
             (_, Some(native)) => parts.push(self.b.push(op, native, &[address])),
+            _ if let Some(register) = self.numbers_in(ty) => {
+                for index in 0..self.types.layout(ty).parts as i64 {
+                    let from = self.b.offset(address, index * i64::from(register.bytes()));
+                    parts.push(self.b.push(op, register, &[from]));
+                }
+            }
             (Ty::F80, _) => {
                 let upper = self.b.offset(address, 8);
                 parts.extend([
@@ -140,6 +145,13 @@ impl Reader<'_> {
         parts: &[Value],
         address: Value,
     ) -> Result<()> {
+        if let Some(register) = self.numbers_in(ty) {
+            for (index, &part) in (0..self.types.layout(ty).parts as i64).zip(parts) {
+                let to = self.b.offset(address, index * i64::from(register.bytes()));
+                self.b.effect(op, &[part, to]);
+            }
+            return Ok(());
+        }
         if let Ty::Aggregate(_) | Ty::Vector(_) = ty {
             for member in self.members_in_memory(ty)? {
                 let to = self.b.offset(address, member.offset as i64);

@@ -17,6 +17,7 @@ mod intrinsic;
 mod limbs;
 mod locals;
 mod memory;
+mod packed;
 mod phi;
 mod strict;
 mod vector;
@@ -30,7 +31,6 @@ use super::Result;
 use super::attributes::ValueAttributes;
 use super::cursor::{Cursor, Name};
 use super::metadata::branch_weights;
-use super::type_syntax::with_vector_advice;
 use super::types::{MAX_PARTS, Ty, Types};
 use super::unit::{FunctionHeader, Labels, Unit};
 use crate::lower::Library;
@@ -44,7 +44,7 @@ const BYTES_PER_NODE: usize = 36;
 
 type Parts = SmallVec<[Value; 4]>;
 
-/// An LLVM value, as the scalars of our IR that hold it.
+/// An LLVM value, as the scalars or vectors of our IR that hold it.
 pub struct Operand {
     ty: Ty,
     pub parts: Parts,
@@ -129,6 +129,8 @@ pub struct Reader<'a> {
     imports: Imports,
     locals: Locals<'a>,
     phis: Vec<phi::Phi>,
+    /// For a mask, by its parts, its registers with lanes as wide as those compared.
+    compared: FxHashMap<Parts, Parts>,
     unwinding: exceptions::Unwinding,
     labels: Option<&'a Labels<'a>>,
     result: abi::Returned,
@@ -190,6 +192,7 @@ impl<'a> Reader<'a> {
             imports: Imports { first: module.symbols.len(), names: Vec::new() },
             locals: Locals::default(),
             phis: Vec::new(),
+            compared: FxHashMap::default(),
             unwinding: Default::default(),
             labels: None,
             result: abi::Returned::default(),
@@ -389,10 +392,7 @@ impl<'a> Reader<'a> {
     /// Says that `what`, which LLVM has, cannot be compiled for `ty`.
     #[cold]
     fn unsupported<T>(&self, what: &str, ty: Ty) -> Result<T> {
-        let error = self
-            .cursor
-            .error(self.start, format!("{what} is not supported for `{}`", self.types.show(ty)));
-        Err(if let Ty::Vector(_) = ty { with_vector_advice(error) } else { error })
+        self.fail(format!("{what} is not supported for `{}`", self.types.show(ty)))
     }
 
     /// Fails unless `holds`, because the instruction needs `what` where it has `ty`.
