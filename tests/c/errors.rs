@@ -91,6 +91,7 @@ _Complex double z; int f(void) { return z @< 1; } => `<` cannot take `_Complex d
 int __attribute__((vector_size(8))) v; void f(void) { v @+ 1.5; } => `+` cannot take
 int __attribute__((vector_size(8))) v; int f(void) { return @(int)v; } => cannot be cast
 int f(void) { return @__builtin_cpu_supports("avx3"); } => does not know `avx3`
+int f(int n, ...) { return @__builtin_va_arg_pack_len(); } => only an inline function
 int x = @09; => not a digit
 int x = @1lul; => no suffix
 double x = @1e+; => exponent
@@ -116,7 +117,6 @@ void f(int n) { struct { int @a[n]; } v; } => members of variable size
 struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
 _Atomic long double x; void f(void) { x @= 1; } => `_Atomic long double`
 extern inline __attribute__((gnu_inline, always_inline)) void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
-extern inline __attribute__((gnu_inline, always_inline)) int g(int n, ...) { return @__builtin_va_arg_pack_len(); } int f(void) { return g(1); } => the builtin
 void f(int i) { static short t[] = {&&b @- &&a}; a: goto *(&&a + t[i]); b:; } => 4 or 8 bytes
 void *f(void) { return @__builtin_apply_args(); } => the builtin
 int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?

@@ -223,12 +223,12 @@ impl Convention {
         types: &Types,
         abi: &Abi,
         result: Ty,
-        params: impl ExactSizeIterator<Item = Ty>,
+        params: impl Iterator<Item = Ty>,
     ) -> Convention {
         let f80_pair = types.is_complex(result) && types.shape(types.real(result)) == Shape::F80;
         let result = if f80_pair { PassMode::X87 } else { classify(types, result) };
         let mut signature = Signature { f80_pair, ..Signature::default() };
-        signature.params.reserve_exact(params.len());
+        signature.params.reserve_exact(params.size_hint().0);
         match &result {
             PassMode::Scalar(ty) => signature.results = vec![*ty],
             PassMode::Wide => signature.results = vec![Type::I64; 2],

@@ -1,7 +1,10 @@
 //! Functions and static variables. Each gets a symbol only once something uses it, so the
 //! thousands that headers declare cost next to nothing.
 
-use std::ops::{Index, IndexMut};
+use std::{
+    ops::{Index, IndexMut},
+    rc::Rc,
+};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -9,6 +12,7 @@ use tdcc_ir::{self as ir, Inlining, Line, Module, Symbol, SymbolKind, Visibility
 
 use super::{
     error::Fault,
+    instance::Instance,
     lex::Pos,
     tree::Body,
     types::{CONST, Ty, Types},
@@ -58,7 +62,9 @@ pub enum State {
     Tentative,
     Data(Contents),
     /// An inline function, which is lowered only if something uses it.
-    Parsed(Box<Body>),
+    Parsed(Rc<Body>),
+    /// A copy of one, for some of its calls.
+    Instance(Rc<Body>, Box<Instance>),
     /// One that would be an error then.
     Unsupported(Box<Fault>),
     /// It is in the module.
@@ -228,14 +234,6 @@ impl Global {
                 false => !self.has_external_declaration,
             }
     }
-
-    /// Whether this is an inline-only function that may have no real definition anywhere, so that
-    /// calls go to a local copy.
-    pub fn needs_local_copy(&self) -> bool {
-        matches!(self.state, State::Parsed(_))
-            && self.is_inline_only()
-            && self.properties.inlining == Inlining::Always
-    }
 }
 
 /// Every global of a translation unit.
@@ -283,8 +281,7 @@ impl Globals {
                 false if types.is_function(global.ty) => SymbolKind::Function,
                 false => SymbolKind::Data,
             };
-            let is_numbered = global.linkage == Linkage::None || global.needs_local_copy();
-            let symbol = match is_numbered {
+            let symbol = match global.linkage == Linkage::None {
                 true => module.define_local(&global.name, kind, ir::Definition::External),
                 false => module.declare(global.link_name(), kind),
             };

@@ -9,6 +9,7 @@ mod error;
 mod features;
 mod float;
 mod globals;
+mod instance;
 mod lex;
 mod lower;
 mod options;

@@ -4,6 +4,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
 use tdcc_ir::{IntrinsicId, Line, Op};
 
 use super::{
@@ -146,6 +147,12 @@ pub enum Builtin {
     Reinterpret,
     /// `(first, second, mask)`.
     Shuffle,
+    /// The unnamed arguments of the [instance](super::instance), to be passed on.
+    Pack,
+    /// How many they are.
+    PackLength,
+    /// At most how many bytes of a member this parameter of the instance points at.
+    MemberBound(u32),
     VaArg,
     VaCopy,
     Unreachable,
@@ -266,6 +273,12 @@ pub struct Body {
     pub strict_floats: bool,
     /// How many calls of `alloca` it has.
     pub allocas: u32,
+    /// For objects and addresses inside a member: the offset from their base at which it ends.
+    pub member_ends: FxHashMap<ExprId, i64>,
+    /// It has [`Builtin::Pack`] or its length.
+    pub uses_pack: bool,
+    /// The parameters that it has a [`Builtin::MemberBound`] of.
+    pub bounded_params: Vec<u32>,
 }
 
 impl Body {
@@ -288,7 +301,35 @@ impl Body {
         self.statements.clear();
         self.params.clear();
         self.allocas = 0;
+        self.member_ends.clear();
+        self.uses_pack = false;
+        self.bounded_params.clear();
         self.strict_floats = false;
+    }
+
+    /// The function that a pointer is known to point at.
+    pub fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
+        match self[callee].form {
+            Form::Address(Base::Global(id), 0) => Some(id),
+            _ => None,
+        }
+    }
+
+    /// How many bytes lie between an address and the end of the member that it is in.
+    pub fn rest_of_member(&self, address: ExprId) -> Option<u64> {
+        let Form::Address(_, offset) = self[address].form else { return None };
+        Some(self.member_ends.get(&address)?.saturating_sub(offset).max(0) as u64)
+    }
+
+    /// Whether a variable is only ever read.
+    pub fn never_changes(&self, local: LocalId) -> bool {
+        self.exprs.iter().all(|expr| match expr.form {
+            Form::Address(base, _) => base != Base::Local(local),
+            Form::Assign(target, _) | Form::Update { target, .. } => {
+                !matches!(self[target].form, Form::Object(Base::Local(it), _) if it == local)
+            }
+            _ => true,
+        })
     }
 
     /// The innermost guard that holds both of two.

@@ -63,7 +63,7 @@ impl Sema<'_> {
     /// Gives a global the name that the linker sees, even if code already uses it.
     pub fn set_link_name(&mut self, id: GlobalId, name: String) -> Result<()> {
         let global = &mut self.globals[id];
-        match (global.symbol.filter(|_| !global.needs_local_copy()), self.module.lookup(&name)) {
+        match (global.symbol, self.module.lookup(&name)) {
             (Some(own), None) => self.module.rename(own, &name),
             (Some(own), Some(other)) if own != other => {
                 let what = format!("renaming `{}` to `{name}` after both are used", global.name);
@@ -99,31 +99,30 @@ impl Sema<'_> {
             );
         }
         let is_inline_only = global.is_inline_only();
-        let is_copy = global.linkage == Linkage::External
-            && self.module.symbols[symbol].linkage == ir::Linkage::Local;
-        // After calls went to a local copy, a declaration may have made it the real definition.
-        if is_copy && !is_inline_only && self.module.lookup(global.link_name()).is_none() {
-            self.module.rename(symbol, global.link_name());
-        }
         let mut linkage = match global.linkage {
-            _ if is_copy && is_inline_only => ir::Linkage::Local,
             Linkage::External if global.properties.weak => ir::Linkage::Weak,
             Linkage::External => ir::Linkage::Global,
             _ => ir::Linkage::Local,
         };
-        let is_borrowed = is_inline_only && linkage != ir::Linkage::Local;
+
         // The headers' wrappers have a library behind them, but their intrinsics have not.
         let has_no_other_body =
             global.properties.inlining == ir::Inlining::Always && !global.has_plain_declaration;
-        match std::mem::replace(&mut global.state, State::Emitted) {
+        // Functions that are still to be lowered may need instances of this one.
+        let next = global.template().map_or(State::Emitted, |body| State::Parsed(body.clone()));
+        match std::mem::replace(&mut global.state, next) {
             State::Emitted => {}
-            State::Unsupported(fault) if !is_borrowed || has_no_other_body => return Err(fault),
-            State::Parsed(body) if !is_borrowed => {
-                let function = lower::function(self, id, &body)?;
+            State::Unsupported(fault) if !is_inline_only || has_no_other_body => return Err(fault),
+            State::Instance(body, instance) => {
+                let function = lower::function(self, id, &body, Some(&instance))?;
                 self.module.define_function(function);
             }
-            State::Parsed(body) if self.options.optimize => {
-                let function = lower::function(self, id, &body)?;
+            State::Parsed(body) if !is_inline_only => {
+                let function = lower::function(self, id, &body, None)?;
+                self.module.define_function(function);
+            }
+            State::Parsed(body) if self.options.optimize && !body.uses_pack => {
+                let function = lower::function(self, id, &body, None)?;
                 // A wrapper that calls the real function under the same name is of no use.
                 if !refers_to_itself(&function) {
                     self.module.define_function(function);
@@ -170,6 +169,7 @@ impl Sema<'_> {
         };
         data.no_return |= properties.no_return;
         data.cold |= properties.cold;
+        data.alloc_size = properties.alloc_size.or(data.alloc_size);
         if is_defined {
             data.section.clone_from(&properties.section);
             data.keep = properties.used || properties.section.is_some();

@@ -60,6 +60,10 @@ impl Lowering<'_, '_> {
             (Builtin::Shuffle, &[first, second, mask]) => {
                 self.shuffle([first, second, mask], args, ty)
             }
+            (Builtin::MemberBound(index), _) => {
+                let bound = self.instance.and_then(|it| it.bounds.iter().find(|it| it.0 == index));
+                Val::Scalar(self.length(bound.map_or(u64::MAX, |it| it.1)))
+            }
             (Builtin::VaArg, &[list]) => self.next_argument(list.single(), ty),
             (Builtin::VaCopy, &[to, from]) => {
                 varargs::copy(b, &self.sema.module.abi, to.single(), from.single());

@@ -1,15 +1,16 @@
 //! Arguments and results, on both sides of a call.
 
-use smallvec::{SmallVec, smallvec};
-use tdcc_ir::{Block, Line, Value};
+use smallvec::SmallVec;
+use tdcc_ir::{Block, Line, Type, Value};
 
 use super::{Lowering, Val, memory::Place};
 use crate::{
     c::{
         abi::{Convention, PassMode},
-        globals::State,
-        tree::{Base, ExprId, Form},
-        types::{Shape, Ty},
+        globals::{GlobalId, State},
+        instance::Instance,
+        tree::{Base, Builtin, ExprId, Form},
+        types::{RESTRICT, Shape, Ty},
     },
     lower::wide::Wide,
 };
@@ -70,10 +71,15 @@ impl Lowering<'_, '_> {
     /// Puts the arguments of the function being lowered into its variables.
     pub(super) fn receive_parameters(&mut self, modes: &[PassMode]) {
         let params = Values::from_slice(&self.b.function.blocks[Block::ENTRY].params);
-        let mut values = params.into_iter().skip(usize::from(self.result.1 == PassMode::Memory));
+        let mut values =
+            params.iter().copied().skip(usize::from(self.result.1 == PassMode::Memory));
         for (&(local, passed), mode) in self.body.params.iter().zip(modes) {
             let ty = self.body.locals[local].ty;
             let value = self.receive(passed, mode, &mut values);
+            if let (Val::Scalar(pointer), true) = (value, ty.is(RESTRICT)) {
+                let index = params.iter().position(|&it| it == pointer);
+                self.b.function.restrict_params.extend(index.map(|it| it as u32));
+            }
             match self.convert(value, passed, self.sema.types.unqualified(ty)) {
                 Val::At(address) => self.locals[local] = Some(address),
                 value => {
@@ -81,6 +87,11 @@ impl Lowering<'_, '_> {
                     self.store(value, place);
                 }
             }
+        }
+        let pack = self.instance.and_then(|it| it.pack.as_deref()).unwrap_or(&[]);
+        for (&ty, mode) in pack.iter().zip(&modes[self.body.params.len()..]) {
+            let value = self.receive(ty, mode, &mut values);
+            self.pack.push((value, ty));
         }
     }
 
@@ -106,29 +117,81 @@ impl Lowering<'_, '_> {
         self.leave_function(&results);
     }
 
+    fn has_pack(&self) -> bool {
+        self.instance.is_some_and(|it| it.pack.is_some())
+    }
+
+    /// `__builtin_va_arg_pack_len()`. The pack itself gets here only where it cannot stand.
+    pub(super) fn pack_length(&mut self, expr: ExprId) -> Val {
+        if !self.has_pack() || matches!(self.body[expr].form, Form::Builtin(Builtin::Pack, _)) {
+            self.refuse(expr, "only an inline function can pass its `...` on, and only as the last argument of a call");
+        }
+        Val::Scalar(self.b.constant(Type::I32, self.pack.len() as i64))
+    }
+
+    /// The instance of `function` that a call goes to, if it goes to one, and whether that takes `...`.
+    fn instance_for(
+        &mut self,
+        callee: ExprId,
+        args: &[ExprId],
+        values: &[(Val, Ty)],
+    ) -> Option<(GlobalId, bool)> {
+        let function = self.body.direct_callee(callee)?;
+        let body = self.sema.globals[function].template()?.clone();
+        // A wrapper that names itself means the real function.
+        if self.instance.is_some_and(|it| it.function == function)
+            && self.sema.globals[function].is_inline_only()
+        {
+            return None;
+        }
+        let unnamed = values.get(body.params.len()..)?.iter().map(|it| it.1);
+        let bound =
+            |&index: &u32| Some((index, self.body.rest_of_member(*args.get(index as usize)?)?));
+        let bounds = body.bounded_params.iter().filter_map(bound).collect();
+        let (pack, keeps_dots) = (body.uses_pack.then(|| unnamed.collect()), !body.uses_pack);
+        let id = self.sema.instantiate(Instance { function, pack, bounds }, body);
+        if id.is_none() {
+            self.refuse(callee, "inlining this function never ends");
+        }
+        Some((id?, keeps_dots))
+    }
+
+    /// Evaluates arguments from right to left, as gcc does, since some programs depend on it.
+    fn arguments(&mut self, args: &[ExprId]) -> SmallVec<[(Val, Ty); 8]> {
+        let mut values = SmallVec::new();
+        for &arg in args.iter().rev() {
+            match self.body[arg].form {
+                Form::Builtin(Builtin::Pack, _) if self.has_pack() && args.last() == Some(&arg) => {
+                    values.extend(self.pack.iter().rev().copied());
+                }
+                _ => values.push((self.value(arg), self.body[arg].ty)),
+            }
+        }
+        values.reverse();
+        values
+    }
+
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], line: Line) -> Val {
-        let (body, types) = (self.body, &self.sema.types);
-        let function = types.pointee(body[callee].ty).expect("a callee is a pointer");
+        let values = self.arguments(args);
+        let instance = self.instance_for(callee, args, &values);
+        let types = &self.sema.types;
+        let function = types.pointee(self.body[callee].ty).expect("a callee is a pointer");
         let prototype = types.prototype(function).expect("only functions are called");
         let ty = prototype.result;
         let Convention { mut signature, result, params } =
-            Convention::new(types, &self.sema.module.abi, ty, args.iter().map(|&arg| body[arg].ty));
-        let direct = match body[callee].form {
-            Form::Address(Base::Global(id), 0) => Some(&self.sema.globals[id]),
-            _ => None,
-        };
+            Convention::new(types, &self.sema.module.abi, ty, values.iter().map(|it| it.1));
+        let direct = self.body.direct_callee(callee).map(|id| &self.sema.globals[id]);
         // A function without a prototype may take `...`, unless its definition has been seen.
         let is_defined =
             direct.is_some_and(|it| !matches!(it.state, State::Declared) && it.ty == function);
-        signature.variadic = prototype.variadic || (prototype.unchecked && !is_defined);
+        let may_take_more = prototype.variadic || (prototype.unchecked && !is_defined);
+        signature.variadic = may_take_more && instance.is_none_or(|it| it.1);
         signature.returns_twice = direct.is_some_and(|it| it.properties.returns_twice);
 
-        // Right to left, as gcc does, since some programs depend on it.
-        let mut values: SmallVec<[Val; 8]> = smallvec![Val::Void; args.len()];
-        for (value, &arg) in values.iter_mut().zip(args).rev() {
-            *value = self.value(arg);
-        }
-        let callee = self.scalar(callee);
+        let callee = match instance {
+            Some((id, _)) => self.address(Base::Global(id), 0),
+            None => self.scalar(callee),
+        };
         let outer_line = self.b.line;
         // A call that no source spells has the line of its statement.
         if line.number != 0 {
@@ -136,13 +199,12 @@ impl Lowering<'_, '_> {
         }
         let room = matches!(result, PassMode::Memory | PassMode::X87).then(|| self.temporary(ty));
         let mut sent: Values = room.filter(|_| result == PassMode::Memory).into_iter().collect();
-        for ((value, &arg), mode) in values.into_iter().zip(args).zip(&params) {
-            self.send(value, body[arg].ty, mode, &mut sent);
+        for ((value, ty), mode) in values.into_iter().zip(&params) {
+            self.send(value, ty, mode, &mut sent);
         }
         sent.extend(room.filter(|_| result == PassMode::X87));
-        let (first, second) = self.b.call(signature, callee, &sent);
-        let value =
-            self.receive(ty, &result, &mut [room.unwrap_or(first)].into_iter().chain(second));
+        let results = self.b.call_results(signature, callee, &sent);
+        let value = self.receive(ty, &result, &mut room.into_iter().chain(results));
         self.b.line = outer_line;
         value
     }

@@ -5,7 +5,7 @@ use tdcc_ir::{Op, Type, Value};
 use super::{Lowering, Val, memory::Place};
 use crate::{
     c::{
-        tree::{Base, Expr, ExprId, Form},
+        tree::{Base, Builtin, Expr, ExprId, Form},
         types::{ATOMIC, Shape, Ty, VOLATILE},
     },
     lower::{f80, f128, wide::Wide},
@@ -66,6 +66,7 @@ impl Lowering<'_, '_> {
             Form::Call { callee, args, line } => {
                 self.call(callee, args.as_slice(&self.body.lists), line)
             }
+            Form::Builtin(Builtin::Pack | Builtin::PackLength, _) => self.pack_length(expr),
             Form::Builtin(builtin, args) => {
                 self.builtin(builtin, args.as_slice(&self.body.lists), ty)
             }

@@ -20,6 +20,7 @@ use super::{
     abi::{Convention, PassMode},
     error::{Fault, Result, fail},
     globals::GlobalId,
+    instance::Instance,
     lex::Pos,
     sema::Sema,
     tree::{Body, ExprId, GuardId, Label, LocalId, Temp},
@@ -56,6 +57,9 @@ impl Val {
 struct Lowering<'a, 'b> {
     sema: &'a mut Sema<'b>,
     body: &'a Body,
+    instance: Option<&'a Instance>,
+    /// The values of the instance's unnamed arguments.
+    pack: Vec<(Val, Ty)>,
     b: Builder,
     flow: Flow,
     /// The block of each label that has one. More labels than the body's are numbered after those.
@@ -78,17 +82,19 @@ struct Lowering<'a, 'b> {
 }
 
 /// Lowers the definition of a function.
-pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> {
+pub fn function(
+    sema: &mut Sema,
+    id: GlobalId,
+    body: &Body,
+    instance: Option<&Instance>,
+) -> Result<Function> {
     let symbol = sema.claim(id)?;
     let global = &sema.globals[id];
     let prototype = sema.types.prototype(global.ty).expect("only functions have bodies");
-    let mut convention = Convention::new(
-        &sema.types,
-        &sema.module.abi,
-        prototype.result,
-        body.params.iter().map(|it| it.1),
-    );
-    convention.signature.variadic = prototype.variadic;
+    let pack = instance.and_then(|it| it.pack.as_deref());
+    let params = body.params.iter().map(|it| it.1).chain(pack.unwrap_or(&[]).iter().copied());
+    let mut convention = Convention::new(&sema.types, &sema.module.abi, prototype.result, params);
+    convention.signature.variadic = prototype.variadic && pack.is_none();
     let mut function = Function::new(symbol, convention.signature);
     (function.line, function.inlining) = (global.line, global.properties.inlining);
     function.nodes.reserve(body.exprs.len());
@@ -96,6 +102,8 @@ pub fn function(sema: &mut Sema, id: GlobalId, body: &Body) -> Result<Function> 
     let mut lowering = Lowering {
         sema,
         body,
+        instance,
+        pack: Vec::new(),
         b: Builder::new(function),
         flow: Flow::Open,
         blocks: SecondaryMap::with_capacity(body.labels.len()),
@@ -160,11 +168,16 @@ impl Lowering<'_, '_> {
     fn descend(&mut self, expr: ExprId) -> bool {
         if self.depth == MAX_DEPTH {
             let message = format!("this expression is nested more than {MAX_DEPTH} levels deep");
-            self.fault.get_or_insert(Fault::new(self.body[expr].at, message));
+            self.refuse(expr, message);
             return false;
         }
         self.depth += 1;
         true
+    }
+
+    /// Notes an error, if it is the first.
+    fn refuse(&mut self, expr: ExprId, message: impl Into<String>) {
+        self.fault.get_or_insert(Fault::new(self.body[expr].at, message));
     }
 
     fn length(&mut self, bytes: u64) -> Value {

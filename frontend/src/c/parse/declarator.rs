@@ -212,7 +212,7 @@ impl Parser<'_> {
             self.advance();
             Bound::Unspecified
         } else {
-            let length = self.assignment()?;
+            let length = self.as_constant(Self::assignment)?;
             Bound::Given(self.sema.integer(length, "the length of an array")?)
         };
         self.expect(Tok::RBracket)?;

@@ -70,8 +70,19 @@ impl Parser<'_> {
 
     /// Reads an integer constant expression. `what` names it in the error.
     pub(super) fn constant(&mut self, what: &str) -> Result<i128> {
-        let expr = self.nested(Self::conditional)?;
+        let expr = self.as_constant(|parser| parser.nested(Self::conditional))?;
         self.sema.required_int(expr, what)
+    }
+
+    /// Reads something that is to be a constant if it can be.
+    pub(super) fn as_constant(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<ExprId>,
+    ) -> Result<ExprId> {
+        let outer = std::mem::replace(&mut self.sema.in_constant_expression, true);
+        let expr = read(self);
+        self.sema.in_constant_expression = outer;
+        expr
     }
 
     pub(super) fn assignment(&mut self) -> Result<ExprId> {

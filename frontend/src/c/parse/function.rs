@@ -94,12 +94,17 @@ impl Parser<'_> {
             }
             Err(fault) => return Err(fault),
             Ok(()) if is_deferred => {
-                self.sema.globals[id].state =
-                    State::Parsed(Box::new(std::mem::take(&mut self.sema.body)));
+                let mut body = std::mem::take(&mut self.sema.body);
+                let mut bounded = std::mem::take(&mut body.bounded_params);
+                bounded.sort_unstable();
+                bounded.dedup();
+                bounded.retain(|&index| body.never_changes(body.params[index as usize].0));
+                body.bounded_params = bounded;
+                self.sema.globals[id].state = State::Parsed(body.into());
             }
             Ok(()) => {
                 let body = std::mem::take(&mut self.sema.body);
-                let function = lower::function(&mut self.sema, id, &body)?;
+                let function = lower::function(&mut self.sema, id, &body, None)?;
                 self.sema.module.define_function(function);
                 self.sema.body = body;
             }

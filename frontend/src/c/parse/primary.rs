@@ -196,6 +196,7 @@ impl Parser<'_> {
 
     /// Reads the call of a builtin whose arguments are all expressions.
     fn builtin_function(&mut self, name: &str, stem: &str, at: Pos) -> Result<ExprId> {
+        self.sema.follows_members |= stem.ends_with("object_size");
         let call = self.arguments(at)?;
         let function = self.function.id.map(|id| self.sema.globals[id].ty);
         let is_variadic =

@@ -21,6 +21,7 @@ impl Sema<'_> {
         };
         for family in [
             Self::hint,
+            Self::call_fortify,
             Self::bit_count,
             Self::overflow,
             Self::stack,
@@ -80,16 +81,6 @@ impl Sema<'_> {
                         self.then(effects, value)
                     }
                 }
-            }
-            "constant_p" => {
-                let [value] = call.exactly(name)?;
-                let is_number = matches!(self.form(value), Form::Int(_) | Form::Float(_));
-                self.int(is_number || self.as_string(value).is_some(), Ty::INT, at)
-            }
-            "object_size" | "dynamic_object_size" => {
-                let [_, kind] = call.exactly(name)?;
-                let wants_minimum = self.required_int(kind, "the kind of size")? & 2 != 0;
-                self.int(if wants_minimum { 0 } else { -1 }, Ty::ULONG, at)
             }
             "classify_type" => {
                 let class = match self.types.kind(self.ty(call.exactly::<1>(name)?[0])) {

@@ -8,9 +8,9 @@ use super::Sema;
 use crate::c::{
     abi,
     error::{Fault, Result, arguments, fail},
-    globals::{Global, GlobalId},
+    globals::Global,
     lex::Pos,
-    tree::{Base, ExprId, Form},
+    tree::{ExprId, Form},
     types::{Prototype, Ty},
 };
 
@@ -52,18 +52,10 @@ impl Call {
 }
 
 impl Sema<'_> {
-    /// The function that a pointer is known to point at.
-    pub fn direct_callee(&self, callee: ExprId) -> Option<GlobalId> {
-        match self.form(callee) {
-            Form::Address(Base::Global(id), 0) => Some(id),
-            _ => None,
-        }
-    }
-
     /// Whether control cannot go on after an expression.
     pub fn never_returns(&self, expr: ExprId) -> bool {
         let Form::Call { callee, .. } = self.form(expr) else { return false };
-        self.direct_callee(callee).is_some_and(|id| self.globals[id].properties.no_return)
+        self.body.direct_callee(callee).is_some_and(|id| self.globals[id].properties.no_return)
     }
 
     /// `callee(args)`.
@@ -73,7 +65,7 @@ impl Sema<'_> {
         let Some(prototype) = function.and_then(|ty| self.types.prototype(ty)).cloned() else {
             return fail(call.at, format!("{} is not a function", self.spell(callee)));
         };
-        let direct = self.direct_callee(callee);
+        let direct = self.body.direct_callee(callee);
         self.check_count(&prototype, direct.map(|id| &self.globals[id]), &call)?;
         for (index, arg) in call.args.iter_mut().enumerate() {
             *arg = match prototype.params.get(index) {

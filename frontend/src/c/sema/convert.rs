@@ -94,7 +94,14 @@ impl Sema<'_> {
             _ => {}
         }
         let form = self.fold_conversion(value, to).unwrap_or(Form::Convert(value));
-        self.add(form, to, self.at(value))
+        let result = self.add(form, to, self.at(value));
+        // A pointer to a record may mean the one that starts with the member.
+        match self.follows_members
+            && self.types.pointee(to).is_some_and(|it| self.types.size(it) <= 1)
+        {
+            true => self.inherit_member(value, result),
+            false => result,
+        }
     }
 
     /// Applies the integer promotions to a value.

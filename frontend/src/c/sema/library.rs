@@ -113,6 +113,16 @@ pub(super) fn with_float_suffix<T>(
     SUFFIXES.into_iter().find_map(|(suffix, ty)| Some((find(name.strip_suffix(suffix)?)?, ty)))
 }
 
+/// The IR operation that does what a function does, but for its result.
+pub(super) fn memory_operation(name: &str) -> Option<Op> {
+    match name {
+        "memcpy" => Some(Op::MemCopy),
+        "memmove" => Some(Op::MemMove),
+        "memset" => Some(Op::MemSet),
+        _ => None,
+    }
+}
+
 fn letters(table: &[(&'static str, &str)], name: &str) -> Option<&'static str> {
     table.iter().find(|(_, names)| names.split(' ').any(|it| it == name)).map(|entry| entry.0)
 }
@@ -156,6 +166,12 @@ impl Sema<'_> {
         }
         let mut global = Global::new(name, self.library_type(name)?, Linkage::External, at);
         global.properties.no_return = matches!(name, "abort" | "exit" | "_exit" | "_Exit");
+        global.properties.alloc_size = match name {
+            "malloc" => Some((0, None)),
+            "calloc" => Some((0, Some(1))),
+            "realloc" | "aligned_alloc" => Some((1, None)),
+            _ => None,
+        };
         let id = self.globals.add(global);
         self.library.insert(name.to_owned(), id);
         Some(id)
@@ -184,9 +200,7 @@ impl Sema<'_> {
             return Ok(None);
         }
         let op = match name {
-            "memcpy" => Op::MemCopy,
-            "memmove" => Op::MemMove,
-            "memset" => Op::MemSet,
+            _ if let Some(op) = memory_operation(name) => op,
             "alloca" => Op::Alloca,
             "abs" | "labs" | "llabs" => Op::Abs,
             "fabs" | "fabsf" | "fabsl" | "fabsf128" | "fabsq" => Op::FAbs,

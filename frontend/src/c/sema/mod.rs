@@ -7,6 +7,7 @@ mod call;
 mod complex;
 mod convert;
 mod fold;
+mod fortify;
 mod intrinsics;
 mod library;
 mod math;
@@ -24,6 +25,7 @@ use super::{
     Options,
     error::{Fault, Result, fail},
     globals::{GlobalId, Globals},
+    instance::Instances,
     lex::Pos,
     tree::{Body, Builtin, ExprId, Form, Integer},
     types::{Ty, Types},
@@ -46,6 +48,11 @@ pub struct Sema<'a> {
     pub pragma_warning_flags: Vec<String>,
     /// A static variable's initialiser is being read, so more counts as constant.
     pub in_static_initializer: bool,
+    /// What is being read must be a constant, so nothing in it can wait for the optimiser.
+    pub in_constant_expression: bool,
+    /// `__builtin_object_size` has been seen, so where members end is noted.
+    pub follows_members: bool,
+    pub instances: Instances,
     /// The structure of which a `va_list` is an array.
     pub va_list_element: Ty,
     intrinsics: FxHashMap<&'static str, IntrinsicId>,
@@ -64,6 +71,9 @@ impl<'a> Sema<'a> {
             warnings: Vec::new(),
             pragma_warning_flags: Vec::new(),
             in_static_initializer: false,
+            in_constant_expression: false,
+            follows_members: false,
+            instances: Instances::default(),
             intrinsics: module.intrinsics.iter().map(|(id, it)| (it.builtin, id)).collect(),
             library: FxHashMap::default(),
             module,

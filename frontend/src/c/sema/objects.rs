@@ -66,14 +66,20 @@ impl Sema<'_> {
             Base::Pointer(pointer) if let Some(start) = self.as_int(pointer) => {
                 self.int(start + i128::from(offset), ty, at)
             }
-            _ => self.add(Form::Address(base, offset), ty, at),
+            _ => {
+                let address = self.add(Form::Address(base, offset), ty, at);
+                self.inherit_member(object, address)
+            }
         }
     }
 
     /// The object of type `ty` that a pointer points at.
     pub fn object_at(&mut self, pointer: ExprId, ty: Ty, at: Pos) -> ExprId {
         match self.form(pointer) {
-            Form::Address(base, offset) => self.add(Form::Object(base, offset), ty, at),
+            Form::Address(base, offset) => {
+                let object = self.add(Form::Object(base, offset), ty, at);
+                self.inherit_member(pointer, object)
+            }
             _ => self.add(Form::Object(Base::Pointer(pointer), 0), ty, at),
         }
     }
@@ -136,6 +142,9 @@ impl Sema<'_> {
         };
         let ty = self.types.qualified(field.ty, ty.qualifiers() & !ATOMIC);
         let object = self.add(Form::Object(base, offset.wrapping_add(field.offset as i64)), ty, at);
+        if self.follows_members {
+            self.note_member(record, field, object);
+        }
         match field.bits {
             Some(bits) => Ok(self.add(Form::BitField(object, bits), ty, at)),
             None => Ok(object),
@@ -199,7 +208,8 @@ impl Sema<'_> {
             | (_, None) => pointer,
             _ => self.add(Form::Address(Base::Pointer(pointer), 0), ty, at),
         };
-        Ok(self.arithmetic(op, start, bytes, ty, at))
+        let moved = self.arithmetic(op, start, bytes, ty, at);
+        Ok(self.inherit_member(pointer, moved))
     }
 
     /// `left - right`, for two pointers.
