@@ -38,7 +38,7 @@ const GCC_SCALARS: [&str; 6] = [
     "_Complex float",
     "_Complex double",
     "_Complex short",
-    "_Complex int",
+    "__float128",
     "char",
 ];
 
@@ -54,6 +54,17 @@ struct CType {
 }
 
 fn scalar(random: &mut Rng) -> CType {
+    if *IS_GCC && random.u8(..8) == 0 {
+        let (lane, size) = random
+            .choice([("char", 1), ("short", 2), ("float", 4), ("long", 8), ("double", 8)])
+            .unwrap();
+        let count = random.choice([1, 2, 4, 8, 16, 16, 32]).unwrap().max(size) / size;
+        let name = format!("typeof({lane} __attribute__((vector_size({}))))", size * count);
+        return CType {
+            name,
+            leaves: (0..count).rev().step_by(3).map(|it| format!("[{it}]")).collect(),
+        };
+    }
     let names = if *IS_GCC && random.u8(..5) == 0 { &GCC_SCALARS[..] } else { &SCALARS };
     CType { name: random.choice(names).unwrap().to_string(), leaves: vec![String::new()] }
 }

@@ -112,6 +112,18 @@ fn linkage_follows_the_flags_and_pragmas() {
 }
 
 #[test]
+fn symbols_get_versions_and_survive_collection() {
+    let source = r#"__attribute__((symver("f@V1"))) int old(void) { return 1; }
+        __attribute__((symver("f@@V2"))) int new(void) { return 2; }
+        __attribute__((used, retain, section(".tag"))) static const char tag[] = "RETAINED";"#;
+    let sandbox =
+        Sandbox::with(&[("a.c", source), ("a.map", "V1 { global: f; local: *; }; V2 { f; } V1;")]);
+    let script = "$TDCC -O2 -shared -fPIC a.c -Wl,--version-script=a.map,--gc-sections -o a.so
+        nm -Dj a.so | grep ^f | sort; grep -c RETAINED a.so";
+    assert_eq!(sandbox.shell(script).success(), "f@@V2\nf@V1\n1\n");
+}
+
+#[test]
 fn intrinsics_need_no_declaration_and_accept_a_matching_one() {
     for (declaration, expected) in
         [("", "-1"), ("unsigned __builtin_x86_max_qb(unsigned, unsigned);", "4294967295")]

@@ -27,9 +27,9 @@ const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-s
     vect* verbose-asm visibility-inlines-hidden web working-directory wrapv* zero-initialized-in-bss";
 
 /// These turn off what tdcc never does, or ask for its default.
-const HARMLESS: &str = "-fno-sanitize* -fno-short-enums -fno-short-wchar -fno-trapv -fno-openmp* \
-    -fno-ms-extensions -fno-profile-* -fno-instrument-functions -fno-split-stack -fno-rounding-math \
-    -fno-signaling-nans -fno-pack-struct -fsigned-bitfields -fasm -fno-asm -fno-pie -fno-PIE -fpie -fPIE \
+const HARMLESS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* \
+    -fno-profile-* -fno-instrument-functions -fno-split-stack \
+    -fno-signaling-nans -fsigned-bitfields -fasm -fno-asm -fno-pie -fno-PIE -fpie -fPIE \
     -m64 -march=* -mtune=* -mcpu=* -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 \
     -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
     -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
@@ -46,6 +46,19 @@ impl Flags {
             "-funsigned-char" | "-fno-signed-char" => self.c.unsigned_char = true,
             "-fsigned-char" | "-fno-unsigned-char" => self.c.unsigned_char = false,
             "-fgnu89-inline" | "-fno-gnu89-inline" => self.c.gnu_inline = text == "-fgnu89-inline",
+            "-fshort-enums" | "-fno-short-enums" => self.c.short_enums = text == "-fshort-enums",
+            "-fms-extensions" | "-fno-ms-extensions" => {
+                self.c.ms_extensions = text == "-fms-extensions"
+            }
+            "-frounding-math" | "-fsignaling-nans" => self.c.rounding_math = true,
+            "-fno-rounding-math" => self.c.rounding_math = false,
+            "-fno-pack-struct" => self.c.pack_struct = None,
+            "-fpack-struct" => self.c.pack_struct = Some(1),
+            _ if let Some(bytes @ ("1" | "2" | "4" | "8" | "16")) =
+                text.strip_prefix("-fpack-struct=") =>
+            {
+                self.c.pack_struct = bytes.parse().ok()
+            }
             _ if self.read_code_flag(text) => {}
             "-fvisibility=default" => self.c.visibility = Visibility::Default,
             "-fvisibility=hidden" | "-fvisibility=internal" => {

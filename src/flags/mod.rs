@@ -310,6 +310,7 @@ impl Flags {
             }
         }
         self.infer_llc_output();
+        self.c.debug = self.debug;
         self.c.optimize = self.goal() != Goal::CompileTime;
         self.pic |= self.shared;
         self.finish_preprocessor_flags()

@@ -27,4 +27,10 @@ int main(void) {
     volatile double complex minus = -4, huge = __builtin_complex(__builtin_inf(), __builtin_nan(""));
     SHOW(twice(1 + I, 2 - I)); SHOW(sqrt(minus)); SHOW(conj(minus + I)); SHOW(sqrt((long double complex)minus));
     printf("%g %g %d\n", fabs(minus + 3 * I), cimag(pow(I, 3)), !!isinf(creal(huge * (1 + I))));
+
+    static __float128 third = 1.0Q / 3;
+    volatile __float128 q = 10;
+    q = (q * third - 1) / -q + (unsigned long)-1 % 5;
+    printf("%La %a %a %d %lu\n", (long double)q, (double)q, (float)(q - (long double)q), (int)(q * 100), (unsigned long)(q * q * 1e20));
+    printf("%d%d%d%d%d%d %d %d %d\n", q < third, q <= q, q > third, q >= 0, q == q, q != 0, !q, __builtin_isnan(q), __builtin_signbit(q) != 0);
 }

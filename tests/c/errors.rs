@@ -92,6 +92,11 @@ int __attribute__((vector_size(8))) v; void f(void) { v @+ 1.5; } => `+` cannot 
 int __attribute__((vector_size(8))) v; int f(void) { return @(int)v; } => cannot be cast
 int f(void) { return @__builtin_cpu_supports("avx3"); } => does not know `avx3`
 int f(int n, ...) { return @__builtin_va_arg_pack_len(); } => only an inline function
+void f(int x) { __asm__("" : @"r"(x)); } => of an output has `=` or `+`
+void f(int x) { __asm__("" : "=r"(x @+ 1)); } => an output must be an object
+struct { char c[99]; } s; void f(void) { __asm__("" : "=r"(@s)); } => no register holds
+void f(void) { __asm__ goto("" :::: @gone); } => is not defined
+void f(void) { int @x __attribute__((section("a"))); } => no section
 int x = @09; => not a digit
 int x = @1lul; => no suffix
 double x = @1e+; => exponent
@@ -110,13 +115,12 @@ struct s { _Float16 z; }; void f(struct s @v) {} => `struct s`
 int x __attribute__((@alinged(8))); => did you mean `aligned`?
 void f(void) __attribute__((@ms_abi)); => the attribute `ms_abi`
 void f(void) __attribute__((@target("general-regs-only"))); => in `target`
-int f(int x) { @__asm__("inc %0" : "+r"(x)); return x; } => `asm` with operands
-static inline void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
+static inline void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
+register long @base __asm__("r14"); => named registers
 void f(void) { void @g(void) {} } => functions inside functions
 void f(int n) { struct { int @a[n]; } v; } => members of variable size
 struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
-_Atomic long double x; void f(void) { x @= 1; } => `_Atomic long double`
-extern inline __attribute__((gnu_inline, always_inline)) void g(void) { @__asm__("cli"); } void f(void) { g(); } => this `asm` text
+extern inline __attribute__((gnu_inline, always_inline)) void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
 void f(int i) { static short t[] = {&&b @- &&a}; a: goto *(&&a + t[i]); b:; } => 4 or 8 bytes
 void *f(void) { return @__builtin_apply_args(); } => the builtin
 int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?

@@ -13,7 +13,8 @@ use super::{
 const HONOURED: &str = "alias aligned alloc_size always_inline cleanup cold common constructor \
     copy destructor error gnu_inline mode nocommon noinit noinline noipa noreturn optimize \
     packed persistent retain returns_twice section target transparent_union unavailable unused \
-    used vector_size visibility warning weak weakref _Noreturn maybe_unused";
+    used vector_size visibility warning weak weakref force_align_arg_pointer ifunc naked no_stack_protector \
+    nocf_check nothrow stack_protect symver _Noreturn maybe_unused";
 
 /// Those that cannot change what a correct program does: promises to the optimiser, advice for
 /// warnings and tools, and names for what x86-64 does anyway.
@@ -21,18 +22,18 @@ const HINTS: &str = "access alloc_align artificial assume assume_aligned const c
     deprecated designated_init externally_visible fallthrough fd_arg fd_arg_read fd_arg_write \
     flag_enum flatten format format_arg hot leaf malloc may_alias no_icf no_instrument_function \
     no_profile_instrument_function no_sanitize no_sanitize_address no_address_safety_analysis \
-    no_sanitize_coverage no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit \
-    noclone nodiscard nonnull nonnull_if_nonzero nonstring noplt nothrow null_terminated_string_arg \
+    no_sanitize_coverage no_sanitize_memory \
+    no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit \
+    noclone nodiscard nonnull nonnull_if_nonzero nonstring noplt null_terminated_string_arg \
     pure reproducible returns_nonnull sentinel simd strict_flex_array tainted_args target_clones \
     tls_model uninitialized unsequenced warn_if_not_aligned warn_unused warn_unused_result \
     cdecl fastcall gcc_struct regparm sseregparm stdcall sysv_abi thiscall";
 
 /// gcc's other attributes, which would change the program.
-const REFUSED: &str = "cf_check fentry_name fentry_section force_align_arg_pointer function_return \
-    hardbool ifunc indirect_branch indirect_return interrupt ms_abi ms_hook_prologue ms_struct \
-    musttail naked no_callee_saved_registers no_caller_saved_registers no_reorder \
-    no_stack_protector nocf_check nodirect_extern_access patchable_function_entry preserve_none \
-    scalar_storage_order stack_protect strub symver zero_call_used_regs";
+const REFUSED: &str = "cf_check fentry_name fentry_section function_return hardbool indirect_branch \
+    indirect_return interrupt ms_abi ms_hook_prologue ms_struct musttail no_callee_saved_registers \
+    no_caller_saved_registers no_reorder nodirect_extern_access patchable_function_entry \
+    preserve_none scalar_storage_order strub zero_call_used_regs";
 
 /// The builtins that take more than expressions, or that need to know where they stand.
 const PARSED_BUILTINS: &str =

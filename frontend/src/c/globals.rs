@@ -8,7 +8,10 @@ use std::{
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tdcc_ir::{self as ir, Inlining, Line, Module, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{
+    self as ir, CallDiagnostic, Inlining, Line, Module, StackProtector, Symbol, SymbolKind,
+    Visibility,
+};
 
 use super::{
     error::Fault,
@@ -97,11 +100,18 @@ pub struct Properties {
     /// The linker keeps it too.
     pub retain: bool,
     pub strict_floats: bool,
-    pub no_stack_protector: bool,
+    /// The alias is a function that gives the address.
+    pub is_resolved: bool,
+    /// Each as `name@VERSION`.
+    pub versions: Vec<String>,
+    pub nothrow: bool,
+    pub naked: bool,
+    pub no_cf_check: bool,
+    pub realigns_stack: bool,
+    pub stack_protector: Option<StackProtector>,
     /// The arguments whose product is the size of what a function returns, counted from 0.
     pub alloc_size: Option<(u8, Option<u8>)>,
-    /// What to say of a call that optimisation leaves, and whether that is an error.
-    pub call_diagnostic: Option<(bool, String)>,
+    pub call_diagnostic: Option<CallDiagnostic>,
     /// Why it may not be named.
     pub unavailable: Option<String>,
 }
@@ -132,7 +142,13 @@ impl Properties {
         self.gnu_inline |= later.gnu_inline;
         self.retain |= later.retain;
         self.strict_floats |= later.strict_floats;
-        self.no_stack_protector |= later.no_stack_protector;
+        self.is_resolved |= later.is_resolved;
+        self.versions.extend(later.versions);
+        self.nothrow |= later.nothrow;
+        self.naked |= later.naked;
+        self.no_cf_check |= later.no_cf_check;
+        self.realigns_stack |= later.realigns_stack;
+        self.stack_protector = later.stack_protector.or(self.stack_protector);
         self.alloc_size = later.alloc_size.or(self.alloc_size);
         self.call_diagnostic = later.call_diagnostic.or(self.call_diagnostic.take());
         self.unavailable = later.unavailable.or(self.unavailable.take());
@@ -149,6 +165,8 @@ impl Properties {
             inlining: Inlining::Auto,
             gnu_inline: false,
             unavailable: None,
+            is_resolved: false,
+            versions: Vec::new(),
             ..self.clone()
         }
     }

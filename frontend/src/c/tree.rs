@@ -227,6 +227,33 @@ pub struct Switch {
     pub default: Label,
 }
 
+/// An operand of an [`Asm`].
+#[derive(Debug)]
+pub struct AsmOperand {
+    pub name: Option<String>,
+    pub constraint: String,
+    /// The register that its variable was declared to be in.
+    pub register: Option<String>,
+    /// An object if it is an output or `in_memory`, and otherwise a value.
+    pub expr: ExprId,
+    /// The text gets its place and not its value.
+    pub in_memory: bool,
+}
+
+/// An `asm` statement.
+#[derive(Debug, Default)]
+pub struct Asm {
+    pub template: String,
+    /// It has no colon, so `%` means nothing.
+    pub is_basic: bool,
+    pub is_volatile: bool,
+    pub outputs: Vec<AsmOperand>,
+    pub inputs: Vec<AsmOperand>,
+    pub clobbers: Vec<String>,
+    pub labels: Vec<(String, Label)>,
+    pub at: Pos,
+}
+
 /// What a statement does.
 #[derive(Debug)]
 pub enum Action {
@@ -243,6 +270,7 @@ pub enum Action {
     Switch(Box<Switch>),
     ComputedGoto(ExprId),
     Return(Option<ExprId>),
+    Asm(Box<Asm>),
     Unreachable,
 }
 
@@ -275,6 +303,8 @@ pub struct Body {
     pub allocas: u32,
     /// For objects and addresses inside a member: the offset from their base at which it ends.
     pub member_ends: FxHashMap<ExprId, i64>,
+    /// The registers that `asm` labels give to variables.
+    pub registers: FxHashMap<LocalId, String>,
     /// It has [`Builtin::Pack`] or its length.
     pub uses_pack: bool,
     /// The parameters that it has a [`Builtin::MemberBound`] of.
@@ -301,6 +331,7 @@ impl Body {
         self.statements.clear();
         self.params.clear();
         self.allocas = 0;
+        self.registers.clear();
         self.member_ends.clear();
         self.uses_pack = false;
         self.bounded_params.clear();
@@ -323,13 +354,15 @@ impl Body {
 
     /// Whether a variable is only ever read.
     pub fn never_changes(&self, local: LocalId) -> bool {
-        self.exprs.iter().all(|expr| match expr.form {
-            Form::Address(base, _) => base != Base::Local(local),
-            Form::Assign(target, _) | Form::Update { target, .. } => {
-                !matches!(self[target].form, Form::Object(Base::Local(it), _) if it == local)
-            }
-            _ => true,
-        })
+        let mut statements = self.sequences.values().chain([&self.statements]).flatten();
+        !statements.any(|it| matches!(it.action, Action::Asm(_)))
+            && self.exprs.iter().all(|expr| match expr.form {
+                Form::Address(base, _) => base != Base::Local(local),
+                Form::Assign(target, _) | Form::Update { target, .. } => {
+                    !matches!(self[target].form, Form::Object(Base::Local(it), _) if it == local)
+                }
+                _ => true,
+            })
     }
 
     /// The innermost guard that holds both of two.

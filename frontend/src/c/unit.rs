@@ -3,7 +3,8 @@
 
 use rustc_hash::FxHashMap;
 use tdcc_ir::{
-    self as ir, Data, Definition, Function, Hook, Module, Op, Reloc, RelocKind, Symbol, Visibility,
+    self as ir, Data, Definition, Function, Hook, Module, ModuleAsm, Op, Reloc, RelocKind, Symbol,
+    Visibility,
 };
 
 use super::{
@@ -52,7 +53,29 @@ impl Sema<'_> {
             self.emit(id, &defined)?;
             next += 1;
         }
+        self.describe_functions();
         Ok(self.module)
+    }
+
+    /// Gives the functions their attributes, some of which a later declaration may have added.
+    fn describe_functions(&mut self) {
+        for (function, &id) in self.module.functions.iter_mut().zip(&self.defined_functions) {
+            let (properties, attributes) = (&self.globals[id].properties, &mut function.attributes);
+            function.inlining = properties.inlining;
+            attributes.align = properties.align;
+            attributes.stack_protector = properties.stack_protector;
+            attributes.no_cf_check = properties.no_cf_check;
+            attributes.naked = properties.naked;
+            if properties.realigns_stack {
+                attributes.realign_stack = self.module.abi.stack_alignment;
+            }
+        }
+    }
+
+    /// Adds the code of a function to the module.
+    pub fn define_function(&mut self, id: GlobalId, function: Function) {
+        self.defined_functions.push(id);
+        self.module.define_function(function);
     }
 
     /// The symbol of a global, which counts as used from now on.
@@ -115,17 +138,17 @@ impl Sema<'_> {
             State::Unsupported(fault) if !is_inline_only || has_no_other_body => return Err(fault),
             State::Instance(body, instance) => {
                 let function = lower::function(self, id, &body, Some(&instance))?;
-                self.module.define_function(function);
+                self.define_function(id, function);
             }
             State::Parsed(body) if !is_inline_only => {
                 let function = lower::function(self, id, &body, None)?;
-                self.module.define_function(function);
+                self.define_function(id, function);
             }
             State::Parsed(body) if self.options.optimize && !body.uses_pack => {
                 let function = lower::function(self, id, &body, None)?;
                 // A wrapper that calls the real function under the same name is of no use.
                 if !refers_to_itself(&function) {
-                    self.module.define_function(function);
+                    self.define_function(id, function);
                     linkage = ir::Linkage::InlineOnly;
                 }
             }
@@ -169,10 +192,16 @@ impl Sema<'_> {
         };
         data.no_return |= properties.no_return;
         data.cold |= properties.cold;
+        data.call_diagnostic = properties.call_diagnostic.clone().or(data.call_diagnostic.take());
         data.alloc_size = properties.alloc_size.or(data.alloc_size);
         if is_defined {
             data.section.clone_from(&properties.section);
-            data.keep = properties.used || properties.section.is_some();
+            data.keep = properties.used || properties.retain || properties.section.is_some();
+            data.retain = properties.retain;
+            for version in &properties.versions {
+                let text = format!(".symver \"{}\", {version}", data.name.replace(['"', '\\'], ""));
+                self.module.assembly.push(ModuleAsm { text, line: self.globals[id].line });
+            }
         }
         if data.definition == Definition::Function {
             let hook = |priority| Hook { function: symbol, priority };
@@ -222,12 +251,17 @@ impl Sema<'_> {
     }
 
     fn emit_alias(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
-        let next =
-            |id: &GlobalId| defined.get(self.globals[*id].properties.alias.as_ref()?).copied();
+        let is_resolved = |id: GlobalId| self.globals[id].properties.is_resolved;
+        let next = |link: &GlobalId| {
+            let target = self.globals[*link].properties.alias.as_ref();
+            defined.get(target.filter(|_| *link == id || !is_resolved(*link))?).copied()
+        };
         let last = std::iter::successors(Some(id), next).take(MAX_ALIAS_CHAIN).last().unwrap_or(id);
         let (alias, target) = (&self.globals[id], &self.globals[last]);
         let is_function = |global: &Global| self.types.is_function(global.ty);
-        if target.properties.alias.is_some()
+        if (target.properties.alias.is_some()
+            && (last == id || is_resolved(id) || !is_resolved(last)))
+            || (is_resolved(id) && !is_function(alias))
             || (is_function(target) && target.is_inline_only())
             || is_function(alias) != is_function(target)
             || alias.thread_local != target.thread_local
@@ -240,7 +274,10 @@ impl Sema<'_> {
         }
         self.globals[last].properties.common = Some(false);
         let (symbol, target) = (self.claim(id)?, self.symbol(last));
-        self.module.symbols[symbol].definition = Definition::Alias(target);
+        self.module.symbols[symbol].definition = match self.globals[id].properties.is_resolved {
+            true => Definition::Resolved(target),
+            false => Definition::Alias(target),
+        };
         Ok(())
     }
 }

@@ -1,8 +1,12 @@
-//! Atomic changes of memory, for scalars of up to 8 bytes.
+//! Atomic changes of memory, for values of up to 16 bytes.
 
-use tdcc_ir::{Block, Builder, Cond, Edge, Op, Type, Value};
+use tdcc_ir::{Builder, Cond, Edge, Op, Type, Value};
 
-use super::float::{from_bits, to_bits};
+use super::{
+    asm::{self, Content, Operand, Statement},
+    float::{from_bits, to_bits},
+    wide::Wide,
+};
 
 /// Stores `value`, and gives what was there. It is also the sequentially consistent store.
 pub fn swap(b: &mut Builder, address: Value, value: Value) -> Value {
@@ -23,6 +27,58 @@ pub fn compare_and_swap(
     let (expected, new) = (to_bits(b, expected), to_bits(b, new));
     let old = b.push(Op::AtomicCas, b.ty(new), &[address, expected, new]);
     (from_bits(b, old, ty), b.compare(Cond::Eq, old, expected))
+}
+
+/// Appends a volatile `asm` that may touch any memory, and gives its outputs.
+pub(crate) fn instruction(
+    b: &mut Builder,
+    template: &str,
+    operands: Vec<(&str, Content)>,
+) -> Vec<Content> {
+    let operand = |(constraint, content): (&str, _)| Operand {
+        name: None,
+        constraint: constraint.into(),
+        register: None,
+        content,
+    };
+    let (outputs, inputs) =
+        operands.into_iter().map(operand).partition(|it| it.constraint.starts_with(['=', '+']));
+    let statement = Statement {
+        template: template.into(),
+        is_basic: false,
+        is_volatile: true,
+        outputs,
+        inputs,
+        clobbers: vec!["memory".into()],
+        labels: Vec::new(),
+    };
+    asm::lower(b, statement).expect("the constraints are fixed").outputs
+}
+
+/// The same for 16 aligned bytes. It gives only what was there. It is also their atomic load.
+pub fn compare_and_swap_wide(b: &mut Builder, address: Value, expected: Wide, new: Wide) -> Wide {
+    let halves = [("+a", expected.low), ("+d", expected.high), ("b", new.low), ("c", new.high)];
+    let mut operands = vec![("+m", Content::Memory(address, 16))];
+    operands
+        .extend(halves.map(|(register, half)| (register, Content::Scalar(Type::I64, Some(half)))));
+    match instruction(b, "lock cmpxchg16b %0", operands)[..] {
+        [_, Content::Scalar(_, Some(low)), Content::Scalar(_, Some(high))] => Wide { low, high },
+        _ => unreachable!("it has these outputs"),
+    }
+}
+
+/// [`swap`], for 16 aligned bytes. It leaves the builder in a new block.
+pub fn swap_wide(b: &mut Builder, address: Value, new: Wide) -> Wide {
+    let (guess, retry, done) =
+        (Wide::load(b, Op::VolatileLoad, address), b.add_block(), b.add_block());
+    b.jump(Edge::new(retry, &[guess.low, guess.high]));
+    b.block = retry;
+    let [low, high] = [(); 2].map(|()| b.function.add_param(retry, Type::I64));
+    let seen = compare_and_swap_wide(b, address, Wide { low, high }, new);
+    let stored = seen.compare(b, Cond::Eq, Wide { low, high });
+    b.branch(stored, done, Edge::new(retry, &[seen.low, seen.high]));
+    b.block = done;
+    seen
 }
 
 /// `*address = op(*address, operand)`, for any binary operation. Gives the old value.
@@ -48,36 +104,14 @@ pub fn update(
     address: Value,
     change: impl FnOnce(&mut Builder, Value) -> Value,
 ) -> (Value, Value) {
-    let attempt = Update::begin(b, ty, address);
-    let new = change(b, attempt.old);
-    let old = attempt.old;
-    attempt.commit(b, new);
+    let (first, retry, done) =
+        (b.push(Op::VolatileLoad, ty, &[address]), b.add_block(), b.add_block());
+    b.jump(Edge::new(retry, &[first]));
+    b.block = retry;
+    let old = b.function.add_param(retry, ty);
+    let new = change(b, old);
+    let (seen, stored) = compare_and_swap(b, address, old, new);
+    b.branch(stored, done, Edge::new(retry, &[seen]));
+    b.block = done;
     (old, new)
-}
-
-/// The two halves of [`update`], for a caller that cannot lend its builder to a closure.
-pub struct Update {
-    /// What memory holds in this attempt.
-    pub old: Value,
-    address: Value,
-    retry: Block,
-}
-
-impl Update {
-    /// Starts the loop.
-    pub fn begin(b: &mut Builder, ty: Type, address: Value) -> Update {
-        let first = b.push(Op::VolatileLoad, ty, &[address]);
-        let retry = b.add_block();
-        b.jump(Edge::new(retry, &[first]));
-        b.block = retry;
-        Update { old: b.function.add_param(retry, ty), address, retry }
-    }
-
-    /// Ends the loop, which stores `new`.
-    pub fn commit(self, b: &mut Builder, new: Value) {
-        let (seen, stored) = compare_and_swap(b, self.address, self.old, new);
-        let done = b.add_block();
-        b.branch(stored, done, Edge::new(self.retry, &[seen]));
-        b.block = done;
-    }
 }

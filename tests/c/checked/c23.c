@@ -2,7 +2,7 @@
 #include <stdarg.h>
 #include "check.h"
 
-constexpr int COUNT = 10 / 2;
+constexpr int COUNT = 1'0 / 2;
 constexpr struct point { int x, y; } ORIGIN = {3, 4};
 static_assert(COUNT == 5 && ORIGIN.y == 4);
 struct point { int x, y; };
@@ -19,7 +19,7 @@ static int unbox(BOX(int) box, int) { return box.value; }
 
 static int sum(...) {
     va_list list;
-    __builtin_va_start(list);
+    va_start(list);
     int first = va_arg(list, int);
     return first + va_arg(list, int);
 }
@@ -36,8 +36,8 @@ int main(int argc, char **) {
     typeof_unqual(text) other = nullptr;
     int cleared[argc + 3] = {};
     CHECK(sizeof sized == 6 && HAS_TYPE(ratio, float) && !other && other == nullptr && cleared[3] == 0);
-    CHECK(HAS_TYPE(true, bool) && !HAS_TYPE(nullptr, void *) && alignof(long) == 8);
-    CHECK(sizeof HIGH == 1 && HAS_TYPE(HIGH, enum small) && (enum flag)(argc + 1) == ON && 0b101 == 5);
+    CHECK(HAS_TYPE(true, bool) && HAS_TYPE(u8'a', unsigned char) && !HAS_TYPE(nullptr, void *) && alignof(long) == 8);
+    CHECK(sizeof HIGH == 1 && HAS_TYPE(HIGH, enum small) && (enum flag)(argc + 1) == ON && 0b1'01 == 5);
     CHECK(unbox((BOX(int)){7}, 0) == 7 && sum(1, 2) == 3 && counter() == counter());
     { [[gnu::cleanup(close_one)]] int a = 0; label: [[gnu::cleanup(close_one)]] int b = 0; end: }
     for ([[gnu::cleanup(close_one)]] int i = 0; i < 1; i++) {}

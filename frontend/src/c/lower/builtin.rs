@@ -11,7 +11,7 @@ use crate::{
         types::Ty,
     },
     lower::{
-        f80, f128,
+        atomic, f80, f128,
         float::{self, Encoding},
         overflow, varargs,
     },
@@ -22,6 +22,12 @@ impl Lowering<'_, '_> {
         let values: SmallVec<[Val; 3]> = args.iter().map(|&arg| self.value(arg)).collect();
         let b = &mut self.b;
         match (builtin, &values[..]) {
+            (Builtin::Op(Op::AtomicSwap), &[address, Val::Wide(new)]) => {
+                Val::Wide(atomic::swap_wide(b, address.single(), new))
+            }
+            (Builtin::Op(Op::AtomicCas), &[address, Val::Wide(expected), Val::Wide(new)]) => {
+                Val::Wide(atomic::compare_and_swap_wide(b, address.single(), expected, new))
+            }
             (Builtin::Op(op), _) => self.operation(op, &values, ty),
             (Builtin::Intrinsic(id, line), _) => {
                 let outer = std::mem::replace(&mut b.line.number, line);

@@ -12,7 +12,7 @@ use crate::{
         tree::{Base, Builtin, ExprId, Form},
         types::{RESTRICT, Shape, Ty},
     },
-    lower::wide::Wide,
+    lower::{unwind, wide::Wide},
 };
 
 type Values = SmallVec<[Value; 8]>;
@@ -188,6 +188,10 @@ impl Lowering<'_, '_> {
         signature.variadic = may_take_more && instance.is_none_or(|it| it.1);
         signature.returns_twice = direct.is_some_and(|it| it.properties.returns_twice);
 
+        signature.no_track = prototype.no_cf_check && direct.is_none();
+        let may_unwind =
+            self.sema.options.exceptions && !direct.is_some_and(|it| it.properties.nothrow);
+
         let callee = match instance {
             Some((id, _)) => self.address(Base::Global(id), 0),
             None => self.scalar(callee),
@@ -203,7 +207,12 @@ impl Lowering<'_, '_> {
             self.send(value, ty, mode, &mut sent);
         }
         sent.extend(room.filter(|_| result == PassMode::X87));
-        let results = self.b.call_results(signature, callee, &sent);
+        let results: Values = match may_unwind.then(|| self.landing_pad()).flatten() {
+            Some(pad) => {
+                unwind::invoke(&mut self.b, signature, callee, &sent, pad).into_iter().collect()
+            }
+            None => self.b.call_results(signature, callee, &sent).into_iter().collect(),
+        };
         let value = self.receive(ty, &result, &mut room.into_iter().chain(results));
         self.b.line = outer_line;
         value

@@ -4,6 +4,7 @@
 //! that the code grows with the guards plus the jumps, and not with their product. Such a jump
 //! notes its destination in a slot, and goes to its guard's link. A link first sends on the jumps
 //! that have arrived, and then leaves its guard and goes to the link of the one around it.
+//! Unwinding is one more such jump.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,10 @@ use smallvec::SmallVec;
 use tdcc_ir::{Block, Edge, Exit, Type, Value};
 
 use super::{Lowering, flow::Flow};
-use crate::c::tree::{GuardId, Label};
+use crate::{
+    c::tree::{GuardId, Label},
+    lower::{Library, unwind},
+};
 
 /// A jump that leaves more guards shares their code.
 const MAX_COPIED_GUARDS: usize = 4;
@@ -33,6 +37,9 @@ pub struct SharedExits {
     destination: Option<Value>,
     /// The block that returns, and the slots that it takes the results from.
     ret: Option<(Block, SmallVec<[Value; 2]>)>,
+    /// The block that goes on unwinding, and the slot that it takes the exception from.
+    resume: Option<(Block, Value)>,
+    pads: BTreeMap<GuardId, Block>,
 }
 
 impl Lowering<'_, '_> {
@@ -83,6 +90,31 @@ impl Lowering<'_, '_> {
         results.iter().zip(slots).for_each(|(&result, slot)| b.store(result, *slot));
         let block = *block;
         self.enter_chain(block, None);
+    }
+
+    /// Where unwinding from a call enters the chain, if it has a `cleanup` function to run.
+    pub(super) fn landing_pad(&mut self) -> Option<Block> {
+        let guard = self.guard.filter(|&guard| self.body.guards[guard].has_cleanup)?;
+        if let Some(&known) = self.exits.pads.get(&guard) {
+            return Some(known);
+        }
+        let (current, b, module) = (self.b.block, &mut self.b, &mut self.sema.module);
+        let (resume, slot) = *self.exits.resume.get_or_insert_with(|| {
+            module.personality = Some(module.function(unwind::C_PERSONALITY));
+            let (block, slot) = (b.add_block(), b.temporary(8, 8));
+            b.block = block;
+            let exception = b.load(Type::I64, slot);
+            unwind::resume(b, module.function(unwind::RESUME), exception);
+            (block, slot)
+        });
+        let pad = b.add_block();
+        b.block = pad;
+        let exception = b.function.add_param(pad, Type::I64);
+        b.store(exception, slot);
+        self.enter_chain(resume, None);
+        (self.b.block, self.flow) = (current, Flow::Open);
+        self.exits.pads.insert(guard, pad);
+        Some(pad)
     }
 
     /// The link of a guard, which a jump to `outermost` goes through.

@@ -1,6 +1,6 @@
-//! Reading and writing objects: plain, volatile and atomic ones, and initialisers.
+//! Reading and writing objects: plain and volatile ones, and initialisers.
 
-use tdcc_ir::{Op, Type, Value};
+use tdcc_ir::{Builder, Op, Type, Value};
 
 use super::{Lowering, Val};
 use crate::{
@@ -8,7 +8,7 @@ use crate::{
         tree::{Base, ExprId, Form, Initializer, LocalId, Temp},
         types::{ATOMIC, Bits, Shape, Ty, VOLATILE},
     },
-    lower::{atomic, f80, wide::Wide},
+    lower::{f80, wide::Wide},
 };
 
 /// An object whose address is computed.
@@ -24,6 +24,12 @@ pub struct Place {
 impl Place {
     pub fn new(address: Value, ty: Ty) -> Place {
         Place { address, ty, bits: None, lane: None }
+    }
+
+    /// Its own address, even if it is a lane.
+    pub fn whole_address(self, b: &mut Builder) -> Value {
+        let offset = self.lane.map_or(0, |(ty, index)| ty.lane().bytes() * index);
+        b.offset(self.address, offset.into())
     }
 
     pub fn load_op(self) -> Op {
@@ -102,18 +108,13 @@ impl Lowering<'_, '_> {
     pub(super) fn load(&mut self, place: Place) -> Val {
         let value = match self.sema.types.shape(place.ty) {
             _ if let Some(bits) = place.bits => return self.load_field(place, bits),
+            _ if place.ty.is(ATOMIC) => return self.load_atomically(place),
             _ if let Some((vector, index)) = place.lane => {
                 let whole = self.b.load(vector, place.address);
                 Val::Scalar(self.b.extract(whole, index))
             }
             Shape::Scalar(ty) => Val::Scalar(self.b.push(place.load_op(), ty, &[place.address])),
             Shape::Wide => Val::Wide(Wide::load(&mut self.b, place.load_op(), place.address)),
-            _ if place.ty.is(ATOMIC) => {
-                let bits = self.b.push(Op::VolatileLoad, self.atomic_type(place), &[place.address]);
-                let copy = self.temporary(place.ty);
-                self.b.store(bits, copy);
-                Val::At(copy)
-            }
             _ if self.is_volatile(place) => {
                 let copy = self.temporary(place.ty);
                 self.copy_volatile(copy, place.address, place.ty);
@@ -137,26 +138,18 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn atomic_type(&self, place: Place) -> Type {
-        Type::int(8 * self.sema.types.size(place.ty) as u32).expect("other sizes are refused")
-    }
-
     pub(super) fn store(&mut self, value: Val, place: Place) {
-        let (address, is_atomic) = (place.address, place.ty.is(ATOMIC));
+        let address = place.address;
         match (value, place.bits) {
             (_, Some(bits)) => self.store_field(value, place, bits),
+            _ if place.ty.is(ATOMIC) => self.store_atomically(value, place),
             (Val::Scalar(value), _) if let Some((vector, index)) = place.lane => {
                 let old = self.b.load(vector, address);
                 let new = self.b.insert(old, value, index);
                 self.b.store(new, address);
             }
-            (Val::Scalar(value), _) if is_atomic => drop(atomic::swap(&mut self.b, address, value)),
             (Val::Scalar(value), _) => self.b.effect(place.store_op(), &[value, address]),
             (Val::Wide(value), _) => value.store(&mut self.b, place.store_op(), address),
-            (Val::At(from), _) if is_atomic => {
-                let bits = self.b.load(self.atomic_type(place), from);
-                atomic::swap(&mut self.b, address, bits);
-            }
             (Val::At(from), _) if self.is_volatile(place) => {
                 self.copy_volatile(address, from, place.ty)
             }
@@ -213,24 +206,6 @@ impl Lowering<'_, '_> {
             Some(false) => self.as_stored(new, place),
             None => Val::Void,
         }
-    }
-
-    fn update_atomically(&mut self, place: Place, temp: Temp, new: ExprId) -> (Val, Val) {
-        if self.sema.types.precise_width(place.ty).is_none()
-            && let Form::Binary(op @ (Op::Add | Op::Sub), left, right) = self.body[new].form
-            && matches!(self.body[left].form, Form::Temp(it) if it == temp)
-        {
-            let operand = self.scalar(right);
-            let old = atomic::fetch(&mut self.b, op, place.address, operand);
-            return (Val::Scalar(old), Val::Scalar(self.b.binary(op, old, operand)));
-        }
-        let ty = self.shape(new).scalar().expect("other atomic types are refused");
-        let attempt = atomic::Update::begin(&mut self.b, ty, place.address);
-        let old = Val::Scalar(attempt.old);
-        self.temps[temp] = Some(old);
-        let new = self.scalar(new);
-        attempt.commit(&mut self.b, new);
-        (old, Val::Scalar(new))
     }
 
     pub(super) fn initialize(&mut self, initializer: &Initializer) {

@@ -1,6 +1,8 @@
 //! A function's tree to IR. Variables live in stack slots, which the optimiser promotes. Blocks
 //! are made only for labels that something jumps to, and code that nothing reaches is skipped.
 
+mod assembly;
+mod atomic;
 mod bit_fields;
 mod builtin;
 mod call;
@@ -96,7 +98,8 @@ pub fn function(
     let mut convention = Convention::new(&sema.types, &sema.module.abi, prototype.result, params);
     convention.signature.variadic = prototype.variadic && pack.is_none();
     let mut function = Function::new(symbol, convention.signature);
-    (function.line, function.inlining) = (global.line, global.properties.inlining);
+    function.line = global.line;
+    let is_naked = global.properties.naked;
     function.nodes.reserve(body.exprs.len());
     let (at, result) = (global.at, (prototype.result, convention.result));
     let mut lowering = Lowering {
@@ -119,7 +122,9 @@ pub fn function(
         fault: None,
         chain: Vec::new(),
     };
-    lowering.receive_parameters(&convention.params);
+    if !is_naked {
+        lowering.receive_parameters(&convention.params);
+    }
     lowering.name_labels();
     lowering.statements(&body.statements);
     lowering.finish(at)

@@ -28,7 +28,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The address of a value, which is put in memory if it is not there.
-    fn in_memory(&mut self, value: Val, ty: Ty) -> Value {
+    pub(super) fn in_memory(&mut self, value: Val, ty: Ty) -> Value {
         if let Val::At(address) = value {
             return address;
         }
@@ -40,6 +40,9 @@ impl Lowering<'_, '_> {
     pub(super) fn reinterpret(&mut self, value: Val, from: Ty, to: Ty) -> Val {
         if let (Val::Scalar(value), Shape::Scalar(to)) = (value, self.sema.types.shape(to)) {
             return Val::Scalar(self.b.bitcast(value, to));
+        }
+        if let (Val::Wide(_), Shape::Wide) = (value, self.sema.types.shape(to)) {
+            return value;
         }
         let address = self.in_memory(value, from);
         self.load(Place::new(address, to))

@@ -1,6 +1,6 @@
 //! `__attribute__((…))`, `[[…]]` and `_Alignas`. [`features`] lists which are hints.
 
-use tdcc_ir::{Hook, Inlining};
+use tdcc_ir::{CallDiagnostic, Hook, Inlining, StackProtector};
 
 use super::{Parser, scope::Binding};
 use crate::c::{
@@ -117,6 +117,17 @@ impl Parser<'_> {
             b"destructor" => properties.destructor = Some(self.priority(has_arguments)?),
             b"section" => properties.section = Some(self.parenthesized(Self::symbol_name)?),
             b"alias" => properties.alias = Some(self.parenthesized(Self::symbol_name)?),
+            b"ifunc" => {
+                properties.alias = Some(self.parenthesized(Self::symbol_name)?);
+                properties.is_resolved = true;
+            }
+            b"symver" => properties.versions.push(self.parenthesized(Self::version)?),
+            b"nothrow" => properties.nothrow = true,
+            b"naked" => (properties.naked, properties.inlining) = (true, Inlining::Never),
+            b"nocf_check" => properties.no_cf_check = true,
+            b"force_align_arg_pointer" => properties.realigns_stack = true,
+            b"no_stack_protector" => properties.stack_protector = Some(StackProtector::Never),
+            b"stack_protect" => properties.stack_protector = Some(StackProtector::Always),
             b"weakref" => {
                 properties.weak_reference = true;
                 if has_arguments {
@@ -139,7 +150,8 @@ impl Parser<'_> {
             }
             b"error" | b"warning" => {
                 let message = self.parenthesized(Self::message)?;
-                properties.call_diagnostic = Some((word == b"error", message));
+                properties.call_diagnostic =
+                    Some(CallDiagnostic { is_error: word == b"error", message });
             }
             b"unavailable" if has_arguments => {
                 properties.unavailable = Some(self.parenthesized(Self::message)?)
@@ -156,7 +168,9 @@ impl Parser<'_> {
                 for option in self.options()? {
                     match features::optimization(&option, at)? {
                         Optimization::StrictFloats => properties.strict_floats = true,
-                        Optimization::NoStackProtector => properties.no_stack_protector = true,
+                        Optimization::NoStackProtector => {
+                            properties.stack_protector = Some(StackProtector::Never)
+                        }
                         Optimization::Hint => {}
                     }
                 }
@@ -201,6 +215,15 @@ impl Parser<'_> {
             self.lexer.spelling(argument),
             b"0" | b"\"keep\"" | b"\"skip\"" | b"\"little-endian\"" | b"\"disabled\""
         )
+    }
+
+    fn version(&mut self) -> Result<String> {
+        let (at, name) = (self.token.start, self.symbol_name()?);
+        match name.contains('@') && name.chars().all(|c| c.is_alphanumeric() || "_.$@".contains(c))
+        {
+            true => Ok(name),
+            false => fail(at, "a symbol's version is written `name@VERSION` or `name@@VERSION`"),
+        }
     }
 
     fn message(&mut self) -> Result<String> {

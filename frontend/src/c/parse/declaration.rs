@@ -22,13 +22,7 @@ impl Parser<'_> {
         match self.token.kind {
             Tok::Semicolon | Tok::Extension => drop(self.advance()),
             Tok::StaticAssert => self.static_assertion()?,
-            Tok::Asm => {
-                let at = self.advance().start;
-                if !self.parenthesized(Self::strings)?.0.trim_ascii().is_empty() {
-                    return Err(Fault::unsupported(at, "`asm` outside a function"));
-                }
-                self.expect(Tok::Semicolon)?;
-            }
+            Tok::Asm => self.file_assembly()?,
             Tok::Identifier | Tok::Star | Tok::LParen | Tok::LBracket => self.declaration()?,
             kind if kind.is_specifier() => self.declaration()?,
             _ => return Err(self.expected("a declaration")),
@@ -212,7 +206,10 @@ impl Parser<'_> {
             None if !is_function => Some(Linkage::External),
             None | Some(Tok::Extern) => None,
             Some(Tok::Register) if attributes.properties.link_name.is_some() => {
-                return Err(Fault::unsupported(at, "variables in named registers"));
+                return Err(Fault::unsupported(
+                    at,
+                    "variables in named registers outside a function",
+                ));
             }
             Some(Tok::Auto) if is_function && !is_file_scope => {
                 return Err(Fault::unsupported(at, "functions inside functions"));
@@ -314,12 +311,7 @@ impl Parser<'_> {
         let id = match self.linked[name] {
             Some(id) => id,
             None => {
-                let unknown = Prototype {
-                    result: Ty::INT,
-                    params: Vec::new(),
-                    variadic: false,
-                    unchecked: true,
-                };
+                let unknown = Prototype { unchecked: true, ..Prototype::new(Ty::INT, Vec::new()) };
                 let ty = self
                     .sema
                     .library_type(text)

@@ -138,7 +138,8 @@ impl Parser<'_> {
                     self.array_of(ty, bound, at)?
                 }
                 Derivation::Function(params) => {
-                    self.function_returning(ty, declarator.params.insert(params), at)?
+                    let no_cf_check = declarator.attributes.properties.no_cf_check;
+                    self.function_returning(ty, declarator.params.insert(params), no_cf_check, at)?
                 }
             };
             self.check_depth(ty, at)?;
@@ -250,7 +251,13 @@ impl Parser<'_> {
         Ok(sema.types.array(element, length))
     }
 
-    fn function_returning(&mut self, result: Ty, params: &Parameters, at: Pos) -> Result<Ty> {
+    fn function_returning(
+        &mut self,
+        result: Ty,
+        params: &Parameters,
+        no_cf_check: bool,
+        at: Pos,
+    ) -> Result<Ty> {
         let Self { sema, .. } = self;
         if sema.types.is_array(result) || sema.types.is_function(result) {
             return fail(at, "a function cannot return an array or a function");
@@ -263,6 +270,7 @@ impl Parser<'_> {
             params: types.collect(),
             variadic: params.variadic,
             unchecked: params.is_old_style,
+            no_cf_check,
         };
         Ok(sema.types.function(prototype))
     }

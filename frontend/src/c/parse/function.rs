@@ -105,7 +105,7 @@ impl Parser<'_> {
             Ok(()) => {
                 let body = std::mem::take(&mut self.sema.body);
                 let function = lower::function(&mut self.sema, id, &body, None)?;
-                self.sema.module.define_function(function);
+                self.sema.define_function(id, function);
                 self.sema.body = body;
             }
         }
@@ -200,7 +200,11 @@ impl Parser<'_> {
         self.expect(Tok::LBrace)?;
         self.block_items(false)?;
         self.leave_guards(None);
-        self.emit(Action::Return(None), self.previous.line);
+        let is_naked = self.sema.globals[id].properties.naked;
+        self.emit(
+            if is_naked { Action::Unreachable } else { Action::Return(None) },
+            self.previous.line,
+        );
         self.check_jumps()
     }
 

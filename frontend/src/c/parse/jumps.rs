@@ -86,13 +86,13 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads the name after `goto`.
-    pub(super) fn goto_name(&mut self, line: Line) -> Result<()> {
+    /// Reads the name of a label that the current statement may jump to.
+    pub(super) fn jump_target(&mut self) -> Result<Label> {
         let (name, at) = self.identifier()?;
         let label = self.named_label(name);
         self.function.jumps.push(Jump { label, name, at, from: Some(self.function.guard) });
-        self.goto(label, line);
-        Ok(())
+        self.note_target(label);
+        Ok(label)
     }
 
     /// Reads the name after `&&`.

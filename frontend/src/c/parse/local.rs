@@ -4,7 +4,7 @@ use tdcc_ir::{Line, Op};
 
 use super::{Parser, declarator::Declarator, scope::Binding, specifiers::Specifiers};
 use crate::c::{
-    error::{Fault, Result, fail},
+    error::{Result, fail},
     globals::{Global, Linkage, State},
     lex::{Name, Pos, Tok},
     sema::{Call, Sema},
@@ -36,8 +36,16 @@ impl Parser<'_> {
         if specifiers.thread_local {
             return fail(specifiers.at, "a thread-local variable in a function must be `static`");
         }
-        if declarator.attributes.properties.link_name.is_some() {
-            return Err(Fault::unsupported(at, "variables in named registers"));
+        let properties = &declarator.attributes.properties;
+        let register = properties.link_name.as_deref().map(|name| name.trim_start_matches('%'));
+        if register.is_some() && specifiers.storage != Some(Tok::Register) {
+            return fail(
+                at,
+                "only a `register` or a `static` variable in a function takes an `asm` label",
+            );
+        }
+        if properties.section.is_some() || properties.weak || properties.alias.is_some() {
+            return fail(at, "a variable on the stack has no symbol and no section");
         }
         if self.sema.types.is_variable_length(declarator.ty) {
             self.variable_length_array(name, &declarator, line)?;
@@ -47,6 +55,8 @@ impl Parser<'_> {
             data.align = declarator.attributes.properties.align;
             data.is_register = specifiers.storage == Some(Tok::Register);
             self.bind(name, Binding::Local(local), at)?;
+            self.sema.body.registers.extend(register.map(|name| (local, name.to_owned())));
+            let inferred = inferred.or_else(|| self.frame_register(register?, declarator.ty, at));
             if inferred.is_some() || self.eat(Tok::Assign) {
                 let initialize = self.first_value(local, inferred, at)?;
                 self.emit(Action::Evaluate(initialize), line);
@@ -66,6 +76,18 @@ impl Parser<'_> {
             (guard.on_exit, guard.has_cleanup) = (Some(call), true);
         }
         Ok(())
+    }
+
+    /// Programs read the stack pointer or the frame pointer by declaring a variable in it.
+    fn frame_register(&mut self, register: &str, ty: Ty, at: Pos) -> Option<ExprId> {
+        let op = match register.trim_start_matches(['r', 'e']) {
+            _ if self.at(Tok::Assign) || !self.sema.types.is_scalar(ty) => return None,
+            "sp" => Op::StackSave,
+            "bp" => Op::FrameAddress,
+            _ => return None,
+        };
+        let address = self.sema.builtin(Builtin::Op(op), &[], Ty::ULONG, at);
+        Some(self.sema.convert(address, ty))
     }
 
     /// Tells the optimiser that a variable keeps nothing from the last time round a loop.

@@ -1,6 +1,7 @@
 //! A recursive-descent parser for GNU C. It builds typed trees through [`Sema`], one external
 //! declaration at a time, and lowers each function as soon as it ends.
 
+mod assembly;
 mod attributes;
 mod control;
 mod declaration;

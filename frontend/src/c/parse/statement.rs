@@ -1,12 +1,12 @@
 //! Blocks and simple statements.
 
-use tdcc_ir::{Line, Op};
+use tdcc_ir::Line;
 
 use super::{Parser, attributes::Attributes};
 use crate::c::{
-    error::{Fault, Result, fail},
+    error::{Result, fail},
     lex::{Pos, Tok},
-    tree::{Action, Builtin, ExprId, Form},
+    tree::{Action, ExprId, Form},
     types::Ty,
     warning::Warning,
 };
@@ -189,7 +189,10 @@ impl Parser<'_> {
                 let address = self.sema.assigned(address, Ty::VOID_POINTER)?;
                 self.emit(Action::ComputedGoto(address), line);
             }
-            (Tok::Goto, ..) => self.goto_name(line)?,
+            (Tok::Goto, ..) => {
+                let label = self.jump_target()?;
+                self.goto(label, line);
+            }
             (Tok::Return, ..) => self.return_value(line)?,
             _ => self.assembly(at, line)?,
         }
@@ -211,35 +214,6 @@ impl Parser<'_> {
             }
         }
         self.emit(Action::Return(result), line);
-        Ok(())
-    }
-
-    /// Reads what follows `asm`. An empty one is a barrier, and some texts name an intrinsic.
-    fn assembly(&mut self, at: Pos, line: Line) -> Result<()> {
-        while self.eat(Tok::Volatile) || self.eat(Tok::Inline) || self.eat(Tok::Goto) {}
-        self.expect(Tok::LParen)?;
-        let text = String::from_utf8_lossy(&self.strings()?.0).into_owned();
-        let mut section = 0;
-        while !self.eat(Tok::RParen) {
-            match self.token.kind {
-                Tok::Colon => section += 1,
-                Tok::String | Tok::Comma if section == 3 => {}
-                Tok::String | Tok::LBracket | Tok::Identifier if section > 0 => {
-                    return Err(Fault::unsupported(at, "`asm` with operands"));
-                }
-                _ => return Err(self.missing(Tok::RParen)),
-            }
-            self.advance();
-        }
-        let barrier = self.sema.builtin(Builtin::Op(Op::Barrier), &[], Ty::VOID, at);
-        self.emit(Action::Evaluate(barrier), line);
-        let text = text.trim_matches(|c: char| c.is_whitespace() || c == ';');
-        if !text.is_empty() {
-            let instruction = self.sema.assembly(text, at, line);
-            let instruction =
-                instruction.ok_or_else(|| Fault::unsupported(at, "this `asm` text"))?;
-            self.emit(Action::Evaluate(instruction), line);
-        }
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::c::{
 };
 
 /// The value of `__ATOMIC_SEQ_CST`.
-const SEQUENTIAL: i128 = 5;
+pub const SEQUENTIAL: i128 = 5;
 
 /// The object that a builtin works on.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Sema<'_> {
             return Ok(None);
         };
         // `__sync_fetch_and_add_4` and its like name the size that the pointer gives anyway.
-        let stem = ["_1", "_2", "_4", "_8"]
+        let stem = ["_1", "_2", "_4", "_8", "_16"]
             .iter()
             .find_map(|size| stem.strip_suffix(size))
             .unwrap_or(stem);
@@ -45,13 +45,26 @@ impl Sema<'_> {
             "thread_fence" if is_weak(self) => Op::Barrier,
             "thread_fence" | "synchronize" => Op::Fence,
             "always_lock_free" | "is_lock_free" => {
-                let size = self.as_int(call.at_least::<1>(name)?[0]);
-                return Ok(Some(self.int(matches!(size, Some(1 | 2 | 4 | 8)), Ty::BOOL, at)));
+                return self.is_lock_free(call.at_least::<1>(name)?[0]).map(Some);
             }
 
             _ => return self.access_atomically(name, stem, is_weak(self), call),
         };
         Ok(Some(self.builtin(Builtin::Op(fence), &[], Ty::VOID, at)))
+    }
+
+    /// Says no for 16 bytes, as gcc does, since loading them also writes.
+    fn is_lock_free(&mut self, size: ExprId) -> Result<ExprId> {
+        let (size, at) = (self.assigned(size, Ty::ULONG)?, self.at(size));
+        let (mut effects, mut answer) = (self.discard(&[], at), self.int(0, Ty::INT, at));
+        let size = self.keep(size, &mut effects);
+        for bytes in [1, 2, 4, 8] {
+            let bytes = self.int(bytes, Ty::ULONG, at);
+            let is_same = self.arithmetic(Op::Compare(Cond::Eq), size, bytes, Ty::INT, at);
+            answer = self.arithmetic(Op::Or, answer, is_same, Ty::INT, at);
+        }
+        let answer = self.convert(answer, Ty::BOOL);
+        Ok(self.then(effects, answer))
     }
 
     fn access_atomically(
@@ -65,6 +78,17 @@ impl Sema<'_> {
         let is_flag = matches!(stem, "test_and_set" | "clear");
         // The `_n` forms take values, and those without it take pointers to them.
         let is_generic = matches!(stem, "load" | "store" | "exchange" | "compare_exchange");
+        let size = self.types.pointee(self.ty(pointer)).and_then(|ty| self.types.fixed_size(ty));
+        if let Some(size) = size.filter(|&size| is_generic && Ty::int(size, false).is_none()) {
+            // libatomic's functions take the size, and no `weak`.
+            let kept =
+                call.args.iter().enumerate().filter(|it| stem != "compare_exchange" || it.0 != 3);
+            let args =
+                [self.int(size, Ty::ULONG, at)].into_iter().chain(kept.map(|it| *it.1)).collect();
+            return self
+                .call_library(&format!("__atomic_{stem}"), Call { args, ..*call })
+                .map(Some);
+        }
         let cell = self.cell(pointer, is_flag, is_generic, name)?;
         let operand = |sema: &mut Self, index: usize| match call.args.get(index) {
             None => Err(call.wrong_count(&format!("`{name}`"), index + 1, true)),
@@ -79,7 +103,8 @@ impl Sema<'_> {
             "store" | "store_n" | "clear" | "lock_release" => {
                 let is_clear = matches!(stem, "clear" | "lock_release");
                 let value = if is_clear { self.int(0, cell.bits, at) } else { operand(self, 1)? };
-                let order = if is_weak || stem == "lock_release" { VOLATILE } else { ATOMIC };
+                let is_plain = (is_weak || stem == "lock_release") && cell.bits != Ty::UINT128;
+                let order = if is_plain { VOLATILE } else { ATOMIC };
                 let object = self.object_at(pointer, cell.bits.with(order), at);
                 let store = self.assign(object, value, at)?;
                 return Ok(Some(self.convert(store, Ty::VOID)));
@@ -130,7 +155,7 @@ impl Sema<'_> {
         let Some(ty) = ty.filter(|&ty| is_generic || is_integral(ty)) else {
             return fail(at, format!("`{name}` cannot work through {}", self.spell(pointer)));
         };
-        match Ty::int(self.types.size(ty), false).filter(|&bits| bits != Ty::UINT128) {
+        match Ty::int(self.types.size(ty), false) {
             Some(bits) => Ok(Cell { pointer, ty, bits, at }),
             None => {
                 Err(Fault::unsupported(at, &format!("atomic access to {}", self.spell_type(ty))))

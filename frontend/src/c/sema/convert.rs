@@ -5,7 +5,7 @@ use crate::c::{
     error::{Result, fail},
     lex::Pos,
     tree::{Base, Expr, ExprId, Form, Initializer, Store},
-    types::{ATOMIC, Kind, Ty},
+    types::{Kind, Ty},
     warning::Warning,
 };
 
@@ -49,9 +49,7 @@ impl Sema<'_> {
     pub fn check_accessible(&self, ty: Ty, at: Pos) -> Result<()> {
         match self.types.fixed_size(ty) {
             None => Err(self.incomplete(at, ty)),
-            Some(size) if ty.is(ATOMIC) && !matches!(size, 1 | 2 | 4 | 8) => {
-                Err(self.unsupported_type(at, ty))
-            }
+
             _ if self.types.kind(ty) == Kind::Unsupported => Err(self.unsupported_type(at, ty)),
             _ => Ok(()),
         }

@@ -34,12 +34,7 @@ impl Sema<'_> {
         }
         let param = |it: &IntrinsicParam| if it.immediate { Ty::INT } else { self.c_type(it.ty) };
         let params = intrinsic.params.iter().map(param).collect();
-        Some(Prototype {
-            result: self.c_type(intrinsic.result()),
-            params,
-            variadic: false,
-            unchecked: false,
-        })
+        Some(Prototype::new(self.c_type(intrinsic.result()), params))
     }
 
     /// The intrinsic that C calls by this name.

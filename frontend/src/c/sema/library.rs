@@ -13,7 +13,7 @@ use crate::c::{
     types::{CONST, Prototype, Ty, VOLATILE},
 };
 
-/// Each type is a letter, the result's first: `v`oid, `i`nt, `l`ong, `L`ong long, si`z`e_t, `s`tring,
+/// Each type is a letter, the result's first: `v`oid, `b`ool, `i`nt, `l`ong, `L`ong long, si`z`e_t, `s`tring,
 /// `p`ointer, pointer to `c`onstant, `f`loat, `d`ouble, long `D`ouble, and `.` for more.
 const FUNCTIONS: &[(&str, &str)] = &[
     ("v", "abort"),
@@ -66,6 +66,10 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("ii", "isprint ispunct iscntrl isgraph isblank isascii toascii"),
     ("ipzz", "posix_memalign"),
     ("i", "__cpu_indicator_init"),
+    ("vzcpi", "__atomic_load"),
+    ("vzcci", "__atomic_store"),
+    ("vzccpi", "__atomic_exchange"),
+    ("bzcpcii", "__atomic_compare_exchange"),
     ("ffi", "__powisf2"),
     ("ddi", "__powidf2"),
     ("DDi", "__powixf2"),
@@ -141,6 +145,7 @@ impl Sema<'_> {
             plain.or(with_float_suffix(name, |it| letters(MATH_FUNCTIONS, it)))?;
         let mut types = letters.trim_end_matches('.').chars().map(|letter| match letter {
             'v' => Ty::VOID,
+            'b' => Ty::BOOL,
             'i' => Ty::INT,
             'l' => Ty::LONG,
             'L' => Ty::LLONG,
@@ -156,11 +161,11 @@ impl Sema<'_> {
         });
         let (result, params) = (types.next()?, types.collect());
         let variadic = letters.ends_with('.');
-        Some(self.types.function(Prototype { result, params, variadic, unchecked: false }))
+        Some(self.types.function(Prototype { variadic, ..Prototype::new(result, params) }))
     }
 
     /// The function that `__builtin_` and this name stands for.
-    pub(super) fn library_function(&mut self, name: &str, at: Pos) -> Option<GlobalId> {
+    pub fn library_function(&mut self, name: &str, at: Pos) -> Option<GlobalId> {
         if let Some(&id) = self.library.get(name) {
             return Some(id);
         }

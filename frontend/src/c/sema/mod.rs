@@ -20,7 +20,7 @@ use cranelift_entity::EntityList;
 use rustc_hash::FxHashMap;
 use tdcc_ir::{IntrinsicId, Module};
 
-pub use self::call::Call;
+pub use self::{atomics::SEQUENTIAL, call::Call};
 use super::{
     Options,
     error::{Fault, Result, fail},
@@ -53,6 +53,8 @@ pub struct Sema<'a> {
     /// `__builtin_object_size` has been seen, so where members end is noted.
     pub follows_members: bool,
     pub instances: Instances,
+    /// What each of the module's functions defines.
+    pub defined_functions: Vec<GlobalId>,
     /// The structure of which a `va_list` is an array.
     pub va_list_element: Ty,
     intrinsics: FxHashMap<&'static str, IntrinsicId>,
@@ -74,6 +76,7 @@ impl<'a> Sema<'a> {
             in_constant_expression: false,
             follows_members: false,
             instances: Instances::default(),
+            defined_functions: Vec::new(),
             intrinsics: module.intrinsics.iter().map(|(id, it)| (it.builtin, id)).collect(),
             library: FxHashMap::default(),
             module,

@@ -96,7 +96,7 @@ impl Sema<'_> {
         }
     }
 
-    pub(super) fn is_lvalue(&self, expr: ExprId) -> bool {
+    pub fn is_lvalue(&self, expr: ExprId) -> bool {
         match self.form(expr) {
             Form::Object(base, _) => !matches!(base, Base::Value(_)),
             Form::BitField(object, _) => self.is_lvalue(object),

@@ -73,6 +73,15 @@ pub struct Prototype {
     pub variadic: bool,
     /// Declared with `()` or in the old style, so that calls are not checked.
     pub unchecked: bool,
+    /// `nocf_check`: it may lack the mark that indirect calls are checked against.
+    pub no_cf_check: bool,
+}
+
+impl Prototype {
+    /// That of a function which takes just these parameters.
+    pub fn new(result: Ty, params: Vec<Ty>) -> Prototype {
+        Prototype { result, params, variadic: false, unchecked: false, no_cf_check: false }
+    }
 }
 
 /// How the IR holds a value of a type.

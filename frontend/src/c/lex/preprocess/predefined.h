@@ -7,6 +7,7 @@
 #define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-32LE"
 #define __GNUC__ 12
 #define __PRAGMA_REDEFINE_EXTNAME 1
+#define __GCC_ASM_FLAG_OUTPUTS__ 1
 
 /* The system. */
 #define _LP64 1
