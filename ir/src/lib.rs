@@ -11,6 +11,7 @@ mod builder;
 mod cfg;
 mod cond;
 mod constant;
+pub mod debug;
 mod dominators;
 mod effects;
 mod evaluate;

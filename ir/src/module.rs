@@ -214,6 +214,8 @@ pub struct Module {
     pub files: Vec<String>,
     /// What the target offers, sorted by name.
     pub intrinsics: PrimaryMap<IntrinsicId, Intrinsic>,
+    /// The variables and types, for a debugger.
+    pub debug: super::debug::DebugInfo,
     /// How the target calls functions.
     pub abi: Abi,
     /// Another optimiser has been over it, so ours only fits it to the code generator.

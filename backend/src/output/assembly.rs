@@ -3,11 +3,12 @@
 use std::fmt::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use iced_x86::{Formatter, Instruction};
 use object::elf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dwarf::{self, Code};
 use super::exceptions::{self, Field, INDIRECT, RELATIVE};
 use super::names::{self, OWN_PREFIX};
 use super::sections::{self, PROPERTY_NOTE, READ_ONLY, STACK_NOTE, Sections, TEXT};
@@ -16,7 +17,9 @@ use super::{FUNCTION_ALIGN, TABLE_ALIGN};
 use crate::listing::{
     AsmText, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
 };
-use tdcc_ir::{Data, Definition, Line, Linkage, Module, RelocKind, Symbol, SymbolKind, Visibility};
+use tdcc_ir::{
+    Data, Definition, Line, Linkage, Module, RelocKind, Slot, Symbol, SymbolKind, Visibility,
+};
 
 /// Adds a line to a `String`, which cannot fail.
 macro_rules! line {
@@ -49,6 +52,9 @@ pub struct Printed {
     symbol: Symbol,
     /// Its lines.
     pub text: String,
+    /// If its variables are described: the source lines, by the numbers of their labels, and the slots.
+    lines: Vec<(u32, Line)>,
+    slot_offsets: SecondaryMap<Slot, Option<i32>>,
 }
 
 impl<'m> Printer<'m> {
@@ -155,7 +161,10 @@ impl<'m> Printer<'m> {
         let align = FUNCTION_ALIGN.max(listing.align);
         line!(text, "\t.balign {align}\n{}:\n\t.cfi_startproc", self.declared(symbol));
         self.exception_table(listing, &mut text);
-        self.code(listing, &mut text);
+        let mut lines = Vec::new();
+        self.mark_position(symbol, 0, &mut text);
+        self.code(listing, &mut text, &mut lines);
+        self.mark_position(symbol, lines.len() + 1, &mut text);
         line!(
             text,
             "\t.cfi_endproc\n\t.size {}, .-{}",
@@ -188,10 +197,23 @@ impl<'m> Printer<'m> {
                 line!(text, "\t.long {}-{table}", label_name(symbol, target));
             }
         }
-        Printed { symbol, text }
+        let slot_offsets =
+            if lines.is_empty() { SecondaryMap::new() } else { listing.slot_offsets.clone() };
+        Printed { symbol, text, lines, slot_offsets }
     }
 
-    fn code(&self, listing: &Listing, text: &mut String) {
+    /// Whether there is more for a debugger than the assembler makes of `.loc`.
+    fn describes_variables(&self) -> bool {
+        self.debug_directory.is_some() && !self.module.debug.types.is_empty()
+    }
+
+    fn mark_position(&self, function: Symbol, position: usize, text: &mut String) {
+        if self.describes_variables() {
+            line!(text, "{}:", position_name(function, position as i64));
+        }
+    }
+
+    fn code(&self, listing: &Listing, text: &mut String, lines: &mut Vec<(u32, Line)>) {
         let mut formatter = self.syntax.formatter();
         let formatter = &mut *formatter;
         let used = used_labels(listing);
@@ -215,6 +237,10 @@ impl<'m> Printer<'m> {
                     line!(text, "{}:", label_name(listing.symbol, label))
                 }
                 Item::Line(line) if self.debug_directory.is_some() && line.number != 0 => {
+                    if self.describes_variables() {
+                        lines.push((lines.len() as u32 + 1, line));
+                        self.mark_position(listing.symbol, lines.len(), text);
+                    }
                     line!(text, "\t.loc {} {}", usize::from(line.file) + 1, line.number)
                 }
                 Item::Label(_) | Item::Line(_) => {}
@@ -402,6 +428,25 @@ impl<'m> Printer<'m> {
     pub fn file(&self, functions: &[Printed]) -> String {
         let data = self.data(&functions.iter().map(|function| function.symbol).collect());
         let mut text = String::new();
+        let debug = self.debug_directory.filter(|_| self.describes_variables()).map_or(
+            String::new(),
+            |directory| {
+                let code = functions.iter().map(|it| Code {
+                    symbol: it.symbol,
+                    slot_offsets: &it.slot_offsets,
+                    lines: &it.lines,
+                    end: it.lines.len() as u32 + 1,
+                });
+                let name = |symbol| self.operand(symbol).to_owned();
+                dwarf::print_debug_info(
+                    self.module,
+                    &code.collect::<Vec<_>>(),
+                    directory,
+                    position_name,
+                    name,
+                )
+            },
+        );
         let mut files =
             self.module.files.iter().map(|file| names::string(file.as_bytes())).peekable();
         if let Some(unit) = files.peek() {
@@ -430,6 +475,7 @@ impl<'m> Printer<'m> {
         }
         text.extend(functions.iter().map(|function| &*function.text));
         text += &data;
+        text += &debug;
         if let Some(note) = sections::property_note(self.module) {
             line!(text, "\n\t.section {}\n\t.balign 8", self.section(PROPERTY_NOTE));
             print_bytes(&note, &mut text);
@@ -437,6 +483,10 @@ impl<'m> Printer<'m> {
         line!(text, "\n\t.section {STACK_NOTE}, \"\", @progbits");
         text
     }
+}
+
+fn position_name(function: Symbol, position: i64) -> String {
+    format!("{OWN_PREFIX}{}_at{position}", function.index())
 }
 
 fn label_name(function: Symbol, label: Label) -> String {
@@ -494,7 +544,7 @@ fn print_range(data: &Data, start: u64, end: u64, text: &mut String) {
     }
 }
 
-fn print_bytes(bytes: &[u8], text: &mut String) {
+pub(super) fn print_bytes(bytes: &[u8], text: &mut String) {
     for row in bytes.chunks(16) {
         text.push_str("\t.byte ");
         for (index, byte) in row.iter().enumerate() {

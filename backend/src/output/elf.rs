@@ -34,7 +34,7 @@ impl Place {
 /// An object under construction.
 pub(super) struct Writer<'m> {
     pub object: Object<'static>,
-    module: &'m Module,
+    pub module: &'m Module,
     sections: Sections<'m>,
     section_ids: FxHashMap<String, SectionId>,
     /// Where each definition is, and its size.
@@ -71,7 +71,7 @@ pub fn object(module: &Module, functions: &[Encoded], debug_directory: Option<&s
     let tables: Vec<_> = functions.iter().map(|it| writer.add_exception_table(it)).collect();
     dwarf::add_frames(&mut writer, functions, &starts, personality, &tables);
     if let Some(directory) = debug_directory {
-        dwarf::add_lines(&mut writer, module, functions, &starts, directory);
+        dwarf::add_debug_info(&mut writer, module, functions, &starts, directory);
     }
     if let Some(note) = sections::property_note(module) {
         writer.append(PROPERTY_NOTE, &note, note.len() as u64, 8);
@@ -279,7 +279,13 @@ impl Writer<'_> {
         }
     }
 
-    fn point_at_symbol(&mut self, at: Place, r_type: elf::RelocationType, to: Symbol, addend: i64) {
+    pub fn point_at_symbol(
+        &mut self,
+        at: Place,
+        r_type: elf::RelocationType,
+        to: Symbol,
+        addend: i64,
+    ) {
         match (self.local_place(to), r_type) {
             (Some(place), elf::R_X86_64_64) => self.point_at(at, r_type, place, addend),
             (Some(place), elf::R_X86_64_PC32 | elf::R_X86_64_PLT32) => {

@@ -5,6 +5,7 @@
 //! At the end, `unit` adds the data and the inline functions that something uses.
 
 mod abi;
+mod debug;
 mod error;
 mod features;
 mod float;
@@ -128,7 +129,7 @@ pub fn compile(source: Source, options: &Options, module: Module) -> Outcome<Mod
     sema.module.files = std::mem::take(&mut lexer.files.paths);
     let mut module = None;
     if lexer.errors.is_empty() {
-        lexer.report(sema.finish().map(|finished| module = Some(finished)));
+        lexer.report(sema.finish(&lexer.names).map(|finished| module = Some(finished)));
     }
     Outcome::new(lexer, module)
 }

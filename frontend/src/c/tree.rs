@@ -5,9 +5,10 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tdcc_ir::{IntrinsicId, Line, Op};
+use tdcc_ir::{IntrinsicId, Line, Op, debug::Scope};
 
 use super::{
+    debug::Declared,
     float::Real,
     globals::GlobalId,
     lex::Pos,
@@ -305,6 +306,9 @@ pub struct Body {
     pub member_ends: FxHashMap<ExprId, i64>,
     /// The registers that `asm` labels give to variables.
     pub registers: FxHashMap<LocalId, String>,
+    /// What a debugger is told of, if it is told anything.
+    pub declared: Vec<Declared>,
+    pub scopes: Vec<Scope>,
     /// It has [`Builtin::Pack`] or its length.
     pub uses_pack: bool,
     /// The parameters that it has a [`Builtin::MemberBound`] of.
@@ -331,6 +335,8 @@ impl Body {
         self.statements.clear();
         self.params.clear();
         self.allocas = 0;
+        self.declared.clear();
+        self.scopes.clear();
         self.registers.clear();
         self.member_ends.clear();
         self.uses_pack = false;

@@ -10,6 +10,7 @@ use tdcc_ir::{
 use super::{
     error::{Fault, Result, fail},
     globals::{Contents, Global, GlobalId, Linkage, State},
+    lex::Names,
     lower,
     sema::Sema,
     types::{ATOMIC, CONST, Kind, Length, VOLATILE},
@@ -36,7 +37,7 @@ fn is_root(global: &Global) -> bool {
 
 impl Sema<'_> {
     /// Completes the module.
-    pub fn finish(mut self) -> Result<Module> {
+    pub fn finish(mut self, names: &Names) -> Result<Module> {
         let mut defined = FxHashMap::default();
         for id in self.globals.ids() {
             let global = &self.globals[id];
@@ -44,7 +45,11 @@ impl Sema<'_> {
             if is_defined && global.linkage != Linkage::None {
                 defined.insert(global.link_name().to_owned(), id);
             }
-            if is_root(global) {
+            // A debugger may be asked for any variable.
+            let is_shown = self.describer.is_some()
+                && global.linkage == Linkage::Internal
+                && matches!(global.state, State::Tentative);
+            if is_root(global) || is_shown {
                 self.symbol(id);
             }
         }
@@ -54,6 +59,9 @@ impl Sema<'_> {
             next += 1;
         }
         self.describe_functions();
+        if let Some(describer) = self.describer {
+            self.module.debug = describer.finish(&self.types, &self.globals, names);
+        }
         Ok(self.module)
     }
 

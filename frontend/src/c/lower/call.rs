@@ -81,7 +81,9 @@ impl Lowering<'_, '_> {
                 self.b.function.restrict_params.extend(index.map(|it| it as u32));
             }
             match self.convert(value, passed, self.sema.types.unqualified(ty)) {
-                Val::At(address) => self.locals[local] = Some(address),
+                Val::At(address) if self.sema.describer.is_none() => {
+                    self.locals[local] = Some(address)
+                }
                 value => {
                     let place = Place::new(self.local(local), ty);
                     self.store(value, place);

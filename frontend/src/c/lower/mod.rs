@@ -8,6 +8,7 @@ mod builtin;
 mod call;
 mod condition;
 mod convert;
+mod debug;
 mod expression;
 mod flow;
 mod guards;
@@ -125,8 +126,10 @@ pub fn function(
     if !is_naked {
         lowering.receive_parameters(&convention.params);
     }
+    let realigned = lowering.place_variables();
     lowering.name_labels();
     lowering.statements(&body.statements);
+    lowering.describe(id, &realigned);
     lowering.finish(at)
 }
 

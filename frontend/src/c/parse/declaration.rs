@@ -146,6 +146,11 @@ impl Parser<'_> {
         {
             types.records[id].is_transparent = types.records[id].is_union;
         }
+        if let Some(describer) =
+            self.sema.describer.as_mut().filter(|_| self.scopes.is_file_scope())
+        {
+            describer.typedefs.push((name, ty));
+        }
         let text = self.lexer.names.text(name);
         types.name_if_anonymous(ty, text);
         match self.scopes.ordinary.get_innermost(name) {
@@ -168,8 +173,11 @@ impl Parser<'_> {
         declarator: Declarator,
     ) -> Result<()> {
         let (at, is_function) = (declarator.at, self.sema.types.is_function(declarator.ty));
-        let value = declarator.value;
+        let (value, is_new) = (declarator.value, self.linked[name].is_none());
         let id = self.declare_linked(name, specifiers, declarator)?;
+        if let Some(describer) = self.sema.describer.as_mut().filter(|_| is_new && !is_function) {
+            describer.globals.push((id, self.previous.line));
+        }
         self.sema.globals[id].is_constexpr = specifiers.is_constexpr;
         if value.is_some() || self.eat(Tok::Assign) {
             if is_function || !self.scopes.is_file_scope() {

@@ -40,6 +40,11 @@ impl Parser<'_> {
             self.sema.types.define_enum(ty, underlying);
         }
         let ty = self.unified(ty, tag, earlier)?;
+        if let Some(describer) = &mut self.sema.describer {
+            let named =
+                all.iter().map(|&(name, value)| (self.lexer.names.text(name).to_owned(), value));
+            describer.enumerators.insert(ty, named.collect());
+        }
         let is_wide = |value| i32::try_from(value).is_err();
         let all_are_own = fixed.is_some() || (self.is_c23() && all.iter().any(|it| is_wide(it.1)));
         for (name, value) in all.into_iter().filter(|it| all_are_own || is_wide(it.1)) {

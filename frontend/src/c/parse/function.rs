@@ -12,6 +12,7 @@ use super::{
     specifiers::Specifiers,
 };
 use crate::c::{
+    debug::Storage,
     error::{Fault, Result, fail},
     globals::{GlobalId, Linkage, State},
     lex::{Name, Pos, Tok},
@@ -33,6 +34,8 @@ pub struct FunctionState {
     pub continue_to: Option<Label>,
     pub switch: Option<SwitchState>,
     pub guard: Option<GuardId>,
+    /// The innermost block, among the body's scopes.
+    pub scope: Option<usize>,
     /// The sizes before this one belong to a type around the current statement expression.
     pub first_size: usize,
 }
@@ -192,6 +195,7 @@ impl Parser<'_> {
             self.sema.check_passable(data.ty, data.at)?;
             if let Some(name) = name {
                 self.bind(name, Binding::Local(local), data.at)?;
+                self.describe(name, Storage::Local(local));
             }
         }
         for &size in &params.sizes {

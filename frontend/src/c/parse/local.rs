@@ -4,6 +4,7 @@ use tdcc_ir::{Line, Op};
 
 use super::{Parser, declarator::Declarator, scope::Binding, specifiers::Specifiers};
 use crate::c::{
+    debug::{Declared, Storage},
     error::{Result, fail},
     globals::{Global, Linkage, State},
     lex::{Name, Pos, Tok},
@@ -17,6 +18,19 @@ impl Parser<'_> {
     pub(super) fn compute_sizes(&mut self, line: Line) {
         for size in self.sizes.split_off(self.function.first_size.min(self.sizes.len())) {
             self.emit(Action::Evaluate(size), line);
+        }
+    }
+
+    /// Notes a variable of the function for a debugger.
+    pub(super) fn describe(&mut self, name: Name, storage: Storage) {
+        if self.sema.describer.is_some() {
+            let (name, line) = (self.text(name).to_owned(), self.previous.line);
+            self.sema.body.declared.push(Declared {
+                name,
+                storage,
+                line,
+                scope: self.function.scope,
+            });
         }
     }
 
@@ -55,6 +69,7 @@ impl Parser<'_> {
             data.align = declarator.attributes.properties.align;
             data.is_register = specifiers.storage == Some(Tok::Register);
             self.bind(name, Binding::Local(local), at)?;
+            self.describe(name, Storage::Local(local));
             self.sema.body.registers.extend(register.map(|name| (local, name.to_owned())));
             let inferred = inferred.or_else(|| self.frame_register(register?, declarator.ty, at));
             if inferred.is_some() || self.eat(Tok::Assign) {
@@ -139,6 +154,7 @@ impl Parser<'_> {
             ..global
         });
         self.bind(name, Binding::Global(id), at)?;
+        self.describe(name, Storage::Static(id));
         if value.is_some() || self.eat(Tok::Assign) {
             return self.static_initializer(id, value);
         }
@@ -190,6 +206,7 @@ impl Parser<'_> {
             let clear = sema.builtin(Builtin::Op(Op::MemSet), &args, Ty::VOID, at);
             self.emit(Action::Evaluate(clear), line);
         }
+        self.describe(name, Storage::Array(address, ty));
         self.bind(name, Binding::Array(address, ty), at)
     }
 }

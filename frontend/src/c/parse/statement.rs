@@ -1,6 +1,6 @@
 //! Blocks and simple statements.
 
-use tdcc_ir::Line;
+use tdcc_ir::{Line, debug::Scope};
 
 use super::{Parser, attributes::Attributes};
 use crate::c::{
@@ -16,7 +16,16 @@ impl Parser<'_> {
     pub(super) fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (guard, labels) = (self.function.guard, self.function.local_labels.len());
         self.scopes.enter();
+        let (outer, first) = (self.function.scope, self.token.line);
+        let scopes = &mut self.sema.body.scopes;
+        if self.sema.describer.is_some() {
+            self.function.scope = Some(scopes.len());
+            scopes.push(Scope { outer, file: first.file, lines: first.number..=first.number });
+        }
         let result = self.nested(read)?;
+        if let Some(own) = std::mem::replace(&mut self.function.scope, outer) {
+            self.sema.body.scopes[own].lines = first.number..=self.previous.line.number;
+        }
         self.scopes.leave();
         self.function.local_labels.truncate(labels);
         if self.function.guard != guard {

@@ -23,6 +23,7 @@ use tdcc_ir::{IntrinsicId, Module};
 pub use self::{atomics::SEQUENTIAL, call::Call};
 use super::{
     Options,
+    debug::Describer,
     error::{Fault, Result, fail},
     globals::{GlobalId, Globals},
     instance::Instances,
@@ -53,6 +54,8 @@ pub struct Sema<'a> {
     /// `__builtin_object_size` has been seen, so where members end is noted.
     pub follows_members: bool,
     pub instances: Instances,
+    /// With `-g` and without optimisation.
+    pub describer: Option<Describer>,
     /// What each of the module's functions defines.
     pub defined_functions: Vec<GlobalId>,
     /// The structure of which a `va_list` is an array.
@@ -76,6 +79,7 @@ impl<'a> Sema<'a> {
             in_constant_expression: false,
             follows_members: false,
             instances: Instances::default(),
+            describer: (options.debug && !options.optimize).then(Describer::default),
             defined_functions: Vec::new(),
             intrinsics: module.intrinsics.iter().map(|(id, it)| (it.builtin, id)).collect(),
             library: FxHashMap::default(),

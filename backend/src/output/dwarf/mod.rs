@@ -1,23 +1,30 @@
-//! What unwinders and debuggers read: `.eh_frame`, line tables, and an entry for each function.
+//! What unwinders and debuggers read: `.eh_frame`, and the `.debug_` sections.
 
+mod types;
+mod unit;
+
+use cranelift_entity::EntityRef;
 use gimli::write::{
-    Address, AttributeValue, CallFrameInstruction, CommonInformationEntry, DwarfUnit, EhFrame,
-    EndianVec, FrameDescriptionEntry, FrameTable, LineProgram, LineString, Range, RangeList,
-    RelocateWriter, Relocation, RelocationTarget, Sections,
+    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec,
+    FrameDescriptionEntry, FrameTable, RelocateWriter, Relocation, RelocationTarget,
 };
-use gimli::{Encoding, Format, LineEncoding, LittleEndian, X86_64};
+use gimli::{Encoding, Format, LittleEndian, X86_64};
 use iced_x86::Register;
 use object::write::SectionId;
 use object::{SectionKind, elf};
 use rustc_hash::FxHashMap;
 
+pub(super) use self::unit::Code;
+use super::assembly::print_bytes;
 use super::elf::{Place, Writer};
 use super::encode::Encoded;
 use super::exceptions::{INDIRECT, RELATIVE};
+use super::names::OWN_PREFIX;
 use crate::listing::FrameNote;
-use tdcc_ir::{Linkage, Module};
+use tdcc_ir::{Module, Symbol, SymbolKind};
 
-/// A section as gimli writes it. A relocation's symbol is an index into the functions.
+/// A section as gimli writes it. A relocation's symbol is an index into the functions, or,
+/// after those, into the module's symbols.
 #[derive(Clone)]
 struct Buffer {
     bytes: EndianVec<LittleEndian>,
@@ -53,7 +60,17 @@ impl Buffer {
         others: &FxHashMap<gimli::SectionId, SectionId>,
     ) {
         for relocation in &self.relocations {
+            let at = Place { section, offset: relocation.offset as u64 };
             let to = match relocation.target {
+                RelocationTarget::Symbol(index) if index >= starts.len() => {
+                    let symbol = Symbol::new(index - starts.len());
+                    let is_thread_local =
+                        writer.module.symbols[symbol].kind == SymbolKind::ThreadLocal;
+                    let r_type =
+                        if is_thread_local { elf::R_X86_64_DTPOFF64 } else { elf::R_X86_64_64 };
+                    writer.point_at_symbol(at, r_type, symbol, relocation.addend);
+                    continue;
+                }
                 RelocationTarget::Symbol(function) => starts[function],
                 RelocationTarget::Section(other) => Place { section: others[&other], offset: 0 },
             };
@@ -62,7 +79,6 @@ impl Buffer {
                 Relocation { size: 4, .. } => elf::R_X86_64_32,
                 _ => elf::R_X86_64_64,
             };
-            let at = Place { section, offset: relocation.offset as u64 };
             writer.point_at(at, r_type, to, relocation.addend);
         }
     }
@@ -133,94 +149,68 @@ pub(super) fn add_frames(
     buffer.link(writer, section, &targets, &FxHashMap::default());
 }
 
-/// A name as DWARF can hold it: not empty, and without a zero byte.
-fn text(name: &str) -> Vec<u8> {
-    let name = name.replace('\0', "");
-    if name.is_empty() { ".".into() } else { name.into() }
-}
-
 /// Adds the `.debug_` sections.
-pub(super) fn add_lines(
+pub(super) fn add_debug_info(
     writer: &mut Writer,
     module: &Module,
     functions: &[Encoded],
     starts: &[Place],
     directory: &str,
 ) {
-    let Some(unit_name) = module.files.first() else { return };
-    let encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
-    let string = |name| LineString::String(text(name));
-    let mut program = LineProgram::new(
-        encoding,
-        LineEncoding::default(),
-        string(directory),
-        None,
-        string(unit_name),
-        None,
-    );
-    let here = program.default_directory();
-    let files: Vec<_> =
-        module.files.iter().map(|name| program.add_file(string(name), here, None)).collect();
-
-    let mut dwarf = DwarfUnit::new(encoding);
-    let root = dwarf.unit.root();
-    let mut ranges = Vec::new();
-    for (index, function) in functions.iter().enumerate().filter(|(_, it)| !it.code().is_empty()) {
-        let length = function.code().len() as u64;
-        ranges.push(Range::StartLength { begin: start_of(index), length });
-        let mut lines = function.lines.iter().filter(|(_, line)| line.number != 0).peekable();
-
-        let symbol = &module.symbols[function.symbol];
-        let entry = dwarf.unit.add(root, gimli::DW_TAG_subprogram);
-        let entry = dwarf.unit.get_mut(entry);
-        entry.set(gimli::DW_AT_name, AttributeValue::String(text(&symbol.name)));
-        entry.set(gimli::DW_AT_external, AttributeValue::Flag(symbol.linkage != Linkage::Local));
-        entry.set(gimli::DW_AT_low_pc, AttributeValue::Address(start_of(index)));
-        entry.set(gimli::DW_AT_high_pc, AttributeValue::Udata(length));
-        let Some((_, first)) = lines.peek() else { continue };
-        entry.set(
-            gimli::DW_AT_decl_file,
-            AttributeValue::FileIndex(Some(files[usize::from(first.file)])),
-        );
-        entry.set(gimli::DW_AT_decl_line, AttributeValue::Udata(first.number.into()));
-
-        program.begin_sequence(Some(start_of(index)));
-        for &(offset, line) in lines {
-            let row = program.row();
-            row.address_offset = offset.into();
-            row.file = files[usize::from(line.file)];
-            row.line = line.number.into();
-            program.generate_row();
-        }
-        program.end_sequence(length);
-    }
-    dwarf.unit.line_program = program;
-
-    let ranges = dwarf.unit.ranges.add(RangeList(ranges));
-    let unit = dwarf.unit.get_mut(root);
-    let producer = concat!("tdcc ", env!("CARGO_PKG_VERSION"));
-    unit.set(gimli::DW_AT_producer, AttributeValue::String(producer.into()));
-    unit.set(gimli::DW_AT_language, AttributeValue::Language(gimli::DW_LANG_C11));
-    unit.set(gimli::DW_AT_name, AttributeValue::String(text(unit_name)));
-    unit.set(gimli::DW_AT_comp_dir, AttributeValue::String(text(directory)));
-    unit.set(gimli::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-    unit.set(gimli::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
-
-    let mut buffers = Sections::new(Buffer::new());
-    dwarf.write(&mut buffers).expect("the unit is well formed");
-    let mut sections = FxHashMap::default();
-    let mut written = Vec::new();
-    let Ok(()) = buffers.for_each(|id, buffer| {
-        if !buffer.bytes.slice().is_empty() {
-            let section =
-                writer.object.add_section(Vec::new(), id.name().into(), SectionKind::Debug);
-            writer.object.append_section_data(section, buffer.bytes.slice(), 1);
-            sections.insert(id, section);
-            written.push((section, buffer));
-        }
-        Ok::<(), std::convert::Infallible>(())
+    let code = functions.iter().map(|it| Code {
+        symbol: it.symbol,
+        slot_offsets: &it.slot_offsets,
+        lines: &it.lines,
+        end: it.code().len() as u32,
     });
-    for (section, buffer) in written {
-        buffer.link(writer, section, starts, &sections);
+    let buffers = unit::describe(module, &code.collect::<Vec<_>>(), directory);
+    let mut sections = FxHashMap::default();
+    for (id, buffer) in &buffers {
+        let section = writer.object.add_section(Vec::new(), id.name().into(), SectionKind::Debug);
+        writer.object.append_section_data(section, buffer.bytes.slice(), 1);
+        sections.insert(*id, section);
     }
+    for (id, buffer) in &buffers {
+        buffer.link(writer, sections[id], starts, &sections);
+    }
+}
+
+/// The same as assembly, but for the line table, which the assembler makes from `.loc`. A position
+/// in `code` is the number of a label, which `label` names.
+pub(super) fn print_debug_info(
+    module: &Module,
+    code: &[Code],
+    directory: &str,
+    label: impl Fn(Symbol, i64) -> String,
+    name: impl Fn(Symbol) -> String,
+) -> String {
+    let mut text = String::new();
+    let start = |section: gimli::SectionId| format!("{OWN_PREFIX}{}", section.name());
+    for (id, mut buffer) in unit::describe(module, code, directory) {
+        text += &format!("\n\t.section {}, \"\", @progbits\n{}:\n", id.name(), start(id));
+        if id == gimli::SectionId::DebugLine {
+            continue;
+        }
+        buffer.relocations.sort_by_key(|it| it.offset);
+        let mut printed = 0;
+        for Relocation { offset, size, target, addend, .. } in buffer.relocations {
+            print_bytes(&buffer.bytes.slice()[printed..offset], &mut text);
+            let value = match target {
+                RelocationTarget::Section(other) => format!("{}+{addend}", start(other)),
+                RelocationTarget::Symbol(index) => {
+                    match index.checked_sub(code.len()).map(Symbol::new) {
+                        None => label(code[index].symbol, addend),
+                        Some(it) if module.symbols[it].kind == SymbolKind::ThreadLocal => {
+                            name(it) + "@dtpoff"
+                        }
+                        Some(it) => name(it),
+                    }
+                }
+            };
+            text += &format!("\t{} {value}\n", if size == 4 { ".long" } else { ".quad" });
+            printed = offset + usize::from(size);
+        }
+        print_bytes(&buffer.bytes.slice()[printed..], &mut text);
+    }
+    text
 }
