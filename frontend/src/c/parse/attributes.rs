@@ -34,6 +34,10 @@ pub struct Attributes {
     pub packed: bool,
     pub transparent_union: bool,
     pub cleanup: Option<GlobalId>,
+    /// What `_Alignas` asks for. The properties count it too.
+    pub alignas: u32,
+    /// An alignment that `vector_size` came after, and so took from the type again.
+    pub replaced_align: u32,
     mode: Option<Mode>,
     vector_size: Option<u32>,
 }
@@ -68,9 +72,17 @@ impl Parser<'_> {
         };
         self.expect(open)?;
         self.expect(open)?;
+        let earlier_align = into.properties.align;
         loop {
             if self.token.kind.is_word() {
+                let was_vector = into.vector_size.is_some();
                 self.attribute(into, open == Tok::LBracket)?;
+                if !was_vector
+                    && into.vector_size.is_some()
+                    && into.properties.align != earlier_align
+                {
+                    into.replaced_align = into.properties.align;
+                }
             }
             if !self.eat(Tok::Comma) {
                 self.expect(close)?;
@@ -345,6 +357,11 @@ impl Parser<'_> {
     /// Applies the attributes that replace the type that the specifiers gave.
     #[inline]
     pub(super) fn resized(&mut self, ty: Ty, attributes: &Attributes, at: Pos) -> Result<Ty> {
+        if let (Some(_), Some(_)) = (attributes.vector_size, attributes.mode) {
+            let lane =
+                self.resized(ty, &Attributes { vector_size: None, ..attributes.clone() }, at)?;
+            return self.resized(lane, &Attributes { mode: None, ..attributes.clone() }, at);
+        }
         let types = &mut self.sema.types;
         let resized = match (attributes.vector_size, attributes.mode, types.kind(ty)) {
             (None, None, _) => return Ok(ty),

@@ -55,6 +55,8 @@ enum Derivation {
     Pointer(Qualifiers),
     Array(Bound, Qualifiers),
     Function(Parameters),
+    /// `aligned` before or after a `*` belongs to the type at that place.
+    Aligned(u32),
 }
 
 enum Bound {
@@ -99,7 +101,7 @@ impl Parser<'_> {
     /// The type of a declarator whose alignment belongs to that type and not to a variable.
     pub(super) fn realigned(&mut self, declarator: &Declarator) -> Ty {
         match declarator.attributes.properties.align {
-            0 => declarator.ty,
+            align if align == 0 || align == declarator.attributes.replaced_align => declarator.ty,
             align => self.sema.types.aligned(declarator.ty, align),
         }
     }
@@ -133,6 +135,7 @@ impl Parser<'_> {
             declarator.params = None;
             ty = match derivation {
                 Derivation::Pointer(qualifiers) => self.sema.types.pointer(ty).with(qualifiers),
+                Derivation::Aligned(align) => self.sema.types.aligned(ty, align),
                 Derivation::Array(bound, qualifiers) => {
                     declarator.array_qualifiers = qualifiers;
                     self.array_of(ty, bound, at)?
@@ -158,11 +161,25 @@ impl Parser<'_> {
         declarator: &mut Declarator,
         out: &mut Derivations,
     ) -> Result<()> {
-        let mut pointers = SmallVec::<[Qualifiers; 4]>::new();
-        self.attributes(&mut declarator.attributes)?;
-        while self.eat(Tok::Star) {
-            pointers.push(self.qualifiers(&mut declarator.attributes)?);
+        let (mut pointers, attributes) = (Derivations::new(), &mut declarator.attributes);
+        let (is_grouped, own_align) =
+            (self.previous.kind == Tok::LParen, attributes.properties.align);
+        let aligned = |attributes: &mut Attributes| {
+            Some(std::mem::take(&mut attributes.properties.align))
+                .filter(|&it| it != 0)
+                .map(Derivation::Aligned)
+        };
+        attributes.properties.align = 0;
+        self.attributes(attributes)?;
+        if is_grouped && self.at(Tok::Star) {
+            pointers.extend(aligned(attributes));
         }
+        let own_align = own_align.max(std::mem::take(&mut attributes.properties.align));
+        while self.eat(Tok::Star) {
+            pointers.push(Derivation::Pointer(self.qualifiers(attributes)?));
+            pointers.extend(aligned(attributes));
+        }
+        attributes.properties.align = own_align;
         if self.at(Tok::Identifier) && naming != Naming::Forbidden {
             (declarator.name, declarator.at) = (Some(self.token.name), self.token.start);
             self.advance();
@@ -180,7 +197,7 @@ impl Parser<'_> {
                 let params = self.nested(|it| it.parenthesized(Self::parameters))?;
                 out.push(Derivation::Function(params));
             } else {
-                out.extend(pointers.into_iter().rev().map(Derivation::Pointer));
+                out.extend(pointers.into_iter().rev());
                 return Ok(());
             }
         }

@@ -9,7 +9,6 @@ mod declarator;
 mod enumeration;
 mod expression;
 mod function;
-mod image;
 mod initializer;
 mod jumps;
 mod local;

@@ -151,8 +151,11 @@ impl Parser<'_> {
                 Tok::Extension => {}
                 Tok::Alignas => {
                     self.advance();
-                    let align = &mut result.attributes.properties.align;
-                    *align = self.parenthesized(Self::alignment)?.max(*align);
+                    let attributes = &mut result.attributes;
+                    attributes.alignas =
+                        self.parenthesized(Self::alignment)?.max(attributes.alignas);
+                    attributes.properties.align =
+                        attributes.properties.align.max(attributes.alignas);
                     continue;
                 }
                 _ if self.at_attribute() => {

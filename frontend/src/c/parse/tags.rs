@@ -139,7 +139,8 @@ impl Parser<'_> {
                 types.record(specifiers.ty).is_some() && types.is_complete(specifiers.ty);
             if specifiers.is_anonymous_record || (is_record && self.sema.options.ms_extensions) {
                 let Specifiers { ty, at, attributes, .. } = specifiers;
-                let (packed, align) = (attributes.packed, attributes.properties.align);
+                // gcc gives attributes to declarators, and this has none.
+                let (packed, align) = (false, attributes.alignas);
                 members.push(Member { name: None, ty, width: None, packed, align, at });
             }
             return Ok(());
@@ -155,9 +156,17 @@ impl Parser<'_> {
     fn member(&mut self, specifiers: &Specifiers) -> Result<Member> {
         let naming = if self.at(Tok::Colon) { Naming::Forbidden } else { Naming::Required };
         let mut declarator = self.declarator(specifiers, naming)?;
-        let (name, ty, at) = (declarator.name, declarator.ty, declarator.at);
+        let (name, mut ty, at) = (declarator.name, declarator.ty, declarator.at);
         let width = if self.eat(Tok::Colon) { Some(self.bit_width(name, ty, at)?) } else { None };
-        self.attributes(&mut declarator.attributes)?;
+        if self.at_attribute() {
+            self.attributes(&mut declarator.attributes)?;
+            ty = self.resized(ty, &declarator.attributes, at)?;
+        }
+        if width.is_some_and(|width| {
+            !self.sema.types.is_int(ty) || u32::from(width) > self.sema.types.width(ty)
+        }) {
+            return fail(at, "these attributes do not suit this bit-field");
+        }
         let types = &self.sema.types;
         match types.kind(ty) {
             _ if types.is_variably_modified(ty) => {

@@ -1,7 +1,9 @@
 //! C's types, interned: a [`Ty`] is a number, and equal numbers are equal types.
 
 mod arithmetic;
+mod basic;
 mod compatible;
+mod derived;
 mod display;
 mod record;
 
@@ -13,6 +15,7 @@ pub use record::{Bits, Field, Layout, Member, Record, RecordId};
 use rustc_hash::FxHashMap;
 use tdcc_ir::Type;
 
+use self::basic::{BASIC_TYPES, SIGNED, UNSIGNED};
 use super::{float::Precision, lex::Name};
 use crate::lower::f128;
 
@@ -127,51 +130,6 @@ struct TypeData {
     spelling: Cow<'static, str>,
 }
 
-macro_rules! basic_types {
-    ($($name:ident $spelling:literal $size:literal $kind:expr;)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-        enum Basic { $($name,)* }
-
-        impl Ty {
-            $(pub const $name: Ty = Ty((Basic::$name as u32) << 4);)*
-        }
-
-        const BASIC_TYPES: &[(&str, u64, Kind)] = &[$(($spelling, $size, $kind),)*];
-    };
-}
-
-const SIGNED: Kind = Kind::Int { signed: true };
-const UNSIGNED: Kind = Kind::Int { signed: false };
-
-// The arithmetic types stand by rising rank, each unsigned one right after its signed one.
-basic_types! {
-    VOID "void" 1 Kind::Void;
-    BOOL "_Bool" 1 UNSIGNED;
-    CHAR "char" 1 SIGNED;
-    SCHAR "signed char" 1 SIGNED;
-    UCHAR "unsigned char" 1 UNSIGNED;
-    SHORT "short" 2 SIGNED;
-    USHORT "unsigned short" 2 UNSIGNED;
-    INT "int" 4 SIGNED;
-    UINT "unsigned int" 4 UNSIGNED;
-    LONG "long" 8 SIGNED;
-    ULONG "unsigned long" 8 UNSIGNED;
-    LLONG "long long" 8 SIGNED;
-    ULLONG "unsigned long long" 8 UNSIGNED;
-    INT128 "__int128" 16 SIGNED;
-    UINT128 "unsigned __int128" 16 UNSIGNED;
-    FLOAT "float" 4 Kind::Float(Precision::Single);
-    FLOAT32 "_Float32" 4 Kind::Float(Precision::Single);
-    FLOAT32X "_Float32x" 8 Kind::Float(Precision::Double);
-    DOUBLE "double" 8 Kind::Float(Precision::Double);
-    FLOAT64 "_Float64" 8 Kind::Float(Precision::Double);
-    FLOAT64X "_Float64x" 16 Kind::Float(Precision::Extended);
-    LONG_DOUBLE "long double" 16 Kind::Float(Precision::Extended);
-    FLOAT128 "_Float128" 16 Kind::Float(Precision::Quad);
-    VOID_POINTER "" 8 Kind::Pointer(Ty::VOID);
-    NULLPTR "nullptr_t" 8 Kind::Pointer(Ty::VOID);
-}
-
 impl Ty {
     fn index(self) -> usize {
         (self.0 >> 4) as usize
@@ -195,26 +153,6 @@ impl Ty {
     /// Removes its own qualifiers.
     pub fn bare(self) -> Ty {
         Ty(self.0 & !15)
-    }
-
-    /// The unsigned twin of a signed integer type other than `char`.
-    pub fn to_unsigned(self) -> Ty {
-        Ty(self.0 + 16)
-    }
-
-    /// The integer type of this many bytes.
-    pub fn int(bytes: u64, signed: bool) -> Option<Ty> {
-        let all = [Ty::SCHAR, Ty::SHORT, Ty::INT, Ty::LONG, Ty::INT128];
-        let ty = all.into_iter().find(|ty| BASIC_TYPES[ty.index()].1 == bytes)?;
-        Some(if signed { ty } else { ty.to_unsigned() })
-    }
-
-    /// The format of a basic floating type.
-    pub fn precision(self) -> Precision {
-        match BASIC_TYPES[self.index()].2 {
-            Kind::Float(precision) => precision,
-            _ => unreachable!("not a floating type"),
-        }
     }
 }
 
@@ -308,7 +246,13 @@ impl Types {
     }
 
     pub fn align(&self, ty: Ty) -> u32 {
-        let (size, align) = (self.size(ty), self.data(ty).align);
+        let (data, size) = (self.data(ty), self.size(ty));
+        // One that was realigned while incomplete gets no less than its definition needs.
+        let align = if data.size.is_none() {
+            data.align.max(self.data(data.plain).align)
+        } else {
+            data.align
+        };
         if ty.is(ATOMIC) && matches!(size, 2 | 4 | 8 | 16) { align.max(size as u32) } else { align }
     }
 
@@ -411,94 +355,5 @@ impl Types {
     pub fn inner_qualifiers(&self, ty: Ty) -> Qualifiers {
         let ty = self.innermost(ty);
         ty.qualifiers() | self.record(ty).map_or(0, |record| record.member_qualifiers)
-    }
-
-    /// Adds qualifiers.
-    #[inline]
-    pub fn qualified(&mut self, ty: Ty, qualifiers: Qualifiers) -> Ty {
-        match self.kind(ty) {
-            Kind::Array(element, length) if qualifiers != 0 => {
-                let element = self.qualified(element, qualifiers);
-                let array = self.array(element, length);
-                self.aligned(array, self.align(ty))
-            }
-            Kind::Function(_) => ty,
-            _ => ty.with(qualifiers),
-        }
-    }
-
-    /// Removes qualifiers, also from the elements of an array.
-    pub fn without_qualifiers(&mut self, ty: Ty) -> Ty {
-        let Kind::Array(element, length) = self.kind(ty) else { return ty.bare() };
-        let element = self.without_qualifiers(element);
-        self.array(element, length)
-    }
-
-    fn derive(&mut self, kind: Kind, from: Ty, size: Option<u64>, align: u32) -> Ty {
-        if let Some(&known) = self.derived.get(&kind) {
-            return known;
-        }
-        // Recursions stop at a pointer to a record.
-        let stops = matches!((kind, self.kind(from)), (Kind::Pointer(_), Kind::Record(_)));
-        let ty = self.add(kind, size, align, if stops { 1 } else { self.depth(from) + 1 }, "");
-        self.derived.insert(kind, ty);
-        ty
-    }
-
-    pub fn pointer(&mut self, to: Ty) -> Ty {
-        self.derive(Kind::Pointer(to), to, Some(8), 8)
-    }
-
-    /// An array, whose size must not exceed [`MAX_SIZE`].
-    pub fn array(&mut self, element: Ty, length: Length) -> Ty {
-        let size = match length {
-            Length::Fixed(count) => Some(count * self.size(element)),
-            _ => None,
-        };
-        self.derive(Kind::Array(element, length), element, size, self.align(element))
-    }
-
-    pub fn function(&mut self, prototype: Prototype) -> Ty {
-        if let Some(&known) = self.functions.get(&prototype) {
-            return known;
-        }
-        let parts = prototype.params.iter().chain([&prototype.result]);
-        let depth = parts.map(|&part| self.depth(part) + 1).max().unwrap_or(0);
-        let prototype = Rc::new(prototype);
-        let kind = Kind::Function(self.prototypes.push(prototype.clone()));
-        let ty = self.add(kind, None, 1, depth, "");
-        self.functions.insert(prototype, ty);
-        ty
-    }
-
-    /// The same type with another alignment, as a `typedef` may give it.
-    pub fn aligned(&mut self, ty: Ty, align: u32) -> Ty {
-        if align == self.align(ty) && self.is_complete(ty) {
-            return ty;
-        }
-        self.data.push(TypeData { align, ..self.data(ty).clone() });
-        Ty((self.data.len() as u32 - 1) << 4).with(ty.qualifiers())
-    }
-
-    /// A type that has a name and a layout, and no operations.
-    pub fn unsupported(&mut self, spelling: String, size: u64, align: u32) -> Ty {
-        self.named.get(&spelling).copied().unwrap_or_else(|| {
-            let ty = self.add(Kind::Unsupported, Some(size), align, 0, spelling.clone());
-            self.named.insert(spelling, ty);
-            ty
-        })
-    }
-
-    /// A new enumeration, still incomplete.
-    pub fn declare_enum(&mut self, spelling: String) -> Ty {
-        let ty = self.add(UNSIGNED, None, 4, 0, spelling);
-        self.data[ty.index()].underlying = Ty::UINT;
-        ty
-    }
-
-    /// Completes an enumeration.
-    pub fn define_enum(&mut self, ty: Ty, underlying: Ty) {
-        let spelling = std::mem::take(&mut self.data[ty.index()].spelling);
-        self.data[ty.index()] = TypeData { plain: ty, spelling, ..self.data(underlying).clone() };
     }
 }

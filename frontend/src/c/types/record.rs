@@ -152,7 +152,9 @@ impl Types {
             Some(0) => round(free, natural.max(member.align)),
             Some(width) => {
                 let start = if member.align > 0 { round(free, capped(member.align)) } else { free };
-                let straddles = start % (8 * u64::from(natural)) + width > 8 * self.size(member.ty);
+                let unit = 8 * u64::from(natural);
+                let straddles =
+                    (start % unit + width).div_ceil(unit) > 8 * self.size(member.ty) / unit;
                 if layout.max_align.is_some() {
                     align = align.max(capped(natural));
                 }

@@ -1,0 +1,63 @@
+//! The object being initialised, and what a later element discards of the earlier ones.
+
+use std::collections::BTreeMap;
+
+use super::{
+    image::{Image, Part},
+    path::Cursor,
+};
+use crate::c::{tree::ExprId, types::Types};
+
+/// The object being initialised.
+#[derive(Default)]
+pub struct Target {
+    pub image: Image,
+    pub is_static: bool,
+    /// Even constants are stored one by one.
+    pub is_small: bool,
+    /// How many range designators are open. Their values are computed once.
+    pub open_ranges: u32,
+    pub shared: Vec<ExprId>,
+    /// By the offset and the depth of an aggregate, what makes a later element discard its value.
+    pub sources: BTreeMap<(u64, u32), Source>,
+}
+
+/// Where an aggregate has its value from, unless that is its elements or its first member.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// This member of a union.
+    Member(u64),
+    /// One expression.
+    Whole,
+}
+
+impl Target {
+    /// The sources of a part and of the aggregates in it. Those around it are deeper.
+    pub(super) fn sources_in(&self, part: Part, types: &Types) -> Vec<((u64, u32), Source)> {
+        let inside = self.sources.range((part.offset, 0)..(part.offset + part.size, 0));
+        inside
+            .filter(|(key, _)| key.1 <= types.depth(part.ty))
+            .map(|(key, it)| (*key, *it))
+            .collect()
+    }
+
+    /// Forgets all about a part.
+    pub(super) fn clear(&mut self, part: Part, types: &Types) {
+        self.image.clear(part);
+        if !self.sources.is_empty() {
+            self.sources_in(part, types).iter().for_each(|(key, _)| _ = self.sources.remove(key));
+        }
+    }
+
+    /// Gets ready to write the member of a record that a cursor points at. As in gcc, that discards
+    /// another member of a union, and a value that one expression gave the whole record.
+    pub(super) fn enter(&mut self, Cursor { ty, offset, index, .. }: Cursor, types: &Types) {
+        let Some(record) = types.record(ty) else { return };
+        let key = (offset, types.depth(ty));
+        let wanted = (record.is_union && index != 0).then_some(Source::Member(index));
+        if self.sources.get(&key).copied() != wanted {
+            self.clear(Part::whole(ty, offset, types), types);
+            self.sources.extend(wanted.map(|source| (key, source)));
+        }
+    }
+}
