@@ -160,7 +160,7 @@ fn flags_that_change_meaning_are_honoured_or_refused() {
     sandbox.tdcc(&["run", "-fcommon", "a.c", "b.c"]).success();
     assert!(sandbox.tdcc(&["a.c", "b.c"]).failure().contains("multiple definition"));
     for flag in [
-        "-fshort-enums",
+        "-fshort-wchar",
         "-m32",
         "-fsanitize=address",
         "-fopenmp",
