@@ -1,27 +1,40 @@
-//! What the optimiser makes of one small input for each pass.
+//! What each pass makes of a small input. A file's first line names the passes to run, or `all`.
 
-use tdcc_backend::optimize::{Settings, block_order, optimize};
-use tdcc_ir::{Module, parse, print};
+use tdcc_backend::optimize::{Settings, block_order, optimize, run_pass};
+use tdcc_ir::{Effects, Intrinsic, IntrinsicParam, Module, Type, parse, print};
 
 fn after_passes(text: &str, settings: &Settings) -> String {
-    let mut module = parse(text, Module::default()).unwrap();
-    optimize(&mut module, settings);
+    let intrinsic = |name, param: Option<Type>, result: Option<Type>, effects| Intrinsic {
+        name,
+        builtin: "",
+        assembly: None,
+        params: param.map(|ty| IntrinsicParam { ty, immediate: false }).into_iter().collect(),
+        results: result.into_iter().collect(),
+        effects,
+    };
+    let empty = Module::new([
+        intrinsic("read_memory", Some(Type::I64), Some(Type::I32), Effects::READS),
+        intrinsic("read_state", None, Some(Type::I32), Effects::READS_STATE),
+        intrinsic("write_state", Some(Type::I32), None, Effects::WRITES_STATE),
+    ]);
+    let mut module = parse(text, empty).unwrap();
+    match text.lines().next().and_then(|line| line.strip_prefix("; passes: ")) {
+        None | Some("all") => optimize(&mut module, settings),
+        Some(names) => names.split(' ').for_each(|name| run_pass(&mut module, settings, name)),
+    }
     print(&module)
 }
 
-macro_rules! snapshots {
-    ($($name:ident)*) => {$(
-        #[test]
-        fn $name() {
-            let text = include_str!(concat!("tir/passes/", stringify!($name), ".tir"));
-            insta::assert_snapshot!(after_passes(text, &Settings::default()));
-        }
-    )*};
-}
-
-snapshots! {
-    promote split_slots simplify memory dead_code thread_jumps if_convert inline loops sink division
-    setjmp merge_ranges tail_calls bytes carried_load optimized long_double
+#[test]
+fn snapshots() {
+    for entry in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tir/passes")).unwrap()
+    {
+        let path = entry.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        insta::assert_snapshot!(name, after_passes(&text, &Settings::default()), name);
+    }
 }
 
 #[test]

@@ -170,6 +170,9 @@ pub struct Function {
     pub inlining: Inlining,
     /// What the source asked of its frame and its code.
     pub attributes: FunctionAttributes,
+    /// The numbers of its `restrict` parameters. What it changes through one of them, it reaches in
+    /// no other way, and the reverse.
+    pub restrict_params: Vec<u32>,
     /// Where its definition starts.
     pub line: Line,
     /// Its blocks, from [`Block::ENTRY`] on.
@@ -193,6 +196,7 @@ impl Function {
             signature,
             inlining: Inlining::Auto,
             attributes: FunctionAttributes::default(),
+            restrict_params: Vec::new(),
             line: Line::default(),
             blocks: PrimaryMap::new(),
             nodes: PrimaryMap::new(),

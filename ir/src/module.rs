@@ -183,6 +183,8 @@ pub struct SymbolData {
     pub no_return: bool,
     /// A function that is rarely called.
     pub cold: bool,
+    /// A function that returns a new object, whose size is this argument, or the product of these two.
+    pub alloc_size: Option<(u8, Option<u8>)>,
 }
 
 /// A function that runs before or after `main`.
@@ -267,6 +269,7 @@ impl Module {
                 retain: false,
                 call_diagnostic: None,
                 no_return: false,
+                alloc_size: None,
                 cold: false,
             });
             self.by_name.insert(name.to_owned(), symbol);

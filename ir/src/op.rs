@@ -312,6 +312,12 @@ operations! {
         VaStart = "va_start": ONE_WORD, WRITES;
         /// The frame pointer, which points at the caller's one, with the return address above it.
         FrameAddress = "frame_address": ADDRESS, PURE;
+        /// `(value)`: the `i32` 1 if the optimiser finds that it is a constant, and otherwise 0.
+        IsConstant = "is_constant": ANY_TO_DWORD, PURE;
+        /// `(address, i32 kind)`: the bytes from there to the end of its object, as far as the
+        /// optimiser finds. The kind is a constant: 2 asks for a lower bound in place of an upper
+        /// one, and 4 allows an answer that is computed at run time.
+        ObjectSize = "object_size": OBJECT_SIZE, PURE;
         /// Stops the program with an illegal instruction.
         Trap = "trap": NOTHING, CALL;
     }

@@ -124,6 +124,10 @@ fn write_attributes(out: &mut String, module: &Module, symbol: Symbol) -> fmt::R
         let word = if diagnostic.is_error { "error" } else { "warning" };
         write!(out, " {word} {}", Quoted(diagnostic.message.as_bytes()))?;
     }
+    if let Some((first, second)) = data.alloc_size {
+        write!(out, " alloc_size {first}")?;
+        second.iter().try_for_each(|second| write!(out, ", {second}"))?;
+    }
     data.section.iter().try_for_each(|name| write!(out, " section {}", Quoted(name.as_bytes())))
 }
 
@@ -228,7 +232,12 @@ impl<'a> Printer<'a> {
         let function = self.function;
         write!(self.out, "function {}", Name(self.module, function.symbol))?;
         let params = &function.blocks[Block::ENTRY].params;
-        self.signature(&function.signature, params, Self::definition)?;
+        self.signature(&function.signature, params, |this, param| {
+            this.definition(param)?;
+            let mut restricted = function.restrict_params.iter();
+            let is_restricted = restricted.any(|&it| params.get(it as usize) == Some(&param));
+            this.out.write_str(if is_restricted { " restrict" } else { "" })
+        })?;
         write_attributes(&mut self.out, self.module, function.symbol)?;
         write_function_attributes(&mut self.out, function.attributes)?;
         match keywords::name(INLININGS, function.inlining) {

@@ -1,8 +1,10 @@
 //! The optimiser and the `.tir` reader, through the whole compiler.
 
 mod generator;
+mod pointers;
 #[path = "../support/mod.rs"]
 mod support;
+mod volatiles;
 
 use support::{LEVELS, Sandbox, repo};
 
@@ -27,6 +29,32 @@ fn random_programs_print_the_same_at_both_levels() {
             panic!("the levels disagree from @f{function} on, in {saved}");
         }
     }
+}
+
+/// Each program prints one line for each function.
+fn assert_c_programs_agree_with_cc(kind: &str, usual_seeds: u64, program: impl Fn(u64) -> String) {
+    for seed in seeds(usual_seeds) {
+        let text = program(seed);
+        let sandbox = Sandbox::with(&[("a.c", &text)]);
+        let expected = sandbox.cc_and_run(&["-fwrapv", "a.c"]).success();
+        let actual = sandbox.tdcc(&["run", "-O2", "-w", "a.c"]);
+        if actual.stdout != expected {
+            let saved = format!("{}/{kind}-{seed}.c", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&saved, text).unwrap();
+            let agreed = expected.lines().zip(actual.stdout.lines()).take_while(|(a, b)| a == b);
+            panic!("cc disagrees from f{} on, in {saved}\n{}", agreed.count(), actual.stderr);
+        }
+    }
+}
+
+#[test]
+fn distances_between_objects_lead_to_the_right_one() {
+    assert_c_programs_agree_with_cc("pointers", 2, |seed| pointers::program(seed, 120));
+}
+
+#[test]
+fn each_volatile_access_happens_as_often_as_written() {
+    assert_c_programs_agree_with_cc("volatiles", 2, |seed| volatiles::program(seed, 50));
 }
 
 #[test]

@@ -183,6 +183,9 @@ impl Legalizer<'_> {
                 Op::VaStart => self.lower_va_start(value),
                 op if memory::is_block_operation(op) => self.lower_memory(value),
                 Op::CondLoad => self.lower_conditional_load(value),
+                Op::IsConstant | Op::ObjectSize => {
+                    Fate::ReplaceWith(crate::optimize::cautious_answer(&mut self.b.function, value))
+                }
                 Op::CondStore => self.lower_conditional_store(value),
                 _ => self.expand(value).map_or(Fate::Keep, Fate::ReplaceWith),
             };

@@ -175,7 +175,16 @@ mod tests {
             (node.string("Opcode").unwrap(), !node.list("Properties").unwrap().is_empty())
         });
         // These never reach selection under their own names.
-        let hidden = [VolatileLoad, VolatileStore, VaStart, MemCopy, MemMove, MemSet];
+        let hidden = [
+            VolatileLoad,
+            VolatileStore,
+            VaStart,
+            MemCopy,
+            MemMove,
+            MemSet,
+            IsConstant,
+            ObjectSize,
+        ];
         let hidden = [&hidden[..], &[VolatileMemCopy, VolatileMemMove, VolatileMemSet]].concat();
         let rows = Op::named().filter(|op| !hidden.contains(op));
         let rows = rows.map(|op| (op.name(), op.is_commutative()));

@@ -6,13 +6,15 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::edit::{Replacements, take_edge};
 use tdcc_ir::{Block, BlockData, Cfg, Edge, Exit, Function};
 
-/// `cfg` describes the function as it is now.
-pub fn run(function: &mut Function, cfg: &Cfg) {
-    skip_empty_blocks(function, cfg);
-    join_blocks(function);
+/// Returns whether the graph changed.
+pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
+    let has_skipped = skip_empty_blocks(function, cfg);
+    let order = has_skipped.then(|| function.reverse_postorder());
+    join_blocks(function, order.as_ref().unwrap_or(&cfg.order)) | has_skipped
 }
 
-fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
+fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
+    let mut has_changed = false;
     let mut skippable = EntitySet::with_capacity(function.blocks.len());
     // Later blocks come first, so an edge needs just one step past any run of empty blocks.
     for &block in cfg.order.iter().rev() {
@@ -23,6 +25,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
             let empty = &function.blocks[edge.block];
             if may_gain_args || empty.end.edges[0].args.is_empty() {
                 *edge = edge_through(edge, empty);
+                has_changed = true;
             }
         }
         if end.exit == Exit::Branch {
@@ -32,6 +35,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
             };
             if let Some(dead) = end.edges.iter().position(is_dead_end) {
                 take_edge(&mut end, 1 - dead);
+                has_changed = true;
             }
         }
         if let [first, others @ ..] = &end.edges[..]
@@ -39,12 +43,14 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
             && others.iter().all(|edge| edge.block == first.block && edge.args == first.args)
         {
             take_edge(&mut end, 0);
+            has_changed = true;
         }
         function.blocks[block].end = end;
         if is_skippable(function, cfg, block) {
             skippable.insert(block);
         }
     }
+    has_changed
 }
 
 fn is_skippable(function: &Function, cfg: &Cfg, block: Block) -> bool {
@@ -72,8 +78,7 @@ fn edge_through(edge: &Edge, empty: &BlockData) -> Edge {
     onward
 }
 
-fn join_blocks(function: &mut Function) {
-    let order = function.reverse_postorder();
+fn join_blocks(function: &mut Function, order: &[Block]) -> bool {
     let mut incoming = SecondaryMap::<Block, u32>::with_capacity(function.blocks.len());
     for edge in order.iter().flat_map(|&block| &function.blocks[block].end.edges) {
         incoming[edge.block] += 1;
@@ -82,7 +87,8 @@ fn join_blocks(function: &mut Function) {
         *data = BlockData::default();
     }
     let mut replacements = Replacements::default();
-    for block in order {
+    let mut has_changed = false;
+    for &block in order {
         while let end = &function.blocks[block].end
             && end.exit == Exit::Jump
             && let next = end.edges[0].block
@@ -95,7 +101,9 @@ fn join_blocks(function: &mut Function) {
             }
             data.body.extend(next.body);
             data.end = next.end;
+            has_changed = true;
         }
     }
     replacements.apply(function);
+    has_changed
 }

@@ -83,6 +83,7 @@ pub fn compact(function: &mut Function) {
     let mut fresh = Function::new(function.symbol, function.signature.clone());
     (fresh.inlining, fresh.line) = (function.inlining, function.line);
     fresh.attributes = function.attributes;
+    fresh.restrict_params = std::mem::take(&mut function.restrict_params);
     let params = fresh.blocks[Block::ENTRY].params.clone();
     Copier::new(function, &params, Line::default()).copy_into(&mut fresh, Block::ENTRY);
     *function = fresh;

@@ -1,16 +1,15 @@
 //! Removes stores to slots that are never read, and stores that their own block overwrites.
 
-use super::analysis::{Access, Aliases, Write};
-use tdcc_ir::{Effect, Exit, Function, Module, Op};
+use super::analysis::{Access, Aliases, Write, is_observable};
+use tdcc_ir::{Cfg, Effects, Exit, Function, Module, Op};
 
 /// How many later stores each store is compared with.
-const MAX_TRACKED: usize = 16;
+const MAX_TRACKED: usize = 32;
 
-pub fn run(module: &Module, function: &mut Function) {
-    let order = function.reverse_postorder();
-    let aliases = Aliases::new(module, function, &order);
+pub fn run(module: &Module, function: &mut Function, cfg: &Cfg) {
+    let aliases = Aliases::new(module, function, &cfg.order);
     let mut overwritten = Vec::<Access>::new();
-    for block in order {
+    for &block in &cfg.order {
         let mut body = std::mem::take(&mut function.blocks[block].body);
         let mut frame_is_dead =
             function.blocks[block].end.exit == Exit::Return && !function.signature.returns_f80;
@@ -30,11 +29,13 @@ pub fn run(module: &Module, function: &mut Function) {
                     return true;
                 }
             }
-            if function.nodes[value].effect() >= Effect::Reads {
-                let read = (op == Op::Load).then(|| aliases.loaded(function, value));
-                overwritten.retain(|&later| {
-                    read.is_some_and(|read| !aliases.may_change(Write::Only(later), read))
-                });
+            if is_observable(op) {
+                overwritten.clear();
+                frame_is_dead = false;
+            } else if op.effects().contains(Effects::READS) {
+                for read in aliases.read(function, value) {
+                    overwritten.retain(|&later| !aliases.may_change(Write::Only(later), read));
+                }
                 frame_is_dead = false;
             }
             true

@@ -9,29 +9,33 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{Values, with_builder};
 use super::promote;
-use tdcc_ir::{Block, Builder, Function, Op, Value};
+use tdcc_ir::{Block, Builder, Cfg, Function, Op, Value};
 
 /// Runs `edit`, which may [`copy_block`] any of `originals` and lead edges to the copies.
 pub fn with_copies(function: &mut Function, originals: &[Block], edit: impl FnOnce(&mut Function)) {
     let slot_count = function.slots.len();
-    with_builder(function, |builder| isolate(builder, originals));
+    let mut homes = SecondaryMap::<Value, PackedOption<Block>>::new();
+    for &block in originals {
+        let data = &function.blocks[block];
+        data.params.iter().chain(&data.body).for_each(|&value| homes[value] = block.into());
+    }
+    pass_through_slots(function, |value| homes[value].expand());
     edit(function);
     if function.slots.len() > slot_count {
-        promote::run(function);
+        promote::run(function, &Cfg::new(function));
     }
 }
 
-/// Makes sure that no other block uses a value of one of `blocks`.
-fn isolate(builder: &mut Builder, blocks: &[Block]) {
-    let mut homes = SecondaryMap::<Value, PackedOption<Block>>::new();
-    for &block in blocks {
-        let data = &builder.function.blocks[block];
-        data.params.iter().chain(&data.body).for_each(|&value| homes[value] = block.into());
-    }
+/// Makes each value for which `home` gives its block reach the other blocks through a new slot.
+pub fn pass_through_slots(function: &mut Function, home: impl Fn(Value) -> Option<Block>) {
+    with_builder(function, |builder| isolate(builder, home));
+}
+
+fn isolate(builder: &mut Builder, home: impl Fn(Value) -> Option<Block>) {
     let mut addresses = FxHashMap::default();
     let mut stores = Vec::new();
     for block in builder.function.blocks.keys() {
-        let is_foreign = |value: Value| homes[value].expand().is_some_and(|home| home != block);
+        let is_foreign = |value: Value| home(value).is_some_and(|home| home != block);
         let mut uses_foreign = false;
         builder.function.for_each_use(block, |value| uses_foreign |= is_foreign(value));
         if !uses_foreign {
@@ -62,7 +66,7 @@ fn isolate(builder: &mut Builder, blocks: &[Block]) {
         builder.function.blocks[block].end = end;
     }
     for (value, address) in stores {
-        builder.block = homes[value].unwrap();
+        builder.block = home(value).expect("only such values get a slot");
         builder.store(value, address);
     }
 }
@@ -86,9 +90,7 @@ pub fn copy_block(function: &mut Function, block: Block) -> Block {
 pub fn is_small(function: &Function, block: Block, limit: usize) -> bool {
     let body = &function.blocks[block].body;
     body.len() <= 3 * limit
-        && body
-            .iter()
-            .all(|&value| !function.ty(value).is_vector() && function.op(value) != Op::Alloca)
+        && body.iter().all(|&value| function.op(value) != Op::Alloca)
         && body.iter().map(|&value| super::analysis::size_of(function, value)).sum::<usize>()
             <= limit
 }

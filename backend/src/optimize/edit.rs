@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use smallvec::SmallVec;
 
-use tdcc_ir::{Block, Builder, Edge, Exit, Function, Signature, Terminator, Value};
+use tdcc_ir::{Block, Builder, Cfg, Edge, Exit, Function, Signature, Terminator, Value};
 
 pub type Values = SmallVec<[Value; 4]>;
 
@@ -72,6 +72,24 @@ pub fn split_edge(function: &mut Function, from: Block, index: usize) {
     let edge = &mut function.blocks[from].end.edges[index];
     let onward = std::mem::replace(edge, Edge { cold: edge.cold, ..block.into() });
     function.blocks[block].end = jump(Edge { cold: false, ..onward });
+}
+
+/// Gives each loop one way in, from a block that leads nowhere else.
+pub fn add_preheaders(function: &mut Function, cfg: &Cfg) {
+    for &header in &cfg.order {
+        let (forward, backward) = cfg.incoming_by_direction(header);
+        match *forward {
+            _ if backward.is_empty() => {}
+            [(from, _)] if function.blocks[from].end.edges.len() == 1 => {}
+            [(from, index)] => split_edge(function, from, index as usize),
+            _ => {
+                let preheader = add_block_before(function, header);
+                for &(from, index) in forward {
+                    function.blocks[from].end.edges[index as usize].block = preheader;
+                }
+            }
+        }
+    }
 }
 
 pub fn jump(edge: Edge) -> Terminator {

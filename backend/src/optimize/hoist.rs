@@ -7,13 +7,19 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::analysis::{Aliases, Loop, Loops, Write, cold_blocks, homes};
-use super::edit::{Replacements, Values, add_block_before, split_edge, with_builder};
+use super::analysis::{
+    Aliases, Loop, Loops, Write, cold_blocks, has_cycle, homes, is_observable, may_speculate,
+};
+use super::edit::{Replacements, Values, add_preheaders, with_builder};
 use super::promote;
-use tdcc_ir::{Block, Builder, Cfg, Dominators, Effect, Function, Module, Op, Type, Value};
+use tdcc_ir::{
+    Block, Builder, Cfg, Dominators, Effect, Effects, Function, Module, Op, Type, Value,
+};
 
 /// With more writes than this, a loop counts as changing all memory.
-const MAX_WRITES: usize = 24;
+const MAX_WRITES: usize = 48;
+/// With more ways out than this, only a loop's header counts as sure to run.
+const MAX_ENDS: usize = 8;
 /// The most values that leave one loop.
 const MAX_HOISTED: usize = 10;
 /// Up to this many operations, a loop has registers for what it needs only now and then.
@@ -27,8 +33,10 @@ struct Summary {
     has_call: bool,
     size: usize,
     hoisted: usize,
-    /// The header, if it holds no call or the like: it then runs to its end once the loop is entered.
-    sure_to_run: Option<Block>,
+    /// It holds a call or the like, at which the program may stop.
+    may_stop: bool,
+    /// The blocks with an edge that leaves the loop or goes back, up to a few.
+    ends: Vec<Block>,
     last_latch: Option<Block>,
     preheader: Option<Block>,
 }
@@ -47,13 +55,17 @@ struct Hoister<'a> {
     summaries: SecondaryMap<Loop, Summary>,
     homes: SecondaryMap<Value, Block>,
     moved: EntitySet<Value>,
+    /// The operations of loop headers that nothing observable comes before.
+    leading: EntitySet<Value>,
     carried: Vec<Carried>,
 }
 
-pub fn run(module: &Module, function: &mut Function) {
-    if !add_preheaders(function) {
-        return;
+/// Returns whether anything may have changed.
+pub fn run(module: &Module, function: &mut Function, cfg: &Cfg) -> bool {
+    if !has_cycle(cfg) {
+        return false;
     }
+    add_preheaders(function, cfg);
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(function, &cfg);
     let loops = Loops::new(function, &cfg, &dominators);
@@ -65,6 +77,7 @@ pub fn run(module: &Module, function: &mut Function) {
         summaries: SecondaryMap::new(),
         homes: homes(function, &cfg.order),
         moved: EntitySet::new(),
+        leading: EntitySet::new(),
         carried: Vec::new(),
     };
     hoister.summarise(function, &cfg, &cold);
@@ -76,6 +89,7 @@ pub fn run(module: &Module, function: &mut Function) {
             let mut home = block;
             for _ in 0..MAX_LEVELS {
                 let Some(outside) = hoister.lift(function, value, home) else { break };
+                hoister.leading.remove(value);
                 home = outside;
             }
             if home == block {
@@ -103,30 +117,9 @@ pub fn run(module: &Module, function: &mut Function) {
     replacements.apply(function);
     if !hoister.carried.is_empty() {
         with_builder(function, |builder| mirror_in_slots(builder, &hoister.carried));
-        promote::run(function);
+        promote::run(function, &cfg);
     }
-}
-
-/// Gives each loop one way in, from a block that leads nowhere else. Says whether there is a loop.
-fn add_preheaders(function: &mut Function) -> bool {
-    let cfg = Cfg::new(function);
-    let mut has_loop = false;
-    for &header in &cfg.order {
-        let (forward, backward) = cfg.incoming_by_direction(header);
-        has_loop |= !backward.is_empty();
-        match *forward {
-            _ if backward.is_empty() => {}
-            [(from, _)] if function.blocks[from].end.edges.len() == 1 => {}
-            [(from, index)] => split_edge(function, from, index as usize),
-            _ => {
-                let preheader = add_block_before(function, header);
-                for &(from, index) in forward {
-                    function.blocks[from].end.edges[index as usize].block = preheader;
-                }
-            }
-        }
-    }
-    has_loop
+    true
 }
 
 /// Makes each load read a new slot, which is filled before the loop and by each of the stores.
@@ -161,20 +154,27 @@ impl Hoister<'_> {
             summary.size += data.body.len();
             let mut may_stop = false;
             for &value in &data.body {
+                if block == loops.all[own].header && !may_stop {
+                    self.leading.insert(value);
+                }
                 let Some(write) = self.aliases.written(function, value) else { continue };
-                may_stop |= matches!(write, Write::Shared);
+                may_stop |= is_observable(function.op(value));
                 summary.has_call |=
                     matches!(function.op(value), Op::Call(_)) && !cold.contains(block);
                 summary.writes.push((value, write));
             }
-            if block == loops.all[own].header && !may_stop {
-                summary.sure_to_run = Some(block);
+            summary.may_stop |= may_stop;
+            let mut targets = data.end.edges.iter().map(|edge| edge.block);
+            if targets.any(|to| !loops.contains(own, to) || to == loops.all[own].header) {
+                summary.ends.push(block);
             }
         }
         for (each, data) in &loops.all {
             let (forward, backward) = cfg.incoming_by_direction(data.header);
             let summary = &mut self.summaries[each];
             summary.writes.truncate(MAX_WRITES + 1);
+            summary.may_stop |= summary.ends.len() > MAX_ENDS;
+            summary.ends.truncate(MAX_ENDS);
             summary.last_latch = backward.last().map(|edge| edge.0);
             let is_natural = backward.iter().all(|edge| loops.contains(each, edge.0));
             summary.preheader = is_natural.then_some(forward[0].0);
@@ -183,7 +183,13 @@ impl Hoister<'_> {
                 let outer = &mut self.summaries[parent];
                 outer.size += inner.size;
                 outer.has_call |= inner.has_call;
+                outer.may_stop |= inner.may_stop;
                 outer.writes.extend(inner.writes);
+                let goes_far = |&&end: &&Block| {
+                    let mut targets = function.blocks[end].end.edges.iter().map(|edge| edge.block);
+                    targets.any(|to| !loops.contains(parent, to) || to == loops.all[parent].header)
+                };
+                outer.ends.extend(inner.ends.iter().filter(goes_far));
             }
         }
     }
@@ -192,23 +198,30 @@ impl Hoister<'_> {
     fn lift(&mut self, function: &Function, value: Value, block: Block) -> Option<Block> {
         let own = self.loops.of(block)?;
         let (op, args) = (function.op(value), function.args(value));
-        if function.nodes[value].effect() != Effect::Pure && op != Op::Load
+        // A `long double` stays on the x87 stack only next to its neighbours.
+        if function.nodes[value].effect() == Effect::Writes
+            || op.f80_operands().is_some()
             || args.iter().any(|&arg| self.loops.contains(own, self.homes[arg]))
         {
             return None;
         }
         let summary = &self.summaries[own];
-        let is_costly = matches!(op, Op::FDiv | Op::FSqrt | Op::ThreadLocal(_));
+        let is_costly = matches!(op, Op::FDiv | Op::FSqrt | Op::ThreadLocal(_))
+            || op.effects() == Effects::MAY_TRAP;
         let has_room = !summary.has_call && summary.hoisted < MAX_HOISTED;
         let is_worthwhile = match self.dominators.dominates(block, summary.last_latch?) {
             true => is_costly || has_room,
             false => has_room && summary.size <= SMALL_LOOP && !is_costly,
         };
         let preheader = summary.preheader.filter(|_| is_worthwhile)?;
-        let stores = match op {
-            Op::Load => self.stores_to(function, value, block, summary)?,
-            _ => Values::new(),
-        };
+        // A fault or an exception may come earlier, but only where it was sure to come.
+        let is_safe = may_speculate(op)
+            || self.leading.contains(value)
+            || !summary.may_stop
+                && summary.ends.iter().all(|&end| self.dominators.dominates(block, end))
+            || op == Op::Load
+                && self.aliases.is_always_readable(function, self.aliases.loaded(function, value));
+        let stores = is_safe.then(|| self.stores_to(function, value, summary))??;
         // The code generator folds these into their users, so they hold no register of their own.
         let is_free = matches!(op, Op::Compare(_) | Op::Trunc)
             || op == Op::Add
@@ -224,28 +237,22 @@ impl Hoister<'_> {
         None
     }
 
-    /// The loop's stores to `load`'s address, if nothing else changes it and it can be read early.
-    fn stores_to(
-        &self,
-        function: &Function,
-        load: Value,
-        block: Block,
-        summary: &Summary,
-    ) -> Option<Values> {
-        let access = self.aliases.loaded(function, load);
-        let is_safe =
-            summary.sure_to_run == Some(block) || self.aliases.is_always_readable(function, access);
-        if !is_safe || summary.writes.len() > MAX_WRITES {
+    /// The loop's stores to just what `load` reads, if nothing else changes that.
+    fn stores_to(&self, function: &Function, load: Value, summary: &Summary) -> Option<Values> {
+        let reads = self.aliases.read(function, load);
+        if !reads.is_empty() && summary.writes.len() > MAX_WRITES {
             return None;
         }
         let is_exact = |store: Value| match (function.op(store), function.args(store)) {
-            (Op::Store, &[stored, to]) => {
+            (Op::Store, &[stored, to]) if function.op(load) == Op::Load => {
                 to == function.args(load)[0] && function.ty(stored) == function.ty(load)
             }
             _ => false,
         };
-        let changes =
-            summary.writes.iter().filter(|write| self.aliases.may_change(write.1, access));
+        let changes = summary
+            .writes
+            .iter()
+            .filter(|write| reads.iter().any(|&read| self.aliases.may_change(write.1, read)));
         changes.map(|&(store, _)| is_exact(store).then_some(store)).collect()
     }
 }

@@ -2,8 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::analysis::may_speculate;
 use super::edit::{Values, take_edge};
-use tdcc_ir::{Block, Cfg, Edge, Effect, Exit, Function, Op, Value};
+use tdcc_ir::{Block, Cfg, Edge, Exit, Function, Op, Value};
 
 /// The most operations that run on a path that did not need them.
 const MAX_SPECULATED: usize = 2;
@@ -51,7 +52,7 @@ fn arm<'a>(
         && data.end.exit == Exit::Jump
         && data.body.len() <= if eager { MAX_SPECULATED_EAGERLY } else { MAX_SPECULATED }
         && data.body.iter().all(|&value| {
-            is_cheap(function.op(value)) || eager && function.nodes[value].effect() == Effect::Pure
+            may_speculate(function.op(value)) && (eager || is_cheap(function.op(value)))
         })
     {
         (Some(edge.block), &data.end.edges[0])

@@ -2,17 +2,20 @@
 //!
 //! Callees are finished before their callers, so a decision sees a callee's final size. Functions
 //! are grouped by their height in the call graph, and each group runs in parallel.
+//!
+//! A long chain of `always_inline` functions would be copied again at each link. So a link that will
+//! itself vanish into its only caller leaves a large next link to that caller.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rayon::prelude::*;
 
+use super::Context;
 use super::analysis::{Loops, cold_blocks, direct_callee, size_of};
-use super::splice::inline_calls;
-use super::tail_calls::{is_recursion, recursion_to_loop};
+use super::passes::{CONTROL_FLOW, Runner, TAIL_RECURSION};
+use super::splice::{inline_calls, inline_nested};
+use super::tail_calls::is_recursion;
 use super::unused_symbols::Mentions;
-use super::{Context, tidy};
-use crate::timing::time;
-use tdcc_ir::{Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
+use tdcc_ir::{Block, Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
 
 /// How much larger than its call a callee may be, in instructions.
 const ALLOWANCE: usize = 12;
@@ -22,6 +25,8 @@ const ALLOWANCE_PER_CONSTANT: usize = 6;
 /// For a function whose only use is one call, and which therefore disappears.
 const ALLOWANCE_IF_ONLY_CALL: usize = 600;
 const MAX_SIZE_TO_INLINE_ITSELF: usize = 24;
+/// A link of a chain with more than this waits for the chain's end.
+const MAX_SIZE_OF_LINK: usize = 40;
 /// A caller may always grow to this size, and a larger one may double.
 const ROOM: usize = 3000;
 /// Even `always_inline` stops here: nesting it doubles the code at each level.
@@ -40,6 +45,8 @@ struct Inliner<'a> {
     mentions: &'a Mentions,
     /// Indices into the module's functions.
     indices: SecondaryMap<Symbol, Option<usize>>,
+    /// The functions that are called by name.
+    called: EntitySet<Symbol>,
     finished: Vec<Option<(Function, Option<Callee>)>>,
 }
 
@@ -48,7 +55,13 @@ pub fn run(context: Context, functions: Vec<Function>, mentions: &Mentions) -> V
     functions.iter().enumerate().for_each(|(index, f)| indices[f.symbol] = Some(index));
     let heights = heights(&functions, &indices);
     let finished = functions.iter().map(|_| None).collect();
-    let mut inliner = Inliner { context, mentions, indices, finished };
+    let mut called = EntitySet::new();
+    if functions.iter().any(|function| function.inlining == Inlining::Always) {
+        for function in &functions {
+            called.extend(operations(function).filter_map(|value| direct_callee(function, value)));
+        }
+    }
+    let mut inliner = Inliner { context, mentions, indices, called, finished };
     let mut groups = Vec::<Vec<(usize, Function)>>::new();
     groups.resize_with(heights.iter().max().map_or(0, |top| top + 1), Vec::new);
     functions.into_iter().enumerate().for_each(|entry| groups[heights[entry.0]].push(entry));
@@ -56,10 +69,12 @@ pub fn run(context: Context, functions: Vec<Function>, mentions: &Mentions) -> V
         let done: Vec<_> = group
             .into_par_iter()
             .map(|(index, mut function)| {
-                if time("inline", || inliner.inline_into(&mut function)) {
-                    tidy(context, &mut function);
+                let mut runner = Runner::new(context, &mut function);
+                if runner.edit("inline", |function| inliner.inline_into(function)) {
+                    runner.run(&CONTROL_FLOW);
+                    runner.tidy();
                 }
-                inliner.unwind_recursion(&mut function);
+                inliner.unwind_recursion(&mut runner);
                 (index, inliner.as_callee(&function), function)
             })
             .collect();
@@ -127,21 +142,36 @@ impl Inliner<'_> {
     }
 
     /// Spares a function some of its calls of itself: by a loop, and if it is small by inlining.
-    fn unwind_recursion(&self, function: &mut Function) {
+    fn unwind_recursion(&self, runner: &mut Runner) {
+        let function = &*runner.function;
         if !operations(function).any(|value| is_recursion(function, value))
             || !self.context.is_final(function.symbol)
             || function.calls_returns_twice()
         {
             return;
         }
-        self.context.pass("tail calls", function, recursion_to_loop);
+        runner.run(&TAIL_RECURSION);
         let is_small =
             |callee: Callee| callee.size <= MAX_SIZE_TO_INLINE_ITSELF && callee.frame == 0;
-        if self.as_callee(function).is_some_and(is_small) && !self.context.settings.for_size {
-            let body = function.clone();
-            inline_calls(function, |caller, _, call| is_recursion(caller, call).then_some(&body));
+        if self.as_callee(runner.function).is_some_and(is_small) && !self.context.settings.for_size
+        {
+            let body = runner.function.clone();
+            runner.edit("inline", |function| {
+                inline_calls(function, |caller, _, call| {
+                    is_recursion(caller, call).then_some(&body)
+                })
+            });
         }
-        tidy(self.context, function);
+        runner.tidy();
+    }
+
+    /// Whether `function` is sure to be inlined at its one use, and then to disappear.
+    fn is_link(&self, function: &Function) -> bool {
+        let linkage = self.context.module.symbols[function.symbol].linkage;
+        function.inlining == Inlining::Always
+            && matches!(linkage, Linkage::Local | Linkage::InlineOnly)
+            && self.mentions[function.symbol] == 1
+            && self.called.contains(function.symbol)
     }
 
     /// The body that `call` would run, if it can take the call's place.
@@ -160,7 +190,7 @@ impl Inliner<'_> {
 
     fn inline_into(&self, function: &mut Function) -> bool {
         let has_callee = operations(function).any(|value| self.callee(function, value).is_some());
-        if !has_callee || function.calls_returns_twice() {
+        if !has_callee {
             return false;
         }
         let module = self.context.module;
@@ -169,8 +199,17 @@ impl Inliner<'_> {
         let cold = cold_blocks(module, function, &cfg);
         let (mut own_size, mut frame_growth) = (size(function), 0);
         let room = ROOM.max(2 * own_size);
-        inline_calls(function, |caller, block, call| {
+        let is_link = self.is_link(function) && self.as_callee(function).is_some();
+        // Around `setjmp` every value lives in memory, which is slower than a call.
+        let only_if_forced = function.calls_returns_twice();
+        inline_nested(function, |caller, block, call| {
             let (body, callee) = self.callee(caller, call)?;
+            let is_put_off = is_link && (block.is_none() || callee.size > MAX_SIZE_OF_LINK);
+            let is_skipped = if self.is_link(body) { is_put_off } else { block.is_none() };
+            if is_skipped || only_if_forced && body.inlining != Inlining::Always {
+                return None;
+            }
+            let block = block.unwrap_or(Block::ENTRY);
             let symbol = &module.symbols[body.symbol];
             let args = &caller.args(call)[1..];
             let constants = args.iter().filter(|&&arg| caller.op(arg).is_constant()).count();

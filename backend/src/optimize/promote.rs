@@ -2,6 +2,9 @@
 //!
 //! A block gets a parameter for a slot if it is in the iterated dominance frontier of the slot's
 //! stores and the slot is live there. A walk of the dominator tree then renames the loads.
+//!
+//! Each parameter takes an argument on every edge to its block, so a thousand variables around a
+//! switch of a thousand cases would take a million. Past a budget, such slots stay in memory.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
@@ -16,6 +19,10 @@ const MAX_LIVE_EDGES: usize = 1024;
 /// Frontiers grow with the square of the loop depth. Past this average size the slots stay in memory.
 const MAX_FRONTIER: usize = 256;
 
+/// The edges may gain this many arguments for each operation of the function, and some more.
+const ARGUMENTS_PER_OPERATION: usize = 2;
+const FREE_ARGUMENTS: usize = 8192;
+
 type Blocks = SmallVec<[Block; 4]>;
 
 #[derive(Clone, Default)]
@@ -27,21 +34,34 @@ struct Variable {
     writers: Blocks,
     /// The blocks that load it before they store to it.
     readers: Blocks,
+    /// The blocks that need a parameter for it, and the number of edges to them.
+    joins: Blocks,
+    arguments: usize,
 }
 
 type Variables = SecondaryMap<Slot, Variable>;
 
 /// Returns whether any slot was promoted.
-pub fn run(function: &mut Function) -> bool {
-    let cfg = Cfg::new(function);
-    let mut variables = find_variables(function, &cfg);
+pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
+    let mut variables = find_variables(function, cfg);
     variables.values_mut().filter(|v| v.stays_in_memory).for_each(|variable| variable.ty = None);
     if variables.values().all(|variable| variable.ty.is_none()) {
         return false;
     }
-    let dominators = Dominators::new(function, &cfg);
-    let Some(frontiers) = frontiers(&cfg, &dominators) else { return false };
-    let params = place_params(function, &cfg, &dominators, &frontiers, &variables);
+    let dominators = Dominators::new(function, cfg);
+    let Some(frontiers) = frontiers(cfg, &dominators) else { return false };
+    let operations: usize = cfg.order.iter().map(|&block| function.blocks[block].body.len()).sum();
+    let budget = ARGUMENTS_PER_OPERATION * operations + FREE_ARGUMENTS;
+    find_joins(function, cfg, &dominators, &frontiers, &mut variables, budget);
+    keep_to_budget(&mut variables, budget);
+    let mut params = SecondaryMap::<Block, SmallVec<[Slot; 4]>>::new();
+    for (slot, variable) in variables.iter() {
+        let Some(ty) = variable.ty else { continue };
+        for &join in &variable.joins {
+            function.add_param(join, ty);
+            params[join].push(slot);
+        }
+    }
     rename(function, &dominators, &variables, &params);
     true
 }
@@ -65,8 +85,8 @@ fn find_variables(function: &Function, cfg: &Cfg) -> Variables {
                     list.push(block);
                 }
                 let first = *variable.ty.get_or_insert(ty);
-                let is_scalar = ty.is_int() || ty.is_float();
-                variable.stays_in_memory |= offset != 0 || !is_scalar || ty.bits() != first.bits();
+                variable.stays_in_memory |=
+                    offset != 0 || ty == Type::Void || ty.bits() != first.bits();
             }
         }
         for used in data.end.uses() {
@@ -106,19 +126,20 @@ fn mark(mark: &mut PackedOption<Slot>, slot: Slot) -> bool {
     std::mem::replace(mark, slot.into()) != slot.into()
 }
 
-/// Adds the parameters. Gives the slots that each block's last parameters stand for.
-fn place_params(
-    function: &mut Function,
+fn find_joins(
+    function: &Function,
     cfg: &Cfg,
     dominators: &Dominators,
     frontiers: &SecondaryMap<Block, Blocks>,
-    variables: &Variables,
-) -> SecondaryMap<Block, SmallVec<[Slot; 4]>> {
-    let mut params = SecondaryMap::<Block, SmallVec<[Slot; 4]>>::new();
+    variables: &mut Variables,
+    budget: usize,
+) {
+    /// What one slot's search may take once the budget's steps are spent.
+    const LAST_STEPS: usize = 32;
+    let mut steps = 4 * budget;
     let mut marks = vec![Marks::default(); function.blocks.len()];
     let mut pending = Vec::new();
-    for (slot, variable) in variables.iter() {
-        let Some(ty) = variable.ty else { continue };
+    for (slot, variable) in variables.iter_mut().filter(|entry| entry.1.ty.is_some()) {
         let is_set_once = matches!(variable.writers[..], [writer] if variable.readers.iter()
             .all(|&reader| reader != writer && dominators.dominates(writer, reader)));
         if is_set_once || variable.writers.iter().all(|&writer| frontiers[writer].is_empty()) {
@@ -129,26 +150,48 @@ fn place_params(
         let mut edges = 0;
         while let Some(block) = pending.pop().filter(|_| edges <= MAX_LIVE_EDGES) {
             if mark(&mut marks[block.index()].is_live, slot) {
-                let sources = cfg.incoming(block).iter().map(|&(from, _)| from);
-                edges += sources.len();
+                edges += cfg.incoming(block).len();
+                let sources =
+                    cfg.incoming(block).iter().take(MAX_LIVE_EDGES).map(|&(from, _)| from);
                 pending.extend(sources.filter(|from| marks[from.index()].writes != slot.into()));
             }
         }
         pending.clear();
         pending.extend_from_slice(&variable.writers);
+        steps = steps.max(LAST_STEPS);
         while let Some(block) = pending.pop() {
+            let Some(rest) = steps.checked_sub(frontiers[block].len()) else {
+                variable.ty = None;
+                pending.clear();
+                break;
+            };
+            steps = rest;
             for &join in &frontiers[block] {
                 let marks = &mut marks[join.index()];
                 let is_live = edges > MAX_LIVE_EDGES || marks.is_live == slot.into();
                 if is_live && mark(&mut marks.is_in_frontier, slot) {
-                    function.add_param(join, ty);
-                    params[join].push(slot);
+                    variable.joins.push(join);
+                    variable.arguments += cfg.incoming(join).len();
                     pending.push(join);
                 }
             }
         }
     }
-    params
+}
+
+/// If the slots need too many arguments, keeps only those that need the fewest for each access.
+fn keep_to_budget(variables: &mut Variables, budget: usize) {
+    if variables.values().map(|variable| variable.arguments).sum::<usize>() <= budget {
+        return;
+    }
+    let mut ranked: Vec<_> = variables.values_mut().filter(|it| it.ty.is_some()).collect();
+    ranked.sort_by_key(|it| it.arguments / (it.readers.len() + it.writers.len()));
+    // The pass runs several times, and so takes only a part.
+    let mut spent = 0;
+    for variable in ranked {
+        spent += variable.arguments;
+        variable.ty = variable.ty.filter(|_| spent <= budget / 4 || variable.arguments == 0);
+    }
 }
 
 fn rename(

@@ -1,16 +1,18 @@
 //! Turns `while` loops into `do` loops behind a copy of their test, which saves a jump in every
 //! round and lets invariant loads leave the loop.
 
-use super::analysis::Loops;
+use super::analysis::{Loops, has_cycle};
 use super::duplicate::{copy_block, is_small, with_copies};
 use tdcc_ir::{Block, Cfg, Dominators, Exit, Function};
 
 const MAX_HEADER_SIZE: usize = 10;
 
 /// Returns whether anything changed.
-pub fn run(function: &mut Function) -> bool {
-    let cfg = Cfg::new(function);
-    let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
+pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
+    if !has_cycle(cfg) {
+        return false;
+    }
+    let loops = Loops::new(function, cfg, &Dominators::new(function, cfg));
     let mut headers = Vec::new();
     for (each, data) in &loops.all {
         let can_leave = |block: Block| {

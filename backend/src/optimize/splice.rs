@@ -12,8 +12,37 @@ pub fn inline_calls<'a>(
     function: &mut Function,
     mut choose: impl FnMut(&Function, Block, Value) -> Option<&'a Function>,
 ) -> bool {
-    let mut chosen = Vec::new();
-    for block in function.reverse_postorder() {
+    inline_nested(function, |caller, block, call| choose(caller, block?, call))
+}
+
+/// The same, but it goes on to ask about the calls in the bodies that it puts in, without a block.
+pub fn inline_nested<'a>(
+    function: &mut Function,
+    mut choose: impl FnMut(&Function, Option<Block>, Value) -> Option<&'a Function>,
+) -> bool {
+    let mut replacements = Replacements::default();
+    let (mut blocks, mut is_nested) = (function.reverse_postorder(), false);
+    loop {
+        let choose =
+            |caller: &Function, block, call| choose(caller, (!is_nested).then_some(block), call);
+        blocks = inline_in(function, &blocks, choose, &mut replacements);
+        if blocks.is_empty() {
+            replacements.apply(function);
+            return is_nested;
+        }
+        is_nested = true;
+    }
+}
+
+/// Gives the blocks that it copied in.
+fn inline_in<'a>(
+    function: &mut Function,
+    blocks: &[Block],
+    mut choose: impl FnMut(&Function, Block, Value) -> Option<&'a Function>,
+    replacements: &mut Replacements,
+) -> Vec<Block> {
+    let (mut chosen, mut copied) = (Vec::new(), Vec::new());
+    for &block in blocks {
         for &value in &function.blocks[block].body {
             if matches!(function.op(value), Op::Call(_) | Op::Intrinsic(..)) {
                 chosen.extend(choose(function, block, value).map(|callee| (block, value, callee)));
@@ -21,9 +50,8 @@ pub fn inline_calls<'a>(
         }
     }
     if chosen.is_empty() {
-        return false;
+        return copied;
     }
-    let mut replacements = Replacements::default();
     with_builder(function, |builder| {
         for mut sites in chosen.chunk_by(|a, b| a.0 == b.0) {
             builder.block = sites[0].0;
@@ -36,7 +64,7 @@ pub fn inline_calls<'a>(
                     continue;
                 };
                 sites = &sites[1..];
-                let results = splice(builder, value, callee);
+                let results = splice(builder, value, callee, &mut copied);
                 results.first().into_iter().for_each(|&first| replacements.insert(value, first));
                 while let Some(Op::Result(index)) = body.peek().map(|&it| builder.function.op(it)) {
                     let old = body.next().expect("it was just seen");
@@ -46,12 +74,16 @@ pub fn inline_calls<'a>(
             builder.function.blocks[builder.block].end = end;
         }
     });
-    replacements.apply(function);
-    true
+    copied
 }
 
 /// Appends what `call` does, moves on to the block after it, and gives its results.
-fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
+fn splice(
+    builder: &mut Builder,
+    call: Value,
+    callee: &Function,
+    copied: &mut Vec<Block>,
+) -> Values {
     let catching = match builder.function.op(call) {
         Op::Call(sig) if !builder.function.callees[sig].unwind_actions.is_empty() => {
             Some(super::unwinding::returning_exceptions(callee))
@@ -68,20 +100,21 @@ fn splice(builder: &mut Builder, call: Value, callee: &Function) -> Values {
             builder.copy(copy, std::mem::replace(arg, copy), size.into());
         }
     }
+    // The copy has blocks of its own, so that a search for calls in it sees nothing twice.
+    let start = builder.add_block();
+    builder.jump(start);
     let function = &mut builder.function;
-    let mut returns = Copier::new(callee, &args, builder.line).copy_into(function, builder.block);
-    returns.retain(|&block| function.blocks[block].end.exit == Exit::Return);
-    let results = if let [only] = returns[..] {
-        builder.block = only;
-        std::mem::take(&mut function.blocks[only].end).args
-    } else {
-        builder.block = function.add_block();
-        for block in returns {
-            let end = &mut function.blocks[block].end;
+    let blocks = Copier::new(callee, &args, builder.line).copy_into(function, start);
+    builder.block = function.add_block();
+    for &block in &blocks {
+        let end = &mut function.blocks[block].end;
+        if end.exit == Exit::Return {
             *end = Terminator { line: end.line, ..jump(Edge::new(builder.block, &end.args)) };
         }
-        callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect()
-    };
+    }
+    copied.extend(blocks);
+    let results: Values =
+        callee.returned_types().iter().map(|&ty| function.add_param(builder.block, ty)).collect();
     if let Some(&last) = callee.signature.f80_offsets().last() {
         builder.copy(args[args.len() - 1], results[0], last as u64 + u64::from(F80_BYTES));
         return Values::new();

@@ -7,17 +7,17 @@ use tdcc_ir::{Block, Edge, Exit, Function, Op, Value};
 /// How deep the tree of a condition may be.
 const MAX_DEPTH: u32 = 4;
 
-pub fn run(function: &mut Function) {
-    let order = function.reverse_postorder();
-    let mut pending: Vec<Block> = order.clone();
+/// Returns whether anything may have changed.
+pub fn run(function: &mut Function, order: &[Block]) -> bool {
+    let mut pending = order.to_vec();
     pending.retain(|&block| {
         let end = &function.blocks[block].end;
         end.exit == Exit::Branch && is_joined_test(function, end.args[0], MAX_DEPTH)
     });
     if pending.is_empty() {
-        return;
+        return false;
     }
-    let uses = use_counts(function, &order);
+    let uses = use_counts(function, order);
     while let Some(block) = pending.pop() {
         let mut rest = function.blocks[block].end.clone();
         let (op, args) = (function.op(rest.args[0]), function.args(rest.args[0]));
@@ -33,6 +33,7 @@ pub fn run(function: &mut Function) {
         function.blocks[next].end = rest;
         pending.extend([block, next]);
     }
+    true
 }
 
 fn is_joined_test(function: &Function, value: Value, depth: u32) -> bool {

@@ -31,10 +31,12 @@ fn returned(function: &Function, data: &BlockData) -> Option<Values> {
 }
 
 /// Gives each such call a return of its own, so that the code generator can make it a jump.
-pub fn copy_returns(function: &mut Function) {
+/// Returns whether there was any.
+pub fn copy_returns(function: &mut Function) -> bool {
     if has_frame(function) {
-        return;
+        return false;
     }
+    let mut has_changed = false;
     for block in function.blocks.keys() {
         let data = &function.blocks[block];
         if let Some(&call) = data.body.last()
@@ -45,8 +47,10 @@ pub fn copy_returns(function: &mut Function) {
             let line = data.end.line;
             function.blocks[block].end =
                 Terminator { exit: Exit::Return, args, edges: Vec::new(), line };
+            has_changed = true;
         }
     }
+    has_changed
 }
 
 /// A block that returns the result of calling its own function, perhaps plus a value that it had

@@ -5,10 +5,10 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::analysis::{Conditions, Operand, Test};
+use super::analysis::{Conditions, Operand, Test, fold};
 use super::duplicate::{copy_block, is_small, with_copies};
 use super::edit::take_edge;
-use tdcc_ir::{Block, Cfg, Cond, Dominators, Edge, Exit, Function, Op, Type, Value, evaluate};
+use tdcc_ir::{Block, Cfg, Cond, Dominators, Edge, Exit, Function, Op, Type, Value};
 
 const MAX_COPIED_SIZE: usize = 6;
 const MAX_PARAMS: usize = 16;
@@ -162,7 +162,7 @@ impl Arrival<'_> {
             Operand::Value(_) => None,
         };
         let args: SmallVec<[(Type, i64); 3]> = args.iter().map(constant).collect::<Option<_>>()?;
-        evaluate(op, function.ty(value), &args)
+        fold(op, function.ty(value), &args)
     }
 
     fn answer(&self, question: Test) -> Option<bool> {

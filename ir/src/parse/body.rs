@@ -59,7 +59,14 @@ pub fn parse(parser: &mut Parser, symbol: Symbol) -> Result<()> {
 
 impl<'a> Body<'_, 'a> {
     fn header(&mut self) -> Result<()> {
-        (self.function.signature, _) = self.signature(|this| this.parameter(Block::ENTRY))?;
+        (self.function.signature, _) = self.signature(|this| {
+            let number = this.function.blocks[Block::ENTRY].params.len() as u32;
+            let param = this.parameter(Block::ENTRY)?;
+            this.function
+                .restrict_params
+                .extend(this.parser.tokens.eat("restrict").then_some(number));
+            Ok(param)
+        })?;
         (self.function.inlining, self.function.attributes) =
             self.parser.attributes(self.function.symbol)?;
         self.parser.tokens.expect("{")?;

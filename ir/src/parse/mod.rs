@@ -189,6 +189,11 @@ impl Parser<'_> {
                 }
                 "no_return" => data.no_return = true,
                 "cold" => data.cold = true,
+                "alloc_size" => {
+                    let first = self.tokens.integer()?;
+                    let second = self.tokens.eat(",").then(|| self.tokens.integer());
+                    data.alloc_size = Some((first, second.transpose()?));
+                }
                 "section" => self.module.symbols[symbol].section = Some(self.quoted_name()?),
                 word if let Some(value) = keywords::lookup(LINKAGES, word) => data.linkage = value,
                 word if let Some(value) = keywords::lookup(INLININGS, word) => inlining = value,

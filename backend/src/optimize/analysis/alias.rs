@@ -1,29 +1,20 @@
 //! Which memory accesses can touch the same bytes.
 //!
-//! Types play no part. Two accesses are apart only if they lie in different slots or variables, if
-//! one lies in a slot whose address never leaves the arithmetic seen here, or if they have the same
-//! base and disjoint offsets.
+//! Types play no part. Two accesses are apart only if they lie in different objects, if one lies in
+//! an object whose address never escapes, or if they have the same base and disjoint offsets.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
 
-use tdcc_ir::{Block, Definition, Effect, Function, Module, Op, Slot, Symbol, Value};
+use super::origins::{Object, Origins};
+use tdcc_ir::{Block, Definition, Effect, Effects, Function, Module, Op, Slot, Value};
 
 /// The bytes of a `long double` that hold its value.
 pub const F80_BYTES: u32 = 10;
 
-/// The variable that an address points into.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Object {
-    #[default]
-    Unknown,
-    Slot(Slot),
-    Global(Symbol),
-}
-
 /// A range of bytes.
 #[derive(Clone, Copy)]
 pub struct Access {
-    object: Object,
+    object: Option<Object>,
     /// What `offset` is added to. Without one, it counts from the object's start.
     base: Option<Value>,
     offset: i64,
@@ -32,6 +23,10 @@ pub struct Access {
 }
 
 impl Access {
+    /// Whatever an unknown address can reach.
+    const ANYWHERE: Access = Access { object: None, base: None, offset: 0, size: None };
+    const STATE: Access = Access { object: Some(Object::State), ..Access::ANYWHERE };
+
     /// Where `inner` starts in this range, if it lies wholly inside.
     pub fn position_of(self, inner: Access) -> Option<u32> {
         let start = u32::try_from(self.distance_to(inner)?).ok()?;
@@ -40,10 +35,11 @@ impl Access {
 
     /// The slot that this lies in, if that is known.
     pub fn slot(self) -> Option<Slot> {
-        if let Object::Slot(slot) = self.object { Some(slot) } else { None }
+        if let Some(Object::Slot(slot)) = self.object { Some(slot) } else { None }
     }
 
-    fn distance_to(self, other: Access) -> Option<i64> {
+    /// How far after this one's start `other` starts, if that is a constant.
+    pub fn distance_to(self, other: Access) -> Option<i64> {
         let is_comparable = self.base == other.base && self.object == other.object;
         is_comparable.then(|| other.offset.wrapping_sub(self.offset))
     }
@@ -59,79 +55,25 @@ pub enum Write {
 
 pub struct Aliases<'a> {
     module: &'a Module,
-    objects: SecondaryMap<Value, Object>,
-    escaped: EntitySet<Slot>,
-    read: EntitySet<Slot>,
+    origins: Origins<'a>,
 }
 
 impl<'a> Aliases<'a> {
-    /// `order` holds the reachable blocks, each after its dominators.
+    /// `order` holds the reachable blocks, in reverse postorder.
     pub fn new(module: &'a Module, function: &Function, order: &[Block]) -> Self {
-        let (escaped, read) = (EntitySet::new(), EntitySet::new());
-        let mut aliases = Aliases { module, objects: SecondaryMap::new(), escaped, read };
-        for &block in order {
-            for &value in &function.blocks[block].body {
-                aliases.add(function, value);
-                if !function.slots.is_empty() {
-                    aliases.watch_arguments(function, value);
-                }
-            }
-            for used in function.blocks[block].end.uses() {
-                if let Object::Slot(slot) = aliases.object(function, used) {
-                    aliases.escaped.insert(slot);
-                }
-            }
-        }
-        aliases
+        Aliases { module, origins: Origins::new(module, function, order) }
     }
 
     /// Takes note of a value that is new, or whose arguments have changed.
     #[inline]
     pub fn add(&mut self, function: &Function, value: Value) {
-        let op @ (Op::Add | Op::Sub) = function.op(value) else { return };
-        let [left, right] = [0, 1].map(|index| self.object(function, function.args(value)[index]));
-        let object = match (left, right) {
-            (object, Object::Unknown) => object,
-            (Object::Unknown, object) if op == Op::Add => object,
-            _ => Object::Unknown,
-        };
-        if self.objects[value] != object {
-            self.objects[value] = object;
-        }
-    }
-
-    fn watch_arguments(&mut self, function: &Function, value: Value) {
-        for (index, &arg) in function.args(value).iter().enumerate() {
-            let Object::Slot(slot) = self.object(function, arg) else { continue };
-            match (function.op(value), index) {
-                (Op::Store, 1) | (Op::MemCopy | Op::MemMove | Op::MemSet, 0) => {}
-                (Op::Load, 0) | (Op::MemCopy | Op::MemMove, 1) => _ = self.read.insert(slot),
-                (op, 0) if op.writes_f80() => {}
-                (op, _) if op.f80_operands().is_some_and(|read| read.contains(&index)) => {
-                    _ = self.read.insert(slot)
-                }
-                (Op::Add | Op::Sub, _) if self.objects[value] == Object::Slot(slot) => {}
-                _ => _ = self.escaped.insert(slot),
-            }
-        }
-    }
-
-    #[inline]
-    fn object(&self, function: &Function, address: Value) -> Object {
-        match function.op(address) {
-            Op::Slot(slot, _) => Object::Slot(slot),
-            Op::Global(symbol, _) => match self.module.symbols[symbol].definition {
-                Definition::Alias(_) => Object::Unknown,
-                _ => Object::Global(symbol),
-            },
-            _ => self.objects[address],
-        }
+        self.origins.add(function, value);
     }
 
     fn access(&self, function: &Function, address: Value, size: Option<u32>) -> Access {
-        let object = self.object(function, address);
+        let object = self.origins.object(function, address);
         let (base, offset) = match (function.op(address), function.args(address)) {
-            (Op::Slot(_, offset) | Op::Global(_, offset), _) if object != Object::Unknown => {
+            (Op::Slot(_, offset) | Op::Global(_, offset), _) if object.is_some() => {
                 (None, offset.into())
             }
             (Op::Add, &[base, right]) if let Some(offset) = function.as_const(right) => {
@@ -147,71 +89,103 @@ impl<'a> Aliases<'a> {
         self.access(function, function.args(load)[0], Some(function.ty(load).bytes()))
     }
 
+    /// What a store writes.
+    pub fn stored(&self, function: &Function, store: Value) -> Access {
+        let &[.., stored, to] = function.args(store) else { unreachable!("it is a store") };
+        self.access(function, to, Some(function.ty(stored).bytes()))
+    }
+
     /// The significand and the exponent of the `long double` at `address`.
     pub fn f80_parts(&self, function: &Function, address: Value) -> [Access; 2] {
         let low = self.access(function, address, Some(8));
         [low, Access { offset: low.offset.wrapping_add(8), size: Some(F80_BYTES - 8), ..low }]
     }
 
+    fn block(&self, function: &Function, address: Value, length: Value) -> Access {
+        let size = function.as_const(length).and_then(|size| size.try_into().ok());
+        self.access(function, address, size)
+    }
+
+    /// All that `value` may read.
+    pub fn read(&self, function: &Function, value: Value) -> SmallVec<[Access; 2]> {
+        let (op, args) = (function.op(value), function.args(value));
+        match op {
+            Op::Load => [self.loaded(function, value)][..].into(),
+            Op::MemCopy | Op::MemMove => [self.block(function, args[1], args[2])][..].into(),
+            _ if let Some(read) = op.f80_operands() => {
+                args[read].iter().map(|&it| self.access(function, it, Some(F80_BYTES))).collect()
+            }
+            _ => [(Effects::READS, Access::ANYWHERE), (Effects::READS_STATE, Access::STATE)]
+                .into_iter()
+                .filter_map(|(effect, access)| op.effects().contains(effect).then_some(access))
+                .collect(),
+        }
+    }
+
     /// What `value` may change, if anything.
     pub fn written(&self, function: &Function, value: Value) -> Option<Write> {
-        Some(match (function.op(value), function.args(value)) {
+        Some(Write::Only(match (function.op(value), function.args(value)) {
             _ if function.nodes[value].effect() != Effect::Writes => return None,
-            (Op::Store, &[stored, to]) => {
-                Write::Only(self.access(function, to, Some(function.ty(stored).bytes())))
-            }
+            (Op::Store | Op::CondStore, _) => self.stored(function, value),
             (Op::MemCopy | Op::MemMove | Op::MemSet, &[to, _, length]) => {
-                let size = function.as_const(length).and_then(|size| size.try_into().ok());
-                Write::Only(self.access(function, to, size))
+                self.block(function, to, length)
             }
-            (op, &[to, ..]) if op.writes_f80() => {
-                Write::Only(self.access(function, to, Some(F80_BYTES)))
+            (op, &[to, ..]) if op.writes_f80() => self.access(function, to, Some(F80_BYTES)),
+            (op, _) if !op.effects().contains(Effects::WRITES) => Access::STATE,
+            (op, _) if op.effects().intersects(Effects::WRITES_STATE | Effects::VOLATILE) => {
+                return Some(Write::Shared);
             }
-            _ => Write::Shared,
-        })
+            _ => Access::ANYWHERE,
+        }))
     }
 
     /// Whether nothing ever looks at what `slot` holds.
     pub fn is_never_read(&self, slot: Slot) -> bool {
-        !self.escaped.contains(slot) && !self.read.contains(slot)
+        self.origins.is_never_read(slot)
     }
 
     /// Whether the bytes can be read at any time without a fault.
     pub fn is_always_readable(&self, function: &Function, access: Access) -> bool {
         let size = match access.object {
-            Object::Slot(slot) => function.slots[slot].size.into(),
-            Object::Global(symbol) => match &self.module.symbols[symbol].definition {
+            Some(Object::Slot(slot)) => function.slots[slot].size.into(),
+            Some(Object::Global(symbol)) => match &self.module.symbols[symbol].definition {
                 Definition::Data(data) => data.size as i64,
                 _ => 0,
             },
-            Object::Unknown => 0,
+            _ => 0,
         };
         access.base.is_none()
             && access.size.is_some_and(|own| (0..=size - i64::from(own)).contains(&access.offset))
     }
 
-    /// Whether only a write that names `object` can change it.
-    fn is_private(&self, object: Object) -> bool {
-        match object {
-            Object::Slot(slot) => !self.escaped.contains(slot),
-            Object::Global(symbol) => {
+    /// Whether only a write that names the object can change `access`.
+    pub fn is_private(&self, access: Access) -> bool {
+        match access.object {
+            Some(Object::Global(symbol)) => {
                 matches!(&self.module.symbols[symbol].definition, Definition::Data(data) if data.constant)
             }
-            Object::Unknown => false,
+            Some(object) => !self.origins.has_escaped(object),
+            None => false,
         }
     }
 
     /// Whether `write` may change a byte of `read`.
     pub fn may_change(&self, write: Write, read: Access) -> bool {
-        let Write::Only(write) = write else { return !self.is_private(read.object) };
+        let Write::Only(write) = write else {
+            // A barrier or a lock is meant for what `restrict` pointers reach, too.
+            return matches!(read.object, Some(Object::State | Object::Restricted(_)))
+                || !self.is_private(read);
+        };
         match (write.distance_to(read), write.object, read.object) {
             (Some(distance), ..) => {
                 let first = if distance >= 0 { write } else { read };
-                first.size.is_none_or(|size| distance.unsigned_abs() < size.into())
+                let is_whole = |access: Access| access.base.is_none() && access.size.is_none();
+                is_whole(write)
+                    || is_whole(read)
+                    || first.size.is_none_or(|size| distance.unsigned_abs() < size.into())
             }
-            (None, Object::Unknown, known) => !self.is_private(known),
-            (None, Object::Slot(slot), Object::Unknown) => self.escaped.contains(slot),
-            (None, Object::Global(_), Object::Unknown) => true,
+            (None, None, _) => !self.is_private(read),
+            (None, Some(object), None) => self.origins.has_escaped(object),
             (None, one, other) => one == other,
         }
     }

@@ -4,6 +4,8 @@ mod alias;
 mod cold;
 mod conditions;
 mod loops;
+mod origins;
+mod speculation;
 
 use cranelift_entity::SecondaryMap;
 
@@ -11,7 +13,8 @@ pub use self::alias::{Access, Aliases, F80_BYTES, Write};
 pub use self::cold::cold_blocks;
 pub use self::conditions::{Conditions, Operand, Range, Test};
 pub use self::loops::{Loop, Loops};
-use tdcc_ir::{Block, Function, Op, Symbol, Value};
+pub use self::speculation::{fold, is_observable, may_speculate};
+use tdcc_ir::{Block, Cfg, Function, Op, Symbol, Value};
 
 /// How often each value is used in `blocks`.
 pub fn use_counts(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, u32> {
@@ -34,6 +37,11 @@ pub fn homes(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, Block
     homes
 }
 
+/// Whether any edge goes back, which is quicker to tell than where the loops are.
+pub fn has_cycle(cfg: &Cfg) -> bool {
+    cfg.order.iter().any(|&block| !cfg.incoming_by_direction(block).1.is_empty())
+}
+
 /// The function that `value` calls by name, if it is such a call.
 pub fn direct_callee(function: &Function, value: Value) -> Option<Symbol> {
     let Op::Call(_) = function.op(value) else { return None };
@@ -47,6 +55,7 @@ pub fn direct_callee(function: &Function, value: Value) -> Option<Symbol> {
 pub fn size_of(function: &Function, value: Value) -> usize {
     match function.op(value) {
         Op::Trunc | Op::Zext | Op::Result(_) | Op::Barrier => 0,
+        Op::IsConstant | Op::ObjectSize => 0,
         Op::Add if function.as_const(function.args(value)[1]).is_some() => 0,
         Op::Call(_) | Op::MemCopy | Op::MemMove | Op::MemSet => 2 + function.args(value).len(),
         _ => 1,

@@ -224,6 +224,8 @@ impl Simplifier<'_> {
             () => return None,
         };
         Some(match cond {
+            // Equal addresses may still belong to different objects.
+            Eq | Ne if ty == Type::I64 => return None,
             Eq => no,
             Ne => yes,
             Lt | Le => self.binary(Op::SMin, yes, no),

@@ -9,6 +9,7 @@ impl Simplifier<'_> {
         let inner = self.function.args(a).first().copied();
         Some(match (op, self.op(a)) {
             (Trunc, _) => return self.truncate(ty, a),
+            (IsConstant, Const(_)) => self.constant(ty, 1),
             (Zext | Sext, Zext) => self.make(Zext, ty, &[inner?]),
             (Sext, Sext) => self.make(Sext, ty, &[inner?]),
             (Sext, _) if self.is_nonnegative(a) => self.make(Zext, ty, &[a]),

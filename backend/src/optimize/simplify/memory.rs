@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Key, Simplifier};
 use crate::optimize::analysis::{Access, Aliases, Write};
-use tdcc_ir::{Data, Definition, Op, RelocKind, SymbolKind, Type, Value};
+use tdcc_ir::{Data, Definition, Effect, Op, RelocKind, SymbolKind, Type, Value};
 
 /// How many versions one load looks at.
 const MAX_STEPS: u32 = 24;
@@ -83,6 +83,14 @@ impl Simplifier<'_> {
     pub(super) fn visit_memory_operation(&mut self, value: Value) -> Value {
         match (self.op(value), self.function.args(value)) {
             (Op::Load, &[address]) => return self.visit_load(value, address),
+            (Op::Intrinsic(_, effects), args) if effects.summary() == Effect::Reads => {
+                let reads = self.aliases.read(self.function, value).into_iter();
+                let versions = reads.map(|read| Value::new(self.last_change(read).index()));
+                let first = self.number_long(value, args.iter().copied().chain(versions).collect());
+                if first != value {
+                    return first;
+                }
+            }
             (Op::Store, &[stored, to]) => self.simplify_store(value, stored, to),
             (Op::MemCopy | Op::MemMove | Op::MemSet, &[to, from, length]) => {
                 match self.as_const(length) {
@@ -107,13 +115,15 @@ impl Simplifier<'_> {
         value
     }
 
+    fn last_change(&self, access: Access) -> Version {
+        self.memory.last_change(&self.aliases, access, self.memory.current(), &mut { MAX_STEPS })
+    }
+
     /// Where the `long double` at `address` was copied from, if it is still there too.
     fn original_f80(&self, address: Value) -> Option<Value> {
         let [low, high] = self.aliases.f80_parts(self.function, address).map(|part| {
-            let memory = &self.memory;
-            let version =
-                memory.last_change(&self.aliases, part, memory.current(), &mut { MAX_STEPS });
-            let Origin::Write { write: Write::Only(written), by, .. } = memory.origins[version]
+            let Origin::Write { write: Write::Only(written), by, .. } =
+                self.memory.origins[self.last_change(part)]
             else {
                 return None;
             };
@@ -157,9 +167,8 @@ impl Simplifier<'_> {
 
     /// What `load` would be numbered as here, the version that it would read, and its bytes.
     fn identify(&self, load: Value) -> (Key, Version, Access) {
-        let (memory, access) = (&self.memory, self.aliases.loaded(self.function, load));
-        let version =
-            memory.last_change(&self.aliases, access, memory.current(), &mut { MAX_STEPS });
+        let access = self.aliases.loaded(self.function, load);
+        let version = self.last_change(access);
         let args =
             [self.function.args(load)[0], Value::new(version.index()), Value::reserved_value()];
         (Key(Op::Load, self.ty(load), args), version, access)

@@ -23,9 +23,9 @@ use smallvec::SmallVec;
 
 use self::memory::{Memory, Version};
 use super::Context;
-use super::analysis::{Aliases, Conditions, Test, use_counts};
+use super::analysis::{Aliases, Conditions, Test, fold, use_counts};
 use super::edit::{Values, take_edge};
-use tdcc_ir::{Block, Cfg, Dominators, Effect, Function, Line, Op, Type, Value, evaluate};
+use tdcc_ir::{Block, Cfg, Dominators, Effect, Function, Line, Op, Type, Value};
 
 /// How deep one rule may call on others.
 const MAX_RULE_DEPTH: u32 = 8;
@@ -68,6 +68,8 @@ struct Simplifier<'a> {
     constants: FxHashMap<(Op, Type), Value>,
     /// The latest value of each computation, and its block.
     available: FxHashMap<Key, (Value, Block)>,
+    /// The same for those with more arguments, and for intrinsics that read memory or state.
+    available_long: FxHashMap<(Op, Type, Values), (Value, Block)>,
     conditions: Conditions,
     aliases: Aliases<'a>,
     memory: Memory,
@@ -78,10 +80,9 @@ struct Simplifier<'a> {
     depth: u32,
 }
 
-/// Gives the graph as it is afterwards.
-pub fn run(context: Context, function: &mut Function, stage: Stage) -> Cfg {
-    let cfg = Cfg::new(function);
-    let dominators = Dominators::new(function, &cfg);
+/// Returns whether the graph changed.
+pub fn run(context: Context, function: &mut Function, cfg: &Cfg, stage: Stage) -> bool {
+    let dominators = Dominators::new(function, cfg);
     let mut facts = SecondaryMap::with_default(Facts { replacement: None.into(), ones: u64::MAX });
     facts.resize(function.nodes.len());
     let operations = cfg.order.iter().map(|&block| function.blocks[block].body.len()).sum();
@@ -93,6 +94,7 @@ pub fn run(context: Context, function: &mut Function, stage: Stage) -> Cfg {
         uses: use_counts(function, &cfg.order),
         constants: FxHashMap::with_capacity_and_hasher(operations / 2, Default::default()),
         available: FxHashMap::with_capacity_and_hasher(operations, Default::default()),
+        available_long: FxHashMap::default(),
         conditions: Conditions::default(),
         aliases: Aliases::new(context.module, function, &cfg.order),
         memory: Memory::default(),
@@ -104,7 +106,7 @@ pub fn run(context: Context, function: &mut Function, stage: Stage) -> Cfg {
         function,
     };
     for &block in &dominators.preorder {
-        if simplifier.enter(&cfg, block) {
+        if simplifier.enter(cfg, block) {
             simplifier.visit_block();
         }
     }
@@ -115,7 +117,7 @@ pub fn run(context: Context, function: &mut Function, stage: Stage) -> Cfg {
             graph_changed = true;
         }
     }
-    if graph_changed { Cfg::new(function) } else { cfg }
+    graph_changed
 }
 
 impl Simplifier<'_> {
@@ -243,7 +245,7 @@ impl Simplifier<'_> {
                 .iter()
                 .map(|&arg| Some((self.ty(arg), self.as_const(arg)?)))
                 .collect::<Option<SmallVec<[_; 3]>>>()
-            && let Some(bits) = evaluate(op, ty, &constants)
+            && let Some(bits) = fold(op, ty, &constants)
         {
             return Some(self.constant(ty, bits));
         }
@@ -255,7 +257,7 @@ impl Simplifier<'_> {
         }
         self.depth += 1;
         let result = match (op, args) {
-            (Op::Intrinsic(..) | Op::Asm(_) | Op::Result(_), _) => None,
+            (Op::Intrinsic(..) | Op::Asm(_) | Op::Result(_) | Op::ObjectSize, _) => None,
             (Op::Compare(cond), &[left, right]) => self.compare_rules(cond, left, right),
             (Op::Select, &[condition, yes, no]) => self.select_rules(ty, condition, yes, no),
             (_, &[value]) => self.unary_rules(op, ty, value),
@@ -287,12 +289,28 @@ impl Simplifier<'_> {
                 entry => entry.insert_entry((create(), self.block)).get().0,
             }
         } else {
-            create()
+            let value = create();
+            let first = self.number_long(value, args.into());
+            if first != value {
+                return first;
+            }
+            value
         };
         self.facts[value].ones = ones;
         self.aliases.add(self.function, value);
         self.body.push(value);
         value
+    }
+
+    /// The earlier value that does what `value` does with the same `inputs`, or else `value`.
+    fn number_long(&mut self, value: Value, inputs: Values) -> Value {
+        let key = (self.op(value), self.ty(value), inputs);
+        match self.available_long.entry(key) {
+            Entry::Occupied(found) if self.dominators.dominates(found.get().1, self.block) => {
+                found.get().0
+            }
+            entry => entry.insert_entry((value, self.block)).get().0,
+        }
     }
 
     /// The simplest value that computes a pure operation here.

@@ -1,0 +1,138 @@
+//! The order in which the passes run on a function.
+
+use super::passes::*;
+use super::{Step, copy, questions};
+
+/// One threaded jump often uncovers the next.
+const MAX_BRANCH_ROUNDS: usize = 3;
+
+impl Runner<'_> {
+    /// After a long jump only memory can be trusted, and only if it was written where the source said.
+    pub fn must_keep_memory(&self) -> bool {
+        self.function.calls_returns_twice()
+    }
+
+    /// Before inlining: from a front end's code to a size that says what the function costs.
+    pub fn prepare(&mut self) {
+        self.run(&CONTROL_FLOW);
+        self.slots_to_values();
+        self.tidy();
+    }
+
+    pub fn tidy(&mut self) {
+        self.simplify(&SIMPLIFY);
+        // A slot's address may have been held in a variable, or passed to a function that is now inlined.
+        if self.slots_to_values() {
+            self.simplify(&SIMPLIFY);
+        }
+        for _ in 0..MAX_BRANCH_ROUNDS {
+            // Threading comes last: it would pull apart the arms of a minimum, and the two halves of a range.
+            if self.must_keep_memory() || !self.run_all(&[EXTREMES, MERGE_RANGES, THREAD_JUMPS]) {
+                break;
+            }
+            self.simplify(&SIMPLIFY);
+        }
+        self.compact();
+    }
+
+    /// Right after inlining, so that what only a wrong answer would call is removed as unused.
+    pub fn answer_questions(&mut self) {
+        for pass in [OBJECT_SIZE, IS_CONSTANT] {
+            if questions::has_any(self.function) {
+                self.run(&pass);
+                self.tidy();
+            }
+        }
+    }
+
+    /// After inlining: the changes that would hide a function's meaning from the passes before.
+    pub fn finish(&mut self) {
+        let settings = self.context.settings;
+        self.form_selects();
+        self.step(settings.early_step);
+        if self.must_keep_memory() {
+            self.simplify(&SIMPLIFY_LATE);
+            return self.step(settings.late_step);
+        }
+        if !settings.for_size {
+            self.run(&ROTATE_LOOPS);
+        }
+        self.run(&DEAD_STORES);
+        self.simplify(&SIMPLIFY_LATE);
+        self.run(&HOIST);
+        self.step(settings.late_step);
+        self.fit_to_selection();
+        self.run(&CONTROL_FLOW);
+        self.compact();
+    }
+
+    /// All that is left to do where another optimiser has been before.
+    pub fn finish_optimized(&mut self) {
+        let settings = self.context.settings;
+        self.answer_questions();
+        self.step(settings.early_step);
+        self.step(settings.late_step);
+        if self.must_keep_memory() {
+            return;
+        }
+        self.run(&SIMPLIFY_LATE);
+        // Front ends, not the program, make the copies of a `long double` that are now unread.
+        if self.function.nodes.values().any(|node| node.op.f80_operands().is_some()) {
+            self.run(&DEAD_STORES);
+        }
+        self.run(&DEAD_CODE);
+        self.fit_to_selection();
+    }
+
+    /// Shapes the code for the selector, which sees one block at a time, and for the allocator.
+    fn fit_to_selection(&mut self) {
+        self.run_all(&[
+            SPLIT_BRANCHES,
+            WIDEN_LOADS,
+            REBUILD_OFFSETS,
+            SINK,
+            SPILL_EARLY,
+            TAIL_CALLS,
+        ]);
+    }
+
+    pub fn form_selects(&mut self) {
+        // A second round takes the branches around those of the first.
+        for _ in 0..2 {
+            if !self.run(&IF_CONVERT) {
+                break;
+            }
+            self.simplify(&SIMPLIFY);
+        }
+    }
+
+    fn slots_to_values(&mut self) -> bool {
+        !self.function.slots.is_empty() && !self.must_keep_memory() && {
+            self.run(&SPLIT_SLOTS);
+            self.run(&PROMOTE)
+        }
+    }
+
+    pub fn simplify(&mut self, rules: &Pass) {
+        self.run(rules);
+        self.run_all(&[DEAD_CODE, CONTROL_FLOW]);
+    }
+
+    pub fn compact(&mut self) {
+        self.edit("compact", |function| {
+            copy::compact(function);
+            true
+        });
+    }
+
+    fn step(&mut self, step: Option<Step>) {
+        let module = self.context.module;
+        if let Some(step) = step {
+            self.edit("custom instructions", |function| step(module, function));
+        }
+    }
+
+    fn run_all(&mut self, passes: &[Pass]) -> bool {
+        passes.iter().fold(false, |has_changed, pass| self.run(pass) | has_changed)
+    }
+}
