@@ -27,7 +27,18 @@ static int classify(i128 x) {
 #define CHECKS(A, B) CHECK(A, B, signed char); CHECK(A, B, unsigned); CHECK(A, B, long); \
     CHECK(A, B, unsigned long); CHECK(A, B, i128); CHECK(A, B, u128)
 
+static void mixed_overflows(void) {
+    static volatile unsigned __int128 values[] = {0, 1, 2, -1, -2, -1ul, (unsigned __int128)1 << 127, ~((unsigned __int128)1 << 127)};
+#define TRY(name, type) { type r; int flag = __builtin_##name##_overflow((__int128)values[i], values[j], &r); printf("%d%02x", flag, (unsigned char)r); }
+    for (int i = 0; i < 8; i++, puts(""))
+        for (int j = 0; j < 8; j++) {
+            TRY(add, __int128) TRY(sub, __int128) TRY(mul, __int128) TRY(add, unsigned __int128)
+            TRY(sub, unsigned __int128) TRY(mul, unsigned __int128) TRY(add, int) TRY(sub, unsigned char)
+        }
+}
+
 int main(void) {
+    mixed_overflows();
     u128 hash = 0;
     for (int i = 0; i < 8; i++) {
         i128 a = values[i];

@@ -154,6 +154,8 @@ pub enum Builtin {
     PackLength,
     /// At most how many bytes of a member this parameter of the instance points at.
     MemberBound(u32),
+    /// Makes the function keep all its caller's registers in its frame, for a garbage collector.
+    SaveRegisters,
     VaArg,
     VaCopy,
     Unreachable,

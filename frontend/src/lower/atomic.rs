@@ -34,6 +34,7 @@ pub(crate) fn instruction(
     b: &mut Builder,
     template: &str,
     operands: Vec<(&str, Content)>,
+    clobbers: &[&str],
 ) -> Vec<Content> {
     let operand = |(constraint, content): (&str, _)| Operand {
         name: None,
@@ -49,7 +50,7 @@ pub(crate) fn instruction(
         is_volatile: true,
         outputs,
         inputs,
-        clobbers: vec!["memory".into()],
+        clobbers: ["memory"].iter().chain(clobbers).map(|it| it.to_string()).collect(),
         labels: Vec::new(),
     };
     asm::lower(b, statement).expect("the constraints are fixed").outputs
@@ -61,7 +62,7 @@ pub fn compare_and_swap_wide(b: &mut Builder, address: Value, expected: Wide, ne
     let mut operands = vec![("+m", Content::Memory(address, 16))];
     operands
         .extend(halves.map(|(register, half)| (register, Content::Scalar(Type::I64, Some(half)))));
-    match instruction(b, "lock cmpxchg16b %0", operands)[..] {
+    match instruction(b, "lock cmpxchg16b %0", operands, &[])[..] {
         [_, Content::Scalar(_, Some(low)), Content::Scalar(_, Some(high))] => Wide { low, high },
         _ => unreachable!("it has these outputs"),
     }

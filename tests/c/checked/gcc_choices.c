@@ -81,6 +81,9 @@ int main(int argc, char **argv) {
     alloca_outlives_arrays(32 * argc);
     CHECK(sizeof(struct one) == 5 && sizeof(struct two) == 6 && sizeof(struct natural) == 16);
     CHECK(sizeof(struct copied) == 10 && __alignof__(like_it) == 256 && measure(argv[0]) == strlen(argv[0]));
+    struct { unsigned small : 3; } field = {0};
+    CHECK(__builtin_add_overflow_p(argc, 7, field.small) && !__builtin_add_overflow_p(argc, 6, field.small));
+    __builtin_unwind_init();
     [[gnu::aligned(128)]] char spaced;
     CHECK((unsigned long)&spaced % 128 == 0);
     CHECK(__builtin_cpu_supports("sse2") && __builtin_cpu_supports("x86-64") && !__builtin_cpu_is("knm"));

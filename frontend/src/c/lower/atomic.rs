@@ -141,6 +141,7 @@ impl Lowering<'_, '_> {
                 &mut self.b,
                 template,
                 vec![("r", Content::Scalar(Type::I64, address))],
+                &[],
             );
         }
     }

@@ -70,6 +70,11 @@ impl Lowering<'_, '_> {
                 let bound = self.instance.and_then(|it| it.bounds.iter().find(|it| it.0 == index));
                 Val::Scalar(self.length(bound.map_or(u64::MAX, |it| it.1)))
             }
+            (Builtin::SaveRegisters, _) => {
+                atomic::instruction(b, "", Vec::new(), &["rbx", "r12", "r13", "r14", "r15"]);
+                b.function.attributes.frame_pointer = true;
+                Val::Void
+            }
             (Builtin::VaArg, &[list]) => self.next_argument(list.single(), ty),
             (Builtin::VaCopy, &[to, from]) => {
                 varargs::copy(b, &self.sema.module.abi, to.single(), from.single());

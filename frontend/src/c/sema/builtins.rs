@@ -1,11 +1,11 @@
 //! gcc's `__builtin_` functions whose arguments are all expressions.
 
-use tdcc_ir::{Cond, Line, Op};
+use tdcc_ir::{Line, Op};
 
 use super::{Call, Sema};
 use crate::c::{
-    error::{Fault, Result, fail},
-    lex::{Pos, Tok},
+    error::{Result, fail},
+    lex::Pos,
     tree::{Base, Builtin, ExprId, Form},
     types::{Kind, Ty},
 };
@@ -154,93 +154,6 @@ impl Sema<'_> {
         Ok(Some(self.then(compute, count)))
     }
 
-    /// `add_overflow` and the like, their `_p` forms, and the typed ones such as `umull_overflow`.
-    fn overflow(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
-        let only_tests = stem.ends_with("_p");
-        let Some(stem) = stem.trim_end_matches("_p").strip_suffix("_overflow") else {
-            return Ok(None);
-        };
-        let operations = [("add", Op::Add), ("sub", Op::Sub), ("mul", Op::Mul)];
-        let split = |(word, op)| stem.split_once(word).map(|parts| (op, parts));
-        let (op, fixed) = match operations.into_iter().find_map(split) {
-            Some((op, ("", ""))) => (op, None),
-            Some((op, (sign @ ("s" | "u"), length @ ("" | "l" | "ll")))) => {
-                (op, Ty::int(if length.is_empty() { 4 } else { 8 }, sign == "s"))
-            }
-            _ => return Ok(None),
-        };
-        let ([left, right, out], at) = (call.exactly(name)?, call.at);
-        let ty = if only_tests { Some(self.ty(out)) } else { self.types.pointee(self.ty(out)) };
-        let Some(ty) = ty.filter(|&ty| self.types.is_int(ty) && self.types.is_complete(ty)) else {
-            return fail(self.at(out), format!("the result of `{name}` must be an integer"));
-        };
-        let mut operand = |value| {
-            let value = self.integer(value, "an operand")?;
-            let value = self.convert(value, fixed.unwrap_or(self.ty(value)));
-            Ok::<_, Box<Fault>>(self.save(value))
-        };
-        let ((first, left), (second, right)) = (operand(left)?, operand(right)?);
-        let result_ty = fixed.unwrap_or(self.types.underlying(ty));
-        let (result, overflows) = self.checked(op, left, right, result_ty, at)?;
-        let mut effects = self.then(first, second);
-        if !only_tests {
-            let target = self.object_at(out, ty, at);
-            let store = self.assign(target, result, at)?;
-            effects = self.then(effects, store);
-        }
-        Ok(Some(self.then(effects, overflows)))
-    }
-
-    /// The result of exact arithmetic wrapped to `ty`, and whether that changed it.
-    fn checked(
-        &mut self,
-        op: Op,
-        left: ExprId,
-        right: ExprId,
-        ty: Ty,
-        at: Pos,
-    ) -> Result<(ExprId, ExprId)> {
-        let holds = |wide: Ty, value: ExprId| {
-            let (narrow, types) = (self.ty(value), &self.types);
-            match (self.as_int(value), types.is_signed(narrow), types.is_signed(wide)) {
-                (Some(number), ..) if types.size(narrow) < 16 => {
-                    self.wrap(number, wide) == number && (number >= 0 || types.is_signed(wide))
-                }
-                (_, true, false) => false,
-                (_, false, true) => types.width(narrow) < types.width(wide),
-                _ => types.width(narrow) <= types.width(wide),
-            }
-        };
-        let holds_both = |ty| holds(ty, left) && holds(ty, right);
-        let is_narrow = self.types.size(self.ty(left)).max(self.types.size(self.ty(right))) < 16;
-        let work = match ty {
-            _ if holds_both(ty) && ty != Ty::BOOL && self.types.precise_width(ty).is_none() => ty,
-            _ if holds_both(Ty::INT) && ty <= Ty::UINT => Ty::LONG,
-            _ if holds_both(Ty::INT128) && (is_narrow || ty != Ty::UINT128) => Ty::INT128,
-            _ if holds_both(Ty::UINT128) && !self.types.is_signed(ty) => Ty::UINT128,
-            _ => return Err(Fault::unsupported(at, "128-bit overflow checks with mixed signs")),
-        };
-        let (left, right) = (self.convert(left, work), self.convert(right, work));
-        let exact = self.arithmetic(op, left, right, work, at);
-        let result = self.convert(exact, ty);
-        let wraps = self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at);
-        if work == ty {
-            return Ok((result, wraps));
-        }
-        let (cond, limit) = match ty {
-            Ty::UINT128 => (Cond::Lt, self.int(0, work, at)),
-            _ => (Cond::Ne, self.convert(result, work)),
-        };
-        let differs = self.arithmetic(Op::Compare(cond), exact, limit, Ty::INT, at);
-        // A product of narrow numbers that wraps in 128 bits is still outside every narrow type.
-        let overflows = if is_narrow && self.types.size(ty) < 16 {
-            differs
-        } else {
-            self.binary(Tok::Pipe, differs, wraps, at)?
-        };
-        Ok((result, self.convert(overflows, Ty::BOOL)))
-    }
-
     /// Those that work on the stack frame.
     fn stack(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
         let at = call.at;
@@ -248,6 +161,9 @@ impl Sema<'_> {
             "va_start" | "c23_va_start" => {
                 let list = self.va_list(call.at_least::<1>(name)?[0])?;
                 self.builtin(Builtin::Op(Op::VaStart), &[list], Ty::VOID, at)
+            }
+            "unwind_init" => {
+                self.builtin(Builtin::SaveRegisters, &call.exactly::<0>(name)?, Ty::VOID, at)
             }
             "va_end" => self.discard(&call.exactly::<1>(name)?, at),
             "va_copy" => {

@@ -13,6 +13,7 @@ mod library;
 mod math;
 mod objects;
 mod operators;
+mod overflow;
 mod processor;
 mod vector;
 
