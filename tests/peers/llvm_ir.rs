@@ -5,8 +5,8 @@ mod samples;
 
 use rayon::prelude::*;
 
-use crate::support::corpus::{self, Effort, Project};
-use crate::support::{LEVELS, Sandbox, TDCC, repo};
+use crate::support::corpus;
+use crate::support::{LEVELS, Outcome, Sandbox, TDCC, repo};
 
 /// The oldest clang that is supported, the one of the benchmark, and the newest.
 const CLANGS: [&str; 3] = ["clang-15", "clang-19", "clang-22"];
@@ -72,25 +72,14 @@ fn csmith_programs() {
 
 #[test]
 fn real_programs_behave_as_with_gcc() {
-    corpus::projects().into_iter().for_each(assert_behaves_as_with_gcc);
-}
-
-fn assert_behaves_as_with_gcc(project: Project) {
-    let folder = Sandbox::new();
-    let root = folder.path("");
-    let expected = project.exercise(&project.build(&["gcc"], &root), Effort::Check);
-    for level in LEVELS {
-        let clang = [&["clang-19", level], &TO_IR[..]].concat();
-        let files = project.compile(&clang, &root, "ll");
-        let mut arguments: Vec<_> = files.iter().map(|file| file.to_str().unwrap()).collect();
-        arguments.extend([level, "-o", project.name].into_iter().chain(corpus::LIBRARIES));
-        folder.tdcc(&arguments).success();
-        assert_eq!(
-            project.exercise(&folder.path(project.name), Effort::Check),
-            expected,
-            "{} {level}",
-            project.name
-        );
+    for project in corpus::projects() {
+        project.assert_behaves_as_with_gcc(|level, folder| {
+            let files = project.compile(&[&["clang-19", level], &TO_IR[..]].concat(), folder, "ll");
+            let program = folder.join(project.name);
+            let mut tdcc = corpus::command(&[TDCC, level, "--verify"]);
+            Outcome::of(tdcc.args(files).args(corpus::LIBRARIES).arg("-o").arg(&program)).success();
+            program
+        });
     }
 }
 

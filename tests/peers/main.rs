@@ -9,6 +9,7 @@ mod csmith;
 mod custom;
 mod debuggers;
 mod kernels;
+mod llvm_calls;
 mod llvm_ir;
 mod llvm_vectors;
 mod programs;

@@ -1,33 +1,27 @@
 //! Lua, zlib and SQLite, unchanged, behave as gcc's builds of them do.
 
-use crate::support::corpus::{self, Effort, Project};
+use crate::support::corpus::{self, Project};
 use crate::support::{LEVELS, Outcome, Sandbox, TDCC, repo};
 
-fn assert_behaves_as_with_gcc(project: Project) {
-    let output = |compiler: &[&str]| {
-        let folder = Sandbox::new();
-        project.exercise(&project.build(compiler, &folder.path("")), Effort::Check)
-    };
-    let expected = output(&["gcc"]);
-    assert!(expected.lines().count() > 10);
-    for level in LEVELS {
-        assert_eq!(output(&[TDCC, level, "--verify"]), expected, "{level}");
-    }
+fn check(project: Project) {
+    project.assert_behaves_as_with_gcc(|level, folder| {
+        project.build(&[TDCC, level, "--verify"], folder)
+    });
 }
 
 #[test]
 fn lua() {
-    assert_behaves_as_with_gcc(corpus::lua());
+    check(corpus::lua());
 }
 
 #[test]
 fn zlib() {
-    assert_behaves_as_with_gcc(corpus::zlib());
+    check(corpus::zlib());
 }
 
 #[test]
 fn sqlite_speedtest() {
-    assert_behaves_as_with_gcc(corpus::sqlite());
+    check(corpus::sqlite());
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use rayon::prelude::*;
 
-use super::{Outcome, files_in, repo};
+use super::{LEVELS, Outcome, Sandbox, files_in, repo};
 
 fn cache() -> PathBuf {
     let default = || std::env::home_dir().expect("HOME is set").join(".cache/tdcc-corpus");
@@ -214,6 +214,20 @@ impl Project {
     /// Builds the program in `folder`. `compiler` is a command with its flags.
     pub fn build(&self, compiler: &[&str], folder: &Path) -> PathBuf {
         self.link(compiler[0], &self.compile(compiler, folder, "o"), folder)
+    }
+
+    /// Asserts that at each level the program behaves as gcc's build does. `build` makes it in a
+    /// folder, given the level.
+    pub fn assert_behaves_as_with_gcc(&self, build: impl Fn(&str, &Path) -> PathBuf) {
+        let output = |build: &dyn Fn(&Path) -> PathBuf| {
+            let folder = Sandbox::new();
+            self.exercise(&build(&folder.path("")), Effort::Check)
+        };
+        let expected = output(&|folder| self.build(&["gcc"], folder));
+        assert!(expected.lines().count() > 10);
+        for level in LEVELS {
+            assert_eq!(output(&|folder| build(level, folder)), expected, "{} {level}", self.name);
+        }
     }
 
     /// The arguments of each run.
