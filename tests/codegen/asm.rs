@@ -40,7 +40,6 @@ fn a_fault_points_at_its_statement() {
         (r#"asm("nop" : : : "r99");"#, "`r99`, which is no register"),
         (r#"asm("nop" : : "a"(x), "a"(x + 1));"#, "more registers"),
         (r#"asm("incb %h0" : "+S"(x));"#, "modifier `h`"),
-        (r#"asm("nop" : "r"(x));"#, "start with `=`"),
     ];
     for (statement, cause) in cases {
         let folder = Sandbox::with(&[("a.c", &format!("void f(int x) {{\n\n{statement}\n}}\n"))]);

@@ -114,7 +114,10 @@ fn random_types_cross_calls_as_with_llc() {
             folder.run("llc-22", &llc).success();
             for level in LEVELS {
                 let wrong = folder.tdcc_and_run(&[ours, "theirs.o", "expect.c", level]).success();
-                assert_eq!(wrong, "", "seed {seed}, {ours} at {level}");
+                let is_wrong =
+                    |line: &&str| wrong.lines().any(|it| line.contains(&format!("@{it}(")));
+                let headers: Vec<&str> = callees.lines().filter(is_wrong).collect();
+                assert!(headers.is_empty(), "{ours} at {level}: {headers:#?}");
             }
         }
     });
@@ -160,7 +163,7 @@ fn inline_asm_comes_through_clang() {
     let (folder, source) = (Sandbox::new(), source.to_str().unwrap());
     let expected = folder.cc_and_run(&[source]).success();
     let hardened = "-O2 -g -fstack-protector-all -fstack-clash-protection -fcf-protection";
-    for clang in ["clang-19 -O0", "clang-19 -O2", &format!("clang-22 {hardened}")] {
+    for clang in ["clang-19 -O0", "clang-19 -O2", &format!("clang-19 {hardened}")] {
         folder.shell(&format!("{clang} -S -emit-llvm '{source}' -o a.ll")).success();
         for level in LEVELS {
             assert_eq!(

@@ -9,7 +9,7 @@ use super::metadata::Metadata;
 
 /// These describe the source or the debug information, advise LLVM's optimiser, give defaults for
 /// the functions that it makes, or allow what we need not do. `_` stands for a space.
-const HINTS: &str = "wchar_size min_enum_size PIC_Level PIE_Level uwtable frame-pointer Dwarf_Version \
+const HINTS: &str = "wchar_size min_enum_size PIC_Level PIE_Level uwtable frame-pointer probe-stack stack-probe-size Dwarf_Version \
     DWARF64 Debug_Info_Version debug-info-assignment-tracking direct-access-external-data RtLibUseGOT \
     SemanticInterposition ThinLTO EnableSplitLTOUnit UnifiedLTO LTOPostLink ProfileSummary \
     CSProfileSummary CG_Profile MaxTLSAlign Large_Data_Threshold SkipRaxSetup NumRegisterParameters \

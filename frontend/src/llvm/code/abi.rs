@@ -141,7 +141,11 @@ impl<'a> Reader<'a> {
             }
             Ty::Aggregate(_) => {
                 for member in self.types.members(ty) {
-                    self.describe(member.ty, ValueAttributes::default(), params)?;
+                    match member.ty {
+                        // Only an `i128` that stands alone keeps its halves together.
+                        Ty::Int(65..=128) => params.extend([Param::from(Type::I64); 2]),
+                        ty => self.describe(ty, ValueAttributes::default(), params)?,
+                    }
                 }
             }
             _ => self.types.for_each_part(ty, &mut |ty| params.push(ty.into())),
