@@ -11,7 +11,7 @@ mod names;
 fn main() {
     println!("cargo::rerun-if-changed=src");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    for name in ["program", "static_program", "library"] {
+    for name in ["program", "static_program", "library", "counting"] {
         let object = out.join(name).with_extension("o");
         let status = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"))
             .args(["src/lib.rs", "--crate-name=tdcc_runtime", "--edition=2024", "--cfg=embedded"])
@@ -24,7 +24,8 @@ fn main() {
             .expect("rustc starts");
         assert!(status.success(), "the runtime does not compile");
         let bytes = fs::read(&object).expect("rustc wrote the object");
-        let mut symbols = vec![names::ANCHOR.to_owned()];
+        let anchor = if name == "counting" { names::START_THREAD } else { names::ANCHOR };
+        let mut symbols = vec![anchor.to_owned()];
         if name == "static_program" {
             symbols.extend(names::WRAPPED.map(|function| format!("__wrap_{function}")));
         }

@@ -83,6 +83,9 @@ pub enum Command {
 /// The subcommands that take the flags and inputs of `cc`, as the actions of `isa` also do.
 const COMPILING_COMMANDS: [&str; 2] = ["run", "orders"];
 
+/// The actions of `isa` that optimise unless told not to: a gain on `-O0` code says little.
+const OPTIMIZING_ACTIONS: [&str; 2] = ["eval", "suggest"];
+
 /// The options of every command that compiles.
 #[derive(Args, Clone, Default)]
 pub struct OwnOptions {
@@ -95,6 +98,9 @@ pub struct OwnOptions {
     /// Register order: default, a name, an AltOrders index, or a list such as r8,r9,rcx
     #[arg(long, global = true, value_name = "ORDER")]
     pub alloc_order: Option<String>,
+    /// Count each block that runs, into the folder that TDCC_COUNTS names, for `tdcc isa eval --counts`
+    #[arg(long = "count", id = "counts_blocks")]
+    pub count: bool,
     /// Verify the IR, and run regalloc2's checker on every function
     #[arg(long, global = true)]
     pub verify: bool,
@@ -164,7 +170,10 @@ pub fn parse() -> Result<(Option<Command>, Flags)> {
             let mut named = options.iter().filter(|option| option.get_long() == Some(name));
             named.any(|option| !option.is_require_equals_set() || is_value(option))
         };
-        let words = arguments.split_off(commands.len());
+        let mut words = arguments.split_off(commands.len());
+        if commands.last().is_some_and(|it| OPTIMIZING_ACTIONS.contains(&it.get_name())) {
+            words.insert(0, "-O2".into());
+        }
         arguments.extend(flags.read(words, has_operands, takes)?);
     }
     let arguments = std::iter::once(OsString::from("tdcc")).chain(arguments);

@@ -128,7 +128,13 @@ impl<'f> Compiler<'f> {
             _ => Format::Object,
         };
         let (backend, module) = self.backend(text)?;
-        bytes(self.flags, backend.compile(module, format)?)
+        let output = match format {
+            Format::Object | Format::Assembly(_) if self.flags.own.count => {
+                tdcc_lab::workload::compile_counted(&backend, module, format)?
+            }
+            _ => backend.compile(module, format)?,
+        };
+        bytes(self.flags, output)
     }
 
     /// The backend with its settings for a source, and that source's IR.

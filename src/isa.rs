@@ -1,8 +1,11 @@
 //! `tdcc isa`: the commands about custom instructions. Each has a file of its own.
 
 mod check;
+mod eval;
 mod header;
 mod list;
+mod merge;
+mod workload;
 
 use std::path::PathBuf;
 
@@ -21,6 +24,10 @@ pub enum Action {
     Check(RecordFiles),
     /// Print a C header that defines each builtin, for gcc and clang
     Header(header::Options),
+    /// Run a program without and with the records, and report what they gain
+    Eval(eval::Options),
+    /// Add up count files
+    Merge(merge::Options),
 }
 
 pub fn run(flags: &Flags, action: &Action) -> Result {
@@ -28,6 +35,8 @@ pub fn run(flags: &Flags, action: &Action) -> Result {
         Action::List(options) => list::run(flags, options),
         Action::Check(options) => check::run(flags, options),
         Action::Header(options) => header::run(flags, options),
+        Action::Eval(options) => eval::run(flags, options),
+        Action::Merge(options) => merge::run(flags, options),
     }
 }
 

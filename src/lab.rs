@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tdcc_backend::custom::Mode;
 use tdcc_backend::{Machine, Output};
 use tdcc_lab::program::{Input, Linker, Program};
 
@@ -21,6 +22,11 @@ pub fn check_flags<'a>(
     build::check_files(flags, outputs.into_iter().map(PathBuf::as_path))
 }
 
+/// The target, where there are no sources.
+pub fn machine(flags: &Flags) -> Result<&'static Machine> {
+    Ok(compile::Compiler::new(flags, &Default::default())?.machine)
+}
+
 /// The target, and each source after its front end.
 pub fn inputs(flags: &Flags) -> Result<(&'static Machine, Vec<Input<'static>>)> {
     let sources: Vec<_> = flags.sources().collect();
@@ -34,11 +40,17 @@ pub fn inputs(flags: &Flags) -> Result<(&'static Machine, Vec<Input<'static>>)> 
 }
 
 impl Linker for Flags {
-    fn link(&self, objects: Vec<Output>) -> tdcc_lab::Result<Program> {
+    fn link(&self, objects: Vec<Output>, counts: bool) -> tdcc_lab::Result<Program> {
+        let mut flags = self.clone();
+        flags.own.count |= counts;
+        // Only a simulator could run bare mode.
+        if counts {
+            flags.own.custom = Mode::Patch;
+        }
         let link = || {
             let objects = objects.into_iter().map(|object| compile::bytes(self, object));
             let objects = objects.collect::<Result<Vec<_>>>()?;
-            run::program(self, |path| build::link_objects(self, &objects, path))
+            run::program(self, |path| build::link_objects(&flags, &objects, path))
         };
         link().map_err(|error| {
             error.report();

@@ -30,12 +30,17 @@ pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
     if has("-r") {
         return Ok(Vec::new());
     }
+    let mut arguments = Vec::new();
+    if flags.own.count {
+        arguments.push(write("libtdcc-count.a", tdcc_runtime::counts::archive())?);
+        // Its signal handler must outlast a `dlclose`.
+        arguments.extend(has("-shared").then(|| "-Wl,-z,nodelete".into()));
+    }
     if flags.own.custom == Mode::Bare {
         // A linker script stands in, for objects that were compiled for another mode.
-        return Ok(vec![write(
-            "bare.ld",
-            format!("PROVIDE_HIDDEN({ANCHOR} = _end);\n").as_bytes(),
-        )?]);
+        let script = format!("PROVIDE_HIDDEN({ANCHOR} = _end);\n");
+        arguments.push(write("bare.ld", script.as_bytes())?);
+        return Ok(arguments);
     }
     let is_static = has("-static") || has("--static") || has("-static-pie");
     let has_libc = !(has("-nostdlib") || has("-nodefaultlibs") || has("-nolibc")) || has("-lc");
@@ -44,7 +49,7 @@ pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
         (false, true) => Product::StaticProgram,
         (false, false) => Product::Program,
     };
-    let mut arguments = vec![write("libtdcc.a", tdcc_runtime::archive(product))?];
+    arguments.push(write("libtdcc.a", tdcc_runtime::archive(product))?);
     if product == Product::StaticProgram {
         arguments.extend(WRAPPED.map(|function| format!("-Wl,--wrap={function}").into()));
     }

@@ -111,6 +111,31 @@ pub enum Item {
     Asm(Box<AsmText>),
     /// Data about this function that goes to another section.
     SectionEntry(Box<SectionEntry>),
+    /// Says where what follows came from, if [`Options::markers`](crate::Options::markers) asks.
+    Marker(Marker),
+}
+
+/// Ties a listing to the selected code. Blocks go by their index in
+/// [`Selected::flow_blocks`](crate::Selected::flow_blocks). No flags are live at the first three.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// This block starts.
+    Block(usize),
+    /// A copy of this block starts, in the place of a jump to it.
+    CopiedBlock(usize),
+    /// A call has returned.
+    AfterCall,
+    /// The branch before was not taken, so control is on its way to this block.
+    NotTaken(usize),
+    /// The code of the selected instruction with this index.
+    #[allow(missing_docs)]
+    Selected { index: usize, record: tdcc_tables::InstructionId },
+    /// The allocator's store to a spill slot.
+    Spill,
+    /// Its load from one.
+    Reload,
+    /// Its copy between registers.
+    Move,
 }
 
 /// Inline assembly with its operands filled in.

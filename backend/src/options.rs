@@ -1,6 +1,6 @@
 //! The settings that the steps of the code generator read.
 
-use tdcc_ir::{ControlFlowProtection, FunctionAttributes};
+use tdcc_ir::{ControlFlowProtection, FunctionAttributes, Module};
 
 /// What the command line says about code generation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Options {
     pub pic: bool,
     /// Keep source lines in listings.
     pub debug: bool,
+    /// Put [markers](crate::listing::Marker) in listings.
+    pub markers: bool,
     /// What every function gets besides its own attributes.
     pub attributes: FunctionAttributes,
     /// What the module gets besides its own.
@@ -25,4 +27,15 @@ pub struct Options {
     pub asm_is_intel: bool,
     /// Run the IR's verifier after the optimiser, and regalloc2's checker on every allocation.
     pub verify: bool,
+}
+
+impl Options {
+    /// Writes into a module those options that the IR can hold.
+    pub fn apply_to(&self, module: &mut Module) {
+        for function in &mut module.functions {
+            function.attributes = function.attributes.or(self.attributes);
+        }
+        module.cf_protection.branches |= self.cf_protection.branches;
+        module.cf_protection.returns |= self.cf_protection.returns;
+    }
 }

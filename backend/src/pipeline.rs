@@ -114,6 +114,9 @@ impl<'m> Backend<'m> {
         Ok(())
     }
 
+    /// The stage between those two. So far, [`Backend::optimize`] has done its work.
+    pub fn auto_select(&self, _module: &mut Module) {}
+
     /// The second stage: the module ready for the code generator, and the functions that need code.
     pub fn unit(
         &self,

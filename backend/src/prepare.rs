@@ -21,13 +21,9 @@ pub(crate) fn prepare(
         );
         return Err(CompileError::new(module, Line::default(), message));
     }
+    options.apply_to(module);
     let mut functions = std::mem::take(&mut module.functions);
     functions.retain(|function| module.symbols[function.symbol].linkage != Linkage::InlineOnly);
-    for function in &mut functions {
-        function.attributes = function.attributes.or(options.attributes);
-    }
-    module.cf_protection.branches |= options.cf_protection.branches;
-    module.cf_protection.returns |= options.cf_protection.returns;
     diagnose_calls(module, &functions, warn)?;
     point_at_exception_symbols(module);
     assign_own_sections(module, options);

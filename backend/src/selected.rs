@@ -67,6 +67,10 @@ pub(crate) struct MachineBlock {
     /// It stands on an edge of the IR, to hold that edge's moves.
     pub is_edge: bool,
     pub is_cold: bool,
+    /// The block of the IR that it is, unless it stands on an edge.
+    pub origin: Option<tdcc_ir::Block>,
+    /// It is emitted even if it only jumps.
+    pub is_kept: bool,
 }
 
 /// One instruction. None has more than one immediate, one address or one condition code.

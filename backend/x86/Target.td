@@ -122,6 +122,8 @@ class Instruction {
   dag Meaning = ?;
   // Also use it for ordinary code that computes its Meaning.
   bit AutoSelect = 0;
+  // For a custom instruction, in cycles. Unless it is set, it follows from the Meaning.
+  int Latency = ?;
   // These three add to the effects of the intrinsics that select it.
   bit hasSideEffects = 0;
   bit mayLoad = 0;

@@ -21,6 +21,7 @@ include "Shuffles.td"
 include "FloatLanes.td"
 include "X87.td"
 include "Roles.td"
+include "Schedule.td"
 include "Custom.td"
 include "MaxQb.td"
 

@@ -27,3 +27,10 @@ pub fn table(rows: &Table) -> String {
     }
     html + "</table></div>\n"
 }
+
+/// The lines of a source file, or none if it is gone. A pipe cannot be read a second time.
+pub fn source_lines(path: &std::path::Path) -> Vec<String> {
+    let bytes = path.is_file().then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
+}

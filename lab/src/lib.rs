@@ -2,15 +2,22 @@
 //!
 //! The command hands over IR modules and a [`Linker`](program::Linker), and gets text back.
 
+pub mod counting;
 mod error;
+pub mod eval;
 pub mod html;
+mod measure;
 pub mod orders;
 pub mod plot;
 pub mod program;
 pub mod table;
+pub mod workload;
 
 pub use error::{Context, Error, Result};
+pub use eval::{Gain, SourceUse, gains};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use measure::{Figures, FunctionMeasurement, Measurement, Scope, evaluate};
+pub use workload::{CountedUnit, Workload};
 
 /// A bar on standard error, which shows only on a terminal.
 pub fn progress(doing: &'static str, steps: usize) -> ProgressBar {

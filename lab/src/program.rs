@@ -28,8 +28,8 @@ pub enum Input<'m> {
 
 /// Makes programs, with the libraries and flags of the command line.
 pub trait Linker: Sync {
-    /// There is one object for each [`Input`], in order.
-    fn link(&self, objects: Vec<Output>) -> Result<Program>;
+    /// There is one object for each [`Input`], in order. `counts` adds the runtime of `--count`.
+    fn link(&self, objects: Vec<Output>, counts: bool) -> Result<Program>;
 }
 
 /// A linked program that has no name in the file system, so nothing is left to clean up.

@@ -23,12 +23,19 @@
 #[macro_use]
 mod names;
 mod address;
-#[cfg(any(embedded, clippy))]
+#[cfg(any(counting, clippy))]
+#[allow(unsafe_code)]
+mod counting;
+pub mod counts;
+#[cfg(any(all(embedded, not(counting)), clippy))]
 #[allow(unsafe_code)]
 mod embedded;
 mod encoding;
 mod exchange;
 pub mod profile;
+#[cfg(any(embedded, clippy))]
+#[allow(unsafe_code)]
+mod sys;
 pub mod table;
 
 pub use address::{Address, Base};

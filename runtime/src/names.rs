@@ -30,3 +30,26 @@ pub const WRAPPED: [&str; 8] = [
     "setcontext",
     "swapcontext",
 ];
+
+// The names of `--count`.
+macro_rules! counted {
+    (counters) => {
+        "tdcc_counters"
+    };
+    (units) => {
+        "tdcc_units"
+    };
+    (code) => {
+        "tdcc_counted"
+    };
+    (flag) => {
+        "__tdcc_is_counting"
+    };
+    (start) => {
+        "__tdcc_link_with_count"
+    };
+}
+
+/// The function that gives a thread its counters. It changes no register but the flags. Its name
+/// is the linker's advice when the runtime is missing.
+pub const START_THREAD: &str = counted!(start);

@@ -10,6 +10,7 @@ mod intrinsics;
 mod pattern;
 mod registers;
 mod rust;
+mod schedule;
 mod tables;
 mod typing;
 
@@ -21,6 +22,7 @@ pub use custom::{
 };
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
+pub use schedule::{ExecutionUnit, InstructionTiming, NodeTiming, Processor, Schedule};
 pub use tables::*;
 pub use tdcc_ir::{Effects, Type, TypeSet};
 use tdgen::{Error, Record, Records};
@@ -85,6 +87,7 @@ impl Target {
             aliases,
             convention: tables.convention()?,
             roles: tables.roles()?,
+            schedule: tables.schedule()?,
             registers: tables.registers.into_iter().collect(),
             classes: tables.classes.into_iter().collect(),
             intrinsics: tables.intrinsics.into_iter().collect(),

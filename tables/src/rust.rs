@@ -21,6 +21,7 @@ impl Target {
             aliases,
             convention,
             roles,
+            schedule,
         } = self;
         let fields = [
             table("registers", registers),
@@ -36,6 +37,7 @@ impl Target {
             table("aliases", aliases),
             format!("        convention: {convention:?},\n"),
             format!("        roles: {roles:?},\n"),
+            format!("        schedule: {schedule:?},\n"),
         ];
         let imports = "use tdcc_tables::{Bank::*, Check::*, Form::*, Implied::*, Input::*, OperandKind::*, OrderCondition::*, TermKind::*, *};";
         format!(

@@ -67,6 +67,8 @@ pub struct Target {
     pub convention: Convention,
     /// The instructions that the compiler emits by itself.
     pub roles: Roles,
+    /// Latencies and throughputs.
+    pub schedule: crate::Schedule,
 }
 
 /// A set of registers that can stand in for one another.

@@ -9,7 +9,7 @@ use crate::options::Options;
 use crate::selected::FrameNeeds;
 
 /// A choice of allocation order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Order {
     /// What each class's `AltOrderSelect` picks.
     #[default]

@@ -10,7 +10,7 @@ use tdcc_ir::Signature;
 
 use super::ListingBuilder;
 use super::instruction::Filling;
-use crate::listing::{CallSite, Label};
+use crate::listing::{CallSite, Label, Marker};
 
 /// A call whose landing pad is still to be emitted.
 pub(super) struct Pad<'a> {
@@ -27,12 +27,16 @@ impl<'a> ListingBuilder<'a> {
         let start = has_pad.then(|| self.label_here());
         self.instruction(call);
         let end = has_pad.then(|| self.label_here());
+        if !has_pad {
+            self.marker(Marker::AfterCall);
+        }
         if signature.returns_twice {
             self.mark_branch_target();
         }
         if let (Some(start), Some(end)) = (start, end) {
             self.real(self.machine.target.roles.clear_count, Filling::registers(&[self.scratch()]));
             let join = self.label_here();
+            self.marker(Marker::AfterCall);
             self.pads.push(Pad { call, signature, code: start..end, join });
         }
     }

@@ -9,12 +9,12 @@ mod placement;
 mod prologue;
 
 use cranelift_entity::EntityRef;
-use regalloc2::{Block, Edit, InstOrEdit};
+use regalloc2::{Allocation, Block, Edit, InstOrEdit};
 
 use crate::Machine;
 use crate::allocate::Allocated;
 use crate::error::Error;
-use crate::listing::{AllocationCosts, Item, Label, Listing};
+use crate::listing::{AllocationCosts, Item, Label, Listing, Marker};
 use crate::options::Options;
 use crate::selected::{Inst, Kind, Selected};
 use frame::Frame;
@@ -85,6 +85,7 @@ pub(crate) fn emit(
         if placement.is_jumped_to(block) {
             builder.items.push(Item::Label(builder.block_label(block)));
         }
+        builder.marker(Marker::Block(block.index()));
         if placement.is_goto_target(block) {
             builder.mark_branch_target();
         }
@@ -124,14 +125,15 @@ impl ListingBuilder<'_> {
         let adapter = self.allocated.adapter(self.machine);
         for step in output.block_insts_and_edits(&adapter, block) {
             match step {
-                InstOrEdit::Edit(&Edit::Move { from, to }) => self.copy(from, to),
+                InstOrEdit::Edit(&Edit::Move { from, to }) => self.marked_copy(from, to),
                 InstOrEdit::Inst(id) => {
                     let inst = &selected.insts[id.index()];
                     self.set_line(inst.line);
+                    self.marker(Marker::Selected { index: id.index(), record: inst.record });
                     match inst.kind {
                         Kind::Entry => {}
                         Kind::Copy => {
-                            self.copy(output.inst_allocs(id)[1], output.inst_allocs(id)[0])
+                            self.marked_copy(output.inst_allocs(id)[1], output.inst_allocs(id)[0])
                         }
                         Kind::Jump => {
                             self.jump(selected.blocks[block.index()].successors[0], next)?
@@ -144,9 +146,11 @@ impl ListingBuilder<'_> {
                         Kind::Call if let Some(signature) = selected.special_call(inst) => {
                             self.special_call(id, signature)
                         }
-                        Kind::Plain | Kind::Call | Kind::Dispatch | Kind::Unreachable => {
-                            self.instruction(id)
+                        Kind::Call => {
+                            self.instruction(id);
+                            self.marker(Marker::AfterCall);
                         }
+                        Kind::Plain | Kind::Dispatch | Kind::Unreachable => self.instruction(id),
                     }
                 }
             }
@@ -168,6 +172,7 @@ impl ListingBuilder<'_> {
             return Ok(());
         }
         if is_computed_goto && target.insts.len() <= MAX_COPIED_DISPATCH && !self.options.for_size {
+            self.marker(Marker::CopiedBlock(to.index()));
             return self.block(to, next);
         }
         self.push_jump(self.machine.target.roles.jump, 0, self.block_label(to));
@@ -187,12 +192,29 @@ impl ListingBuilder<'_> {
         let (condition, taken, other) =
             if inverts { (inverse, no, yes) } else { (inst.condition, yes, no) };
         self.push_jump(inst.record, condition, self.block_label(taken));
+        self.marker(Marker::NotTaken(successors[usize::from(!inverts)].index()));
         self.jump(other, next)
     }
 
     fn push_jump(&mut self, record: tdcc_tables::InstructionId, condition: u8, to: Label) {
         self.items
             .push(Item::Jump(self.machine.templates(record)[usize::from(condition)].code(), to));
+    }
+
+    fn marker(&mut self, marker: Marker) {
+        if self.options.markers {
+            self.items.push(Item::Marker(marker));
+        }
+    }
+
+    fn marked_copy(&mut self, from: Allocation, to: Allocation) {
+        match (from.is_stack(), to.is_stack()) {
+            _ if from == to => {}
+            (true, _) => self.marker(Marker::Reload),
+            (_, true) => self.marker(Marker::Spill),
+            _ => self.marker(Marker::Move),
+        }
+        self.copy(from, to);
     }
 
     fn set_line(&mut self, line: Line) {

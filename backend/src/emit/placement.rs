@@ -83,7 +83,11 @@ fn destinations(allocated: &Allocated<'_>) -> Vec<Block> {
             let has_moves =
                 std::iter::from_fn(|| edits.next_if(|&inst| inst < block.insts.end)).count() > 0;
             let only_jumps = matches!(function.insts_of(block), [inst] if inst.kind == Kind::Jump);
-            if only_jumps && !has_moves { block.successors[0] } else { Block(index) }
+            if only_jumps && !has_moves && !block.is_kept {
+                block.successors[0]
+            } else {
+                Block(index)
+            }
         })
         .collect();
 

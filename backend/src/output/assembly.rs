@@ -163,7 +163,7 @@ impl<'m> Printer<'m> {
         self.exception_table(listing, &mut text);
         let mut lines = Vec::new();
         self.mark_position(symbol, 0, &mut text);
-        self.code(listing, &mut text, &mut lines);
+        self.code(listing, &mut text, &mut lines, |_| {});
         self.mark_position(symbol, lines.len() + 1, &mut text);
         line!(
             text,
@@ -213,7 +213,22 @@ impl<'m> Printer<'m> {
         }
     }
 
-    fn code(&self, listing: &Listing, text: &mut String, lines: &mut Vec<(u32, Line)>) {
+    /// The text of each item of a listing, without the white space around it.
+    pub fn items(&self, listing: &Listing) -> Vec<String> {
+        let mut items = Vec::new();
+        self.code(listing, &mut String::new(), &mut Vec::new(), |text| {
+            items.push(std::mem::take(text).trim().into())
+        });
+        items
+    }
+
+    fn code(
+        &self,
+        listing: &Listing,
+        text: &mut String,
+        lines: &mut Vec<(u32, Line)>,
+        mut after_each: impl FnMut(&mut String),
+    ) {
         let mut formatter = self.syntax.formatter();
         let formatter = &mut *formatter;
         let used = used_labels(listing);
@@ -243,7 +258,7 @@ impl<'m> Printer<'m> {
                     }
                     line!(text, "\t.loc {} {}", usize::from(line.file) + 1, line.number)
                 }
-                Item::Label(_) | Item::Line(_) => {}
+                Item::Label(_) | Item::Line(_) | Item::Marker(_) => {}
                 Item::Align(align) => line!(text, "\t.balign {align}"),
                 Item::Frame(FrameNote::Cfa(base, offset)) => {
                     line!(text, "\t.cfi_def_cfa {}, {offset}", formatter.format_register(base))
@@ -258,6 +273,7 @@ impl<'m> Printer<'m> {
                 Item::SectionEntry(ref entry) => self.entry(listing.symbol, entry, text),
                 Item::Custom(ref site) => line!(text, "\t{}", site.code.text),
             }
+            after_each(text);
         }
     }
 

@@ -30,6 +30,11 @@ pub(crate) fn pad(code: &mut Vec<u8>, length: usize) {
     }
 }
 
+/// How many no-ops fill this many bytes.
+pub fn nop_count(bytes: u32) -> u32 {
+    bytes.div_ceil(NOPS.len() as u32)
+}
+
 /// A function's machine code, ready for [`object`](super::object()).
 pub struct Encoded {
     pub(super) symbol: Symbol,
@@ -117,8 +122,12 @@ struct Draft {
 }
 
 impl Draft {
+    fn end(&self) -> Mark {
+        Mark { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 }
+    }
+
     fn add(&mut self, item: &Item, encoder: &mut Encoder) {
-        let here = Mark { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 };
+        let here = self.end();
         let gap = |filler| Gap { after: here.bytes, filler };
         match *item {
             Item::Real(ref instruction, reference) => {
@@ -150,15 +159,14 @@ impl Draft {
             Item::Line(line) => self.lines.push((here, line)),
             Item::Frame(note) => self.frame.push((here, note)),
             Item::Raw(ref raw) => self.bytes.extend(&raw.bytes),
-            Item::SectionEntry(_) | Item::Asm(_) => {}
+            Item::SectionEntry(_) | Item::Asm(_) | Item::Marker(_) => {}
             Item::Custom(ref site) => self.bytes.extend(&site.code.bytes),
         }
     }
 
     /// The second pass: the fixed bytes, with jumps and padding between them.
     fn fill(&self, layout: &Layout, encoder: &mut Encoder) -> Vec<u8> {
-        let end = Mark { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 };
-        let mut code = Vec::with_capacity(layout.offset(end) as usize);
+        let mut code = Vec::with_capacity(layout.offset(self.end()) as usize);
         let mut copied = 0;
         for gap in &self.gaps {
             code.extend(&self.bytes[copied..gap.after as usize]);
@@ -202,6 +210,16 @@ fn has_rex(instruction: &[u8]) -> bool {
 
 /// Encodes a function.
 pub fn encode(listing: &Listing) -> Encoded {
+    encode_noting(listing, None)
+}
+
+/// Also gives the offset of each item, and then that of the end.
+pub fn encode_with_offsets(listing: &Listing) -> (Encoded, Vec<u32>) {
+    let mut offsets = Vec::new();
+    (encode_noting(listing, Some(&mut offsets)), offsets)
+}
+
+fn encode_noting(listing: &Listing, offsets: Option<&mut Vec<u32>>) -> Encoded {
     let mut encoder = Encoder::new(64);
     let mut draft = Draft {
         bytes: Vec::with_capacity(4 * listing.items.len()),
@@ -209,10 +227,15 @@ pub fn encode(listing: &Listing) -> Encoded {
         ..Draft::default()
     };
     draft.labels.resize(listing.label_count);
+    let mut starts = Vec::new();
     for item in &listing.items {
+        starts.extend(offsets.is_some().then(|| draft.end()));
         draft.add(item, &mut encoder);
     }
     let layout = Layout::settle(&mut draft.gaps, &draft.labels);
+    if let Some(offsets) = offsets {
+        offsets.extend(starts.into_iter().chain([draft.end()]).map(|mark| layout.offset(mark)));
+    }
     let code_offset = |label: Label| layout.offset(draft.labels[label]);
 
     let mut tables = Chunk::default();

@@ -58,7 +58,8 @@ impl Syntax {
         let start = text.len();
         instruction.set_memory_displacement64(instruction.next_ip());
         formatter.format(&instruction, text);
-        let rip = start + text[start..].find("rip").expect("the operand is relative to rip");
+        let base = formatter.format_register(instruction.memory_base()).trim_start_matches('%');
+        let rip = start + text[start..].find(base).expect("the operand is relative to rip");
         match self {
             Syntax::Att => text.insert_str(rip - "(%".len(), address),
             Syntax::Intel => text.insert_str(rip + "rip".len(), &format!("+{address}")),

@@ -30,7 +30,7 @@ impl Flow {
             let is_cold = position >= warm;
             let end = &function.blocks[block].end;
             flow.blocks[block] = (blocks.len() as u32, flow.edges.len() as u32);
-            blocks.push(MachineBlock { is_cold, ..MachineBlock::default() });
+            blocks.push(MachineBlock { is_cold, origin: Some(block), ..MachineBlock::default() });
             let mut equal_edges = FxHashMap::default();
             for edge in &end.edges {
                 let mut split = || {

@@ -61,7 +61,7 @@ impl Race<'_> {
         };
         let bar = progress("linking", candidates.len());
         let link = |candidate: &Candidate| {
-            self.linker.link(sweep.objects(&candidate.order)?).inspect(|_| bar.inc(1))
+            self.linker.link(sweep.objects(&candidate.order)?, false).inspect(|_| bar.inc(1))
         };
         // The first alone, so that a missing library is reported once.
         let mut programs = vec![link(&candidates[0])?];

@@ -22,7 +22,6 @@ mod patch;
 mod profile;
 mod replaced;
 mod signals;
-mod sys;
 mod trap;
 mod wrapped;
 
@@ -30,6 +29,7 @@ use core::ffi::{c_char, c_int};
 use core::ops::Range;
 
 use crate::MAX_LENGTH;
+use crate::sys;
 use crate::table::{self, Instruction, Record, Site};
 
 // The table's own piece makes the linker define its bounds whatever the objects hold.

@@ -1,5 +1,8 @@
 //! System calls, made directly: they leave `errno` alone, and no name of the program's can hide them.
 
+// Each of the two runtimes uses only some.
+#![cfg_attr(embedded, allow(dead_code))]
+
 pub use crate::profile::PAGE;
 
 pub const READ: usize = 1;
@@ -17,16 +20,29 @@ pub enum Call {
     Map = 9,
     Protect = 10,
     Unmap = 11,
+    SignalAction = 13,
     SignalMask = 14,
+    WriteAt = 18,
     WriteVector = 20,
     Advise = 28,
     ProcessId = 39,
     Lock = 73,
     Truncate = 77,
+    WorkingFolder = 79,
+    MakeFolder = 83,
+    Usage = 98,
+    Architecture = 158,
     ThreadId = 186,
     Futex = 202,
+    MakeTimer = 222,
+    SetTimer = 223,
+    DeleteTimer = 226,
     Exit = 231,
+    OpenAt = 257,
+    RenameAt = 264,
+    AccessAt = 269,
     QueueSignal = 297,
+    Random = 318,
 }
 
 /// Gives the result, or the error number.
@@ -48,6 +64,17 @@ pub unsafe fn call<const N: usize>(call: Call, arguments: [usize; N]) -> Result<
         );
     }
     usize::try_from(result).map_err(|_| -result as i32)
+}
+
+/// The result of [`Call::ProcessId`] or [`Call::ThreadId`].
+pub fn id(which: Call) -> usize {
+    // SAFETY: neither takes an argument.
+    unsafe { call(which, []) }.unwrap_or(0)
+}
+
+pub fn close(file: usize) {
+    // SAFETY: no Rust value owns a descriptor here.
+    _ = unsafe { call(Call::Close, [file]) };
 }
 
 /// Ends the process with a message.
