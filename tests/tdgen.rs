@@ -25,7 +25,7 @@ fn on_text(text: impl AsRef<[u8]>, flags: &[&str]) -> Outcome {
 
 #[test]
 fn prints_records() {
-    for name in ["values", "records", "statements", "modern"] {
+    for name in ["values", "records", "statements", "modern", "anonymous"] {
         assert_snapshot!(name, on_samples(&[&format!("{name}.td")]).success());
     }
 }
@@ -139,6 +139,12 @@ fn leaves_an_unchanged_output_untouched() {
     };
     let first = inode_after("def a;");
     assert_eq!(inode_after("def a; // The same."), first);
+    let inode_with = |flags: &str| {
+        sandbox.shell(&format!("{TDGEN} a.td -o out {flags}")).success();
+        fs::metadata(sandbox.path("out")).unwrap().ino()
+    };
+    assert_eq!(inode_with("-write-if-changed=0 -write-if-changed=true"), first);
+    assert_ne!(inode_with("-write-if-changed --write-if-changed=false"), first);
     inode_after("def a; def b;");
     assert!(sandbox.read_text("out").contains("def b"));
     assert_eq!(sandbox.names(), ["a.td", "out"]);
@@ -165,6 +171,8 @@ fn harms_no_file_when_it_fails() {
             .failure()
             .contains("cannot write `absent/out`")
     );
+    let limited = sandbox.shell(&format!("ulimit -f 0; {TDGEN} good.td -o out")).failure();
+    assert!(limited.contains("too large"), "{limited}");
     assert_eq!(
         (sandbox.read_text("out"), sandbox.read_text("part.td")),
         ("old".into(), "def a;".into())

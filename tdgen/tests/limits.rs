@@ -56,6 +56,8 @@ fn large_input_is_read() -> tdgen::Result<()> {
         format!("def a {{ int f0 = 0; {fields} int x = f3000; }}"),
         "class Count<int n> { int x = 0; let x = !if(n, !add(1, Count<!sub(n, 1)>.x), 0); } def a : Count<3000>;".into(),
         "class Sum<int n> { int x = !foldl(n, !range(3000), sum, i, !add(sum, 1)); } def a : Sum<0>;".into(),
+        "def a { int x = !div(!size(!foldl([]<int>, !range(90000), l, i, !if(!and(i, 1), l # [i], [i] # l))), 30); }".into(),
+        "def a { int x = !div(!size(!foldl(\"\", !range(90000), s, i, s # \"ab\")), 60); }".into(),
         format!("def a {{ int x = !size({}); }}", nest("\"x\" # ", "\"\"", "", 3000)),
         format!("def op; def a {{ int x = 3000; dag d = {}; }}", nest("(op ", "1", ")", 1000)),
     ];

@@ -113,12 +113,22 @@ impl Flags {
         if words.len() == 1 && std::io::stdin().is_terminal() {
             words.push("--help".into());
         }
-        for word in words.iter_mut().skip(1).take_while(|word| *word != "--") {
+        let mut switched_off = Vec::new();
+        for (index, word) in words.iter_mut().enumerate().skip(1).take_while(|it| *it.1 != "--") {
             let Some(flag) = word.to_str().filter(|word| word.starts_with('-')) else { continue };
             let flag = flag.trim_start_matches('-');
             let name = flag.split('=').next().unwrap_or_default();
-            if command.get_arguments().any(|known| known.get_long() == Some(name)) {
-                *word = format!("--{flag}").into();
+            if let Some(known) = command.get_arguments().find(|it| it.get_long() == Some(name)) {
+                // In LLVM's tools, a switch may have a value.
+                let value = flag.split_once('=').filter(|_| !known.get_action().takes_values());
+                *word = match value.map(|(_, value)| value.to_ascii_lowercase()).as_deref() {
+                    Some("" | "1" | "true") => format!("--{name}").into(),
+                    Some("0" | "false") => {
+                        switched_off.push((index, format!("--{name}")));
+                        format!("--{name}").into()
+                    }
+                    _ => format!("--{flag}").into(),
+                };
             } else if matches!(name, "I" | "D" | "o" | "d") {
                 *word = format!("-{flag}").into();
             } else if name.starts_with("gen-") || name == "print-detailed-records" {
@@ -131,7 +141,11 @@ impl Flags {
                 *word = format!("--{flag}").into();
             }
         }
-        Ok(Flags::parse_from(words))
+        let is_off = |index: usize, word: &OsString| {
+            switched_off.iter().any(|(last, switch)| index <= *last && word == switch.as_str())
+        };
+        let kept = words.iter().enumerate().filter(|&(index, word)| !is_off(index, word));
+        Ok(Flags::parse_from(kept.map(|(_, word)| word)))
     }
 }
 

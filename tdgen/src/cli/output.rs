@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::error::{Result, bail};
-use signal_hook::consts::TERM_SIGNALS;
+use signal_hook::consts::{SIGXFSZ, TERM_SIGNALS};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::os::fd::AsFd;
@@ -73,6 +73,8 @@ fn replace(
     for &signal in TERM_SIGNALS {
         signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
     }
+    // At the limit of a file's size, the write then fails as on a full disk.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     let mode = fs::metadata(path).map_or(0o666, |old| old.mode());
     let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
     let temporary =

@@ -41,10 +41,9 @@ impl Store {
             ),
             Op::ListConcat => {
                 let (a, b) = (known!(self.items(first)), known!(self.items(operands[1])));
-                let mut items = Operands::with_capacity(check_length((a.len() + b.len()) as u128)?);
-                items.extend_from_slice(a);
-                items.extend_from_slice(b);
-                (self.type_of(first), items)
+                check_length((a.len() + b.len()) as u128)?;
+                let joined = self.values.join_lists(first, operands[1]);
+                return self.within_limits(joined).map(Some);
             }
             Op::ListSplat if first == Val::UNSET => return Ok(None),
             Op::ListSplat => {
@@ -105,6 +104,9 @@ impl Store {
             _ => {
                 let (items, mut total) =
                     (Operands::from_slice(known!(self.items(operands[1]))), first);
+                if let Some(text) = self.fold_text(operands, &items)? {
+                    return Ok(Some(text));
+                }
                 let pass = &mut self.body_pass(&operands[2..4])?;
                 for item in items {
                     total = self.evaluate_body(operands[4], &[total, item], pass)?;
@@ -113,6 +115,33 @@ impl Store {
             }
         };
         self.make_checked(Op::List, ty, &items).map(Some)
+    }
+
+    /// A `!foldl` that only adds text to one end of its total, without the totals on the way.
+    fn fold_text(&mut self, operands: &[Val], items: &[Val]) -> Folded {
+        let (start, name) = (operands[0], operands[2]);
+        let &[left, right] = known!(self.values.parts_of(operands[4], Op::StrConcat)) else {
+            return Ok(None);
+        };
+        let is_total =
+            |value| self.values.parts_of(value, Op::Variable).is_some_and(|it| it[0] == name);
+        let (appends, piece) = if is_total(left) { (true, right) } else { (false, left) };
+        let is_concrete = start.as_text().is_some() && !items.iter().any(|item| item.is_symbolic());
+        if !is_concrete
+            || !(appends || is_total(right))
+            || self.has_free_variable(piece, &|it| it != operands[3])
+        {
+            return Ok(None);
+        }
+        let (pass, mut pieces) = (&mut self.body_pass(&operands[3..4])?, vec![start]);
+        for &item in items {
+            pieces.push(self.evaluate_body(piece, &[item], pass)?);
+            known!(pieces[pieces.len() - 1].as_text());
+        }
+        if !appends {
+            pieces.reverse();
+        }
+        self.join_texts(&pieces).map(Some)
     }
 }
 

@@ -427,25 +427,26 @@ impl Store {
         self.apply(Op::Instance, self[class].ty, &operands)
     }
 
-    /// LLVM 22 gives equal `Class<…>` values the place of the first, and shows it in its JSON.
-    fn at_first_place(&mut self, ty: Type, operands: &[Val]) -> Val {
-        let key = self.values.make(Op::List, ty, &operands[1..]);
+    /// A `Class<…>` value that has no record yet.
+    pub(super) fn postponed_instance(&mut self, ty: Type, operands: &[Val]) -> Result<Val> {
+        if !self.is_modern() {
+            return self.make_checked(Op::Instance, ty, operands);
+        }
+        // LLVM 22 gives equal values the place of the first, and shows it in its JSON.
+        // No value is a dag of this type, so it can serve as a key.
+        let key = self.values.make(Op::Dag, ty, &operands[1..]);
         if self.values.node(key).memo.1 == Val::UNSET {
             let first = self.values.make(Op::Instance, ty, operands);
             self.values.remember(key, 0, first);
         }
-        self.values.node(key).memo.1
+        self.within_limits(self.values.node(key).memo.1)
     }
 
     /// Makes the anonymous def of a `Class<…>` value, once for each list of arguments.
     #[inline(never)]
     pub(super) fn fold_instance(&mut self, ty: Type, operands: &[Val]) -> Folded {
         if operands.iter().any(|&operand| self.has_free_variable(operand, &|_| true)) {
-            return self
-                .is_modern()
-                .then(|| self.at_first_place(ty, operands))
-                .map(|value| self.within_limits(value))
-                .transpose();
+            return self.postponed_instance(ty, operands).map(Some);
         }
         let (pos, operands) = (Pos(operands[0].as_index() as u32), &operands[1..]);
         // No value is a list of this type, so no substitution will overwrite what the key remembers.

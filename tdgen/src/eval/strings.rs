@@ -13,6 +13,15 @@ fn check_size(bytes: usize) -> Result<()> {
 }
 
 impl Store {
+    /// Strings or code blocks, one after the other.
+    pub(super) fn join_texts(&mut self, pieces: &[Val]) -> Result<Val> {
+        let texts = pieces.iter().filter_map(|&piece| self.text_of(piece));
+        check_size(texts.clone().map(str::len).sum())?;
+        let text: String = texts.collect();
+        self.values.work += text.len() as u64;
+        Ok(Val::text(self.symbols.intern(&text), pieces.iter().any(|piece| piece.is_code())))
+    }
+
     #[inline(never)]
     pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
         self.values.work += operands

@@ -331,12 +331,17 @@ impl Store {
             }
             _ => self.resolve_all(&mut operands, pass)?,
         }
-        let is_due = pass.mode.is_final && matches!(node.op, Op::Cast | Op::Exists | Op::Instances);
+        let is_due = pass.mode.is_final
+            && (matches!(node.op, Op::Cast | Op::Exists | Op::Instances)
+                || (node.op == Op::Instance && !operands.iter().any(|it| it.is_symbolic())));
         if !is_due && *operands == *self.values.operands(value) {
             return Ok(value);
         }
         match node.op {
             Op::List | Op::Dag => self.make_checked(node.op, node.ty, &operands),
+            Op::Instance if !pass.mode.is_final && self.meets_unknown(value, &[], pass)? => {
+                self.postponed_instance(node.ty, &operands)
+            }
             _ if is_due => self.apply_finally(node.op, node.ty, &operands),
             op => self.apply(op, node.ty, &operands),
         }
@@ -350,15 +355,71 @@ impl Store {
         Ok(())
     }
 
+    /// Whether resolving `value` meets a variable that stays unknown, even if the result drops it, as
+    /// `!size([x])` does. LLVM then makes no record of a `Class<…>`, which shows in later numbers.
+    /// The operators around `value` bind the names `bound`.
+    fn meets_unknown(&mut self, value: Val, bound: &[Val], pass: &mut Pass) -> Result<bool> {
+        if !value.is_symbolic() {
+            return Ok(false);
+        }
+        self.descend()?;
+        let (op, operands) =
+            (self.values.node(value).op, Operands::from_slice(self.values.operands(value)));
+        let mut visited = &operands[..];
+        let mut meets = match op {
+            Op::Variable if bound.contains(&operands[0]) => false,
+            Op::Variable | Op::AnonymousName => {
+                let resolved = self.resolve(value, pass)?;
+                self.has_free_variable(resolved, &|_| true)
+            }
+            Op::If | Op::And | Op::Or if op == Op::If || self.is_modern() => {
+                let meets = self.meets_unknown(operands[0], bound, pass)?;
+                let test = self.resolve(operands[0], pass)?;
+                visited = match (op, self.values.to_int(test)) {
+                    (Op::If, Some(0)) => &operands[2..],
+                    (Op::If, Some(_)) => &operands[1..2],
+                    (_, Some(test)) if test == decisive(op) => &[],
+                    _ => &operands[1..],
+                };
+                meets
+            }
+            Op::Foreach | Op::Filter | Op::Foldl => {
+                let (names, outer) = if op == Op::Foldl { (2..4, 0..2) } else { (0..1, 1..2) };
+                let (body, names) = (operands[operands.len() - 1], &operands[names]);
+                visited = &operands[outer];
+                let bound = [bound, names].concat();
+                self.within_body(names, pass, |store, pass| {
+                    store.meets_unknown(body, &bound, pass)
+                })?
+            }
+            _ => false,
+        };
+        for &operand in visited {
+            meets = meets || self.meets_unknown(operand, bound, pass)?;
+        }
+        self.evaluation.depth -= 1;
+        Ok(meets)
+    }
+
     /// Resolves the body of an operator that binds `names` itself.
     fn resolve_body(&mut self, body: Val, names: &[Val], pass: &mut Pass) -> Result<Val> {
+        self.within_body(names, pass, |store, pass| store.resolve(body, pass))
+    }
+
+    #[inline(always)]
+    fn within_body<T>(
+        &mut self,
+        names: &[Val],
+        pass: &mut Pass,
+        work: impl FnOnce(&mut Store, &mut Pass) -> Result<T>,
+    ) -> Result<T> {
         let mode = Mode { stamp: self.stamp(), keeps_unset_bits: false, ..pass.mode };
         let outer = std::mem::replace(&mut pass.mode, mode);
         pass.hidden.extend(names.iter().filter_map(|name| name.as_text()));
-        let body = self.resolve(body, pass)?;
+        let result = work(self, pass)?;
         pass.hidden.truncate(pass.hidden.len() - names.len());
         pass.mode = outer;
-        Ok(body)
+        Ok(result)
     }
 
     /// A pass for the body of `!foreach`, `!filter` or `!foldl`, whose variables are `names`.

@@ -1,6 +1,8 @@
 //! Values as 32-bit handles. Simple ones live in the handle; the rest are hash-consed nodes, so
 //! equal values have equal handles.
 
+mod long_lists;
+
 use super::symbols::widen;
 use super::{DefId, Op, Symbol, Type, grow};
 use hashbrown::HashTable;
@@ -169,6 +171,8 @@ pub struct Values {
     nodes: Vec<Node>,
     operands: Vec<Val>,
     table: HashTable<(u32, Val)>,
+    /// What the hashes of the long lists that were joined are made from.
+    polynomials: rustc_hash::FxHashMap<Val, u64>,
     /// What has been spent of `limits::WORK`.
     pub work: u64,
 }
@@ -179,32 +183,38 @@ impl Values {
     /// The node with these parts, unevaluated.
     pub fn make(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
         self.work += 4 * operands.len() as u64;
-        let mut hasher = rustc_hash::FxHasher::default();
-        hasher.write_u64((op as u64) << 32 | u64::from(ty.0));
-        for pair in operands.chunks(2) {
-            hasher.write_u64(u64::from(pair[0].0) << 32 | u64::from(pair[pair.len() - 1].0));
-        }
-        let hash = hasher.finish() as u32;
+        let hash = if op == Op::List && operands.len() >= long_lists::LONG {
+            long_lists::hash(long_lists::polynomial(operands), operands.len())
+        } else {
+            let mut hasher = rustc_hash::FxHasher::default();
+            hasher.write_u64((op as u64) << 32 | u64::from(ty.0));
+            for pair in operands.chunks(2) {
+                hasher.write_u64(u64::from(pair[0].0) << 32 | u64::from(pair[pair.len() - 1].0));
+            }
+            hasher.finish() as u32
+        };
+        self.find(hash, op, ty, |known| known == operands)
+            .unwrap_or_else(|| self.push(hash, op, ty, operands))
+    }
+
+    #[inline(always)]
+    fn find(&self, hash: u32, op: Op, ty: Type, is_same: impl Fn(&[Val]) -> bool) -> Option<Val> {
         let same = |&(other, value): &(u32, Val)| {
             other == hash && {
                 let node = self.node(value);
-                node.op == op && node.ty == ty && self.operands[node.range()] == *operands
+                node.op == op && node.ty == ty && is_same(&self.operands[node.range()])
             }
         };
-        if let Some(&(_, value)) = self.table.find(widen(hash), same) {
-            return value;
-        }
-        let value = self.push(op, ty, operands);
-        self.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
-        value
+        self.table.find(widen(hash), same).map(|&(_, value)| value)
     }
 
-    fn push(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
+    fn push(&mut self, hash: u32, op: Op, ty: Type, operands: &[Val]) -> Val {
         let mut symbolic = !matches!(op, Op::BigInt | Op::Bits | Op::List | Op::Dag);
         let mut groups = match op {
             Op::Variable => Groups(1 << operands[1].as_index()),
             Op::AnonymousName | Op::Exists | Op::Instances => Groups::LATE,
             Op::Cast if !operands[0].is_symbolic() => Groups::LATE,
+            Op::Instance if !operands.iter().any(|operand| operand.is_symbolic()) => Groups::LATE,
             _ => Groups::default(),
         };
         let (start, len) = (self.operands.len() as u32, operands.len() as u32);
@@ -217,13 +227,22 @@ impl Values {
             parts = parts.saturating_add(inner.parts);
         }
         grow(&mut self.operands, operands.len());
-        grow(&mut self.nodes, 1);
         self.operands.extend_from_slice(operands);
-        self.nodes.push(Node { op, depth, ty, groups, parts, start, len, memo: (0, Val::UNSET) });
-        Val::tagged(
-            if symbolic { SYMBOLIC_NODE } else { CONCRETE_NODE },
-            self.nodes.len() as u32 - 1,
+        self.add(
+            hash,
+            Node { op, depth, ty, groups, parts, start, len, memo: (0, Val::UNSET) },
+            symbolic,
         )
+    }
+
+    #[inline(always)]
+    fn add(&mut self, hash: u32, node: Node, is_symbolic: bool) -> Val {
+        let tag = if is_symbolic { SYMBOLIC_NODE } else { CONCRETE_NODE };
+        let value = Val::tagged(tag, self.nodes.len() as u32);
+        grow(&mut self.nodes, 1);
+        self.nodes.push(node);
+        self.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+        value
     }
 
     pub fn variable(&mut self, name: Symbol, ty: Type, group: Groups) -> Val {
