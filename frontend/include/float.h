@@ -118,5 +118,12 @@
 #define FLT64X_MIN __FLT64X_MIN__
 #define FLT64X_DECIMAL_DIG __FLT64X_DECIMAL_DIG__
 #define FLT64X_TRUE_MIN __FLT64X_DENORM_MIN__
+#if __STDC_VERSION__ >= 202311L
+#define FLT32_SNAN (__builtin_nansf32 (""))
+#define FLT64_SNAN (__builtin_nansf64 (""))
+#define FLT128_SNAN (__builtin_nansf128 (""))
+#define FLT32X_SNAN (__builtin_nansf32x (""))
+#define FLT64X_SNAN (__builtin_nansf64x (""))
+#endif
 #endif
 #endif

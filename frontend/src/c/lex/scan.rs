@@ -121,7 +121,13 @@ impl Scanner {
             match byte(text, at) {
                 b'+' | b'-' if matches!(previous, b'e' | b'E' | b'p' | b'P') => {}
                 next if next == b'.' || self.word[next as usize] => {}
-                b'\'' if self.digit_separators && byte(text, at + 1).is_ascii_alphanumeric() => {}
+                b'\'' if self.digit_separators && byte(text, at + 1).is_ascii_alphanumeric() => {
+                    // The digit after a separator starts no exponent.
+                    at += 1;
+                    if matches!(byte(text, at + 1), b'+' | b'-') {
+                        return (Tok::Number, at + 1);
+                    }
+                }
                 _ => return (Tok::Number, at),
             }
         }
