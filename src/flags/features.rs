@@ -4,37 +4,9 @@ use tdcc_backend::output::Syntax;
 use tdcc_ir::Visibility;
 
 use super::Flags;
+use super::hints::is_hint;
 use super::words::matches_any;
-use crate::error::{Result, fail};
-
-/// With or without `no-`, these tune or diagnose, or ask for what tdcc does anyway. No
-/// correct program can tell that they were ignored.
-const HARMLESS_EITHER_WAY: &str = "aggressive-loop-optimizations align-* allow-store-data-races analyzer \
-    associative-math asynchronous-unwind-tables branch-* caller-saves caret-diagnostics \
-    canonical-system-headers check-new code-hoisting color-diagnostics conserve-stack crossjumping cse-* cx-* dce \
-    debug-types-section defer-pop delete-null-pointer-checks devirtualize* diagnostics-* dollars-in-identifiers \
-    dse dwarf2-cfi-asm early-inlining eliminate-* error-limit* excess-precision=* expensive-optimizations \
-    extended-identifiers fast-math fat-lto-objects finite-* float-store forward-propagate fp-contract=* \
-    function-cse gcse* gnu-unique graphite* guess-branch-probability ident if-conversion* \
-    indirect-inlining inline* integrated-as ipa-* ira-* isolate-* ivopts jump-tables lifetime-dse* loop-* lto* \
-    math-errno max-errors=* merge-* message-length=* modulo-sched* move-loop-* optimize-* partial-inlining \
-    peel-loops peephole* permissive plt predictive-commoning prefetch-loop-arrays printf-return-value \
-    random-seed* reciprocal-math record-gcc-switches rename-registers reorder-* rerun-* rtti sched* \
-    semantic-interposition show-column shrink-wrap* signed-zeros slp-vectorize split-loops split-paths \
-    split-wide-types ssa-* store-merging strength-reduce \
-    strict-* tabstop=* thread-jumps tls-model=* toplevel-reorder tracer track-macro-expansion* trapping-math \
-    tree-* unit-at-a-time unroll-* unsafe-* unswitch-loops unwind-tables use-linker-plugin var-tracking* \
-    vect* verbose-asm visibility-inlines-hidden web working-directory wrapv* zero-initialized-in-bss";
-
-/// These turn off what tdcc never does, or ask for its default.
-const HARMLESS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* \
-    -fno-profile-* -fno-instrument-functions -fno-split-stack \
-    -fno-signaling-nans -fsigned-bitfields -fasm -fno-asm -fno-pie -fno-PIE -fpie -fPIE \
-    -m64 -march=* -mtune=* -mcpu=* -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 \
-    -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
-    -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
-    -mno-ms-bitfields -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mshstk \
-    -mprefer-vector-width=* -mvzeroupper -mno-vzeroupper -mieee-fp -maccumulate-outgoing-args";
+use crate::error::{Context, Result, fail};
 
 impl Flags {
     /// Whether it was an `-f` or `-m` flag. One that would change what code means is an error.
@@ -91,20 +63,17 @@ impl Flags {
                     self.prefix_maps.push((old.to_owned(), new.to_owned()));
                 }
             }
-            _ if matches_any(HARMLESS, text) => {}
-            _ => {
-                let name =
-                    text.strip_prefix("-f").map(|name| name.strip_prefix("no-").unwrap_or(name));
-                if name.is_some_and(|name| matches_any(HARMLESS_EITHER_WAY, name)) {
-                    return Ok(true);
-                }
-                if !matches_any("-f* -m*", text) {
-                    return Ok(false);
-                }
-                fail!(
-                    "{text} is not supported, and ignoring it could change what the program does"
-                );
+            "-fdollars-in-identifiers" => self.c.preprocessing.dollars = Some(true),
+            "-fno-dollars-in-identifiers" => self.c.preprocessing.dollars = Some(false),
+            "-fasm" | "-fno-asm" => self.c.gnu_keywords = Some(text == "-fasm"),
+            _ if let Some(("-fmax-errors" | "-ferror-limit", count)) = text.split_once('=') => {
+                self.c.max_errors = count.parse().context(text)?
             }
+            _ if is_hint(text) => {}
+            _ if matches_any("-f* -m*", text) => {
+                fail!("{text} is not supported, and ignoring it could change what the program does")
+            }
+            _ => return Ok(false),
         }
         Ok(true)
     }

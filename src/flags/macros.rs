@@ -16,6 +16,7 @@ impl Flags {
         define("__PIE__=2 __pie__=2", !self.pic);
         define("__OPTIMIZE_SIZE__", self.goal() == Goal::Size);
         define("_REENTRANT", self.toolchain.iter().any(|flag| flag == "-pthread"));
+        define("__ROUNDING_MATH__", self.c.rounding_math);
         // -ffast-math changes no code, so programs and the C library must not be told that it has.
         define("__FINITE_MATH_ONLY__=0", true);
         self.code_macros().for_each(|definition| define(&definition, true));

@@ -2,6 +2,7 @@
 
 mod code;
 mod features;
+mod hints;
 mod llc;
 mod macros;
 mod preprocessor;
@@ -14,6 +15,7 @@ use preprocessor::Dependencies;
 use target_lexicon::{Architecture, Environment, OperatingSystem, Triple};
 use tdcc_backend::output::Syntax;
 use tdcc_frontend::c;
+use tdcc_ir::StackProtector;
 pub use words::expand_response_files;
 use words::{Words, matches_any};
 
@@ -32,7 +34,7 @@ const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-
     -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
 const QUERIES: &str = "-print-* --print-*";
 const HARMLESS: &str = "-w -W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
-    -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info --param=* -no-canonical-prefixes";
+    -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info -no-canonical-prefixes";
 
 /// Where to stop. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,6 +116,8 @@ pub struct Flags {
     /// `-filetype` was given, so llc's defaults hold.
     like_llc: bool,
     shared: bool,
+    /// `--param ssp-buffer-size` is below the 8 bytes that `-fstack-protector` starts at.
+    guards_small_buffers: bool,
 }
 
 impl Flags {
@@ -237,7 +241,14 @@ impl Flags {
                 self.items.extend([words.whole(), words.value(text)?].map(Item::Flag))
             }
             "-Xassembler" => self.assembler.extend([words.whole(), words.value(text)?]),
-            "--param" => _ = words.value(text)?,
+            "-Wfatal-errors" => self.c.max_errors = 1,
+            _ if matches_any("--param --param=*", text) => {
+                let setting = words.value(if text == "--param" { text } else { "--param=" })?;
+                let size = setting.to_str().and_then(|it| it.strip_prefix("ssp-buffer-size="));
+                size.inspect(|size| {
+                    self.guards_small_buffers = size.parse().is_ok_and(|it: u8| it < 8)
+                });
+            }
             "-B" => self.toolchain.extend([words.whole(), words.value(text)?]),
             _ if matches_any("--sysroot --sysroot=*", text) => {
                 let root = words.value(if text == "--sysroot" { text } else { "--sysroot=" })?;
@@ -313,6 +324,10 @@ impl Flags {
         self.c.debug = self.debug;
         self.c.optimize = self.goal() != Goal::CompileTime;
         self.pic |= self.shared;
+        let protector = &mut self.code.attributes.stack_protector;
+        if self.guards_small_buffers && *protector == Some(StackProtector::Buffers) {
+            *protector = Some(StackProtector::Strong);
+        }
         self.finish_preprocessor_flags()
     }
 }

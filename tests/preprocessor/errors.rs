@@ -107,3 +107,22 @@ fn bombs_and_loops_are_refused() {
         assert!(message.contains(cause) && message.len() < 5000, "{text}\n{message}");
     }
 }
+
+/// Each line that ends with `// error` has one, and no other line has any.
+#[test]
+fn one_run_reports_each_error_and_no_echo() {
+    let text =
+        std::fs::read_to_string(crate::support::repo("tests/preprocessor/mistakes.c")).unwrap();
+    let sandbox = Sandbox::with(&[("a.c", &text)]);
+    let lines = |flag: &str| -> Vec<usize> {
+        let message = sandbox.tdcc(&["-c", "a.c", flag]).failure();
+        let places = message.lines().filter_map(|line| line.split_once("--> a.c:"));
+        places.map(|(_, place)| place.split(':').next().unwrap().parse().unwrap()).collect()
+    };
+    let marked = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with("// error"));
+    let expected: Vec<usize> = marked.map(|(number, _)| number).collect();
+    assert_eq!(lines("-fmax-errors=0"), expected);
+    assert_eq!(lines("-O2"), expected[..20]);
+    assert_eq!(lines("-Wfatal-errors"), expected[..1]);
+    assert_eq!(sandbox.names(), ["a.c"]);
+}

@@ -142,6 +142,16 @@ fn own_headers_agree_with_those_of_cc() {
 }
 
 #[test]
+fn intrinsics_compute_what_those_of_cc_do() {
+    let (sandbox, source) = (Sandbox::new(), repo("tests/preprocessor/intrinsics.c"));
+    let source = source.to_str().unwrap();
+    let expected = sandbox.cc_and_run(&["-march=haswell", "-maes", "-mno-avx", source]).success();
+    for flags in [["-O0", "-masm=intel"], ["-O2", "-masm=att"]] {
+        assert_eq!(sandbox.tdcc_and_run(&[flags[0], flags[1], source]).success(), expected);
+    }
+}
+
+#[test]
 fn compiling_starts_no_other_program() {
     let text = "#include <stdio.h>\n#include <stdbool.h>\n#include <stdckdint.h>\n#include <unwind.h>\n\
         bool f(int *sum, int a) { return ckd_add(sum, a, EOF); }";

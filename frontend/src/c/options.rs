@@ -59,6 +59,10 @@ pub struct Options {
     pub pack_struct: Option<u32>,
     /// `-fms-extensions`: a structure with a tag or a `typedef` may be an anonymous member.
     pub ms_extensions: bool,
+    /// `-fasm` or `-fno-asm`: whether `asm` and `typeof` are keywords, whatever the standard.
+    pub gnu_keywords: Option<bool>,
+    /// `-fmax-errors=`, where 0 is no limit.
+    pub max_errors: usize,
     /// `-I`, `-D` and their like.
     pub preprocessing: Preprocessing,
     /// `-w` and every `-W…`, in order.
@@ -81,6 +85,8 @@ impl Default for Options {
             short_enums: false,
             pack_struct: None,
             ms_extensions: false,
+            gnu_keywords: None,
+            max_errors: 20,
             preprocessing: Preprocessing::default(),
             warning_flags: Vec::new(),
         }

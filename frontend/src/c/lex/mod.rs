@@ -24,13 +24,10 @@ use self::{
     scan::Scanner,
 };
 use super::{
-    Language, Options, Source,
+    Language, Options, Source, Standard,
     error::{Fault, Result},
     pragma::Pragmas,
 };
-
-/// More errors than this end the run.
-pub const MAX_ERRORS: usize = 20;
 
 /// A place in a translation unit, with what the directives before it said.
 pub struct Lexer<'a> {
@@ -69,8 +66,10 @@ impl<'a> Lexer<'a> {
         intrinsics: Vec<&'static str>,
         arena: &'a Bump,
     ) -> Lexer<'a> {
+        let gnu = options.gnu_keywords.unwrap_or(options.standard.gnu);
+        let dollars = options.preprocessing.dollars.unwrap_or(language != Language::Assembly);
         Lexer {
-            names: Names::new(options.standard, arena),
+            names: Names::new(Standard { gnu, ..options.standard }, arena),
             files: Files::default(),
             pragmas: Pragmas::default(),
             places: Places::default(),
@@ -82,7 +81,7 @@ impl<'a> Lexer<'a> {
             language,
             intrinsics,
             arena,
-            scanner: Scanner::new(language != Language::Assembly, options.standard.year >= 2023),
+            scanner: Scanner::new(dollars, options.standard.year >= 2023),
             cursor: Cursor::default(),
             in_directive: false,
             literals: Vec::new(),
@@ -143,8 +142,8 @@ impl<'a> Lexer<'a> {
     #[cold]
     pub fn report(&mut self, result: Result<()>) {
         match result {
-            Err(fault) if self.errors.len() + 1 == MAX_ERRORS => {
-                self.halt(fault.note(format!("tdcc stops after {MAX_ERRORS} errors")))
+            Err(fault) if self.errors.len() + 1 == self.options.max_errors => {
+                self.halt(fault.note("tdcc stops at this error; -fmax-errors=0 shows all"))
             }
             Err(fault) if !self.is_halted => self.errors.push(*fault),
             _ => {}

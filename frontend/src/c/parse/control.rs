@@ -154,10 +154,11 @@ impl Parser<'_> {
         let (ty, guard, end) = (self.sema.ty(value), self.function.guard, self.new_label());
         let state = SwitchState { ty, guard, cases: BTreeMap::new(), default: None, latest: None };
         let outer = (self.function.switch.replace(state), self.function.break_to.replace(end));
-        self.statement()?;
+        let body = self.statement();
         let state =
             std::mem::replace(&mut self.function.switch, outer.0).expect("it was set above");
         self.function.break_to = outer.1;
+        body?;
         self.place(end);
         self.sema.body.statements[jump].action = self.dispatch(value, &state, end);
         Ok(())
@@ -203,10 +204,11 @@ impl Parser<'_> {
             ));
         }
         self.expect(Tok::Colon)?;
-        let Some(mut state) = self.function.switch.take() else {
+        let Some(&SwitchState { guard, .. }) = self.function.switch.as_ref() else {
             return fail(token.start, format!("`{}` must be inside a `switch`", token.kind.text()));
         };
-        self.check_entry(state.guard, self.function.guard, token.start)?;
+        self.check_entry(guard, self.function.guard, token.start)?;
+        let mut state = self.function.switch.take().expect("it was seen above");
         let label = match self.sema.body.statements.last().map(|last| &last.action) {
             Some(&Action::Place(label)) if state.latest == Some(label) => label,
             _ => self.label_here(),

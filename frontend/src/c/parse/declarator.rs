@@ -182,7 +182,7 @@ impl Parser<'_> {
         attributes.properties.align = own_align;
         if self.at(Tok::Identifier) && naming != Naming::Forbidden {
             (declarator.name, declarator.at) = (Some(self.token.name), self.token.start);
-            self.advance();
+            self.pass_declared_name();
         } else if self.at(Tok::LParen) && (naming == Naming::Required || self.is_grouping()) {
             self.nested(|it| it.parenthesized(|it| it.derivations(naming, declarator, out)))?;
         } else if naming == Naming::Required {

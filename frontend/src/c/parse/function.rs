@@ -84,6 +84,7 @@ impl Parser<'_> {
             || self.sema.options.rounding_math
             || self.sema.globals[id].properties.strict_floats;
         let first_brace = self.token.start;
+        self.recovery.is_in_body = true;
         let outcome = self.function_body(id, &params, line);
         self.function = FunctionState::default();
         self.scopes.move_to(0);
@@ -96,6 +97,7 @@ impl Parser<'_> {
                 self.sema.globals[id].state = State::Unsupported(fault);
             }
             Err(fault) => return Err(fault),
+            Ok(()) if self.has_failed() => {}
             Ok(()) if is_deferred => {
                 let mut body = std::mem::take(&mut self.sema.body);
                 let mut bounded = std::mem::take(&mut body.bounded_params);
@@ -209,7 +211,8 @@ impl Parser<'_> {
             if is_naked { Action::Unreachable } else { Action::Return(None) },
             self.previous.line,
         );
-        self.check_jumps()
+        // A label may stand in what an error has skipped.
+        if self.has_failed() { Ok(()) } else { self.check_jumps() }
     }
 
     /// The function being read, where `what` needs there to be one.

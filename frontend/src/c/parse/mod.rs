@@ -14,6 +14,7 @@ mod jumps;
 mod local;
 mod pragmas;
 mod primary;
+mod recover;
 mod scope;
 mod specifiers;
 mod statement;
@@ -22,7 +23,7 @@ mod tags;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use self::{attributes::Attributes, function::FunctionState, scope::Scopes};
+use self::{attributes::Attributes, function::FunctionState, recover::Recovery, scope::Scopes};
 use super::{
     error::{Fault, Result, fail},
     globals::GlobalId,
@@ -42,8 +43,10 @@ pub struct Parser<'a> {
     token: Token,
     peeked: Option<Token>,
     previous: Token,
-    /// How many braces are open before `token`.
+    /// How many braces and parentheses are open before `token`.
     braces: i32,
+    parentheses: i32,
+    recovery: Recovery,
     nesting: u32,
     scopes: Scopes,
     /// What each name with linkage stands for, whether or not it is in scope.
@@ -69,6 +72,8 @@ impl<'a> Parser<'a> {
             peeked: None,
             previous: token,
             braces: 0,
+            parentheses: 0,
+            recovery: Recovery::default(),
             nesting: 0,
             scopes: Scopes::default(),
             linked: SecondaryMap::new(),
@@ -87,7 +92,8 @@ impl<'a> Parser<'a> {
         while self.token.kind != Tok::End {
             self.sema.body.clear();
             self.sizes.clear();
-            self.external_declaration()?;
+            self.recovery.is_in_body = false;
+            self.item(Self::external_declaration)?;
         }
         self.finish_pragmas()
     }
@@ -95,8 +101,12 @@ impl<'a> Parser<'a> {
     /// Moves to the next token, and gives the one that it leaves.
     #[inline]
     fn advance(&mut self) -> Token {
+        if self.recovery.has_doubts() {
+            self.mention();
+        }
         self.previous = self.token;
         self.braces += i32::from(self.at(Tok::LBrace)) - i32::from(self.at(Tok::RBrace));
+        self.parentheses += i32::from(self.at(Tok::LParen)) - i32::from(self.at(Tok::RParen));
         self.token = match self.peeked.take() {
             Some(token) => token,
             None => self.lexer.next(),

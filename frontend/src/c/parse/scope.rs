@@ -78,6 +78,10 @@ impl Scopes {
         self.ordinary.depth == 0
     }
 
+    pub fn depth(&self) -> u32 {
+        self.ordinary.depth
+    }
+
     pub fn enter(&mut self) {
         self.move_to(self.ordinary.depth + 1);
     }

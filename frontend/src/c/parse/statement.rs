@@ -1,5 +1,7 @@
 //! Blocks and simple statements.
 
+use std::ops::ControlFlow;
+
 use tdcc_ir::{Line, debug::Scope};
 
 use super::{Parser, attributes::Attributes};
@@ -37,28 +39,36 @@ impl Parser<'_> {
     /// Reads up to and with a block's `}`. If its value is wanted, gives that of a last expression.
     pub(super) fn block_items(&mut self, wants_value: bool) -> Result<Option<ExprId>> {
         loop {
-            self.labels()?;
-            while self.eat(Tok::Extension) {}
-            let (kind, line) = (self.token.kind, self.token.line);
-            match kind {
-                Tok::RBrace => {
-                    self.advance();
-                    return Ok(None);
-                }
-                Tok::End => return Err(self.missing(Tok::RBrace)),
-                Tok::StaticAssert => self.static_assertion()?,
-                Tok::Label => self.local_labels()?,
-                Tok::LBracket if self.at_attribute() => self.attributed_item()?,
-                _ if self.starts_declaration() => self.declaration()?,
-                _ => match self.unlabeled_statement()? {
-                    Some(value) if wants_value && self.at(Tok::RBrace) => {
-                        return self.block_value(value, line).map(Some);
-                    }
-                    Some(value) => self.evaluate(value, line),
-                    None => {}
-                },
+            if let Some(value) = self.item(|it| Ok(it.block_item(wants_value)?.break_value()))? {
+                return Ok(value);
             }
         }
+    }
+
+    /// Reads a statement or a declaration, or breaks at the block's end with its value.
+    fn block_item(&mut self, wants_value: bool) -> Result<ControlFlow<Option<ExprId>>> {
+        self.labels()?;
+        while self.eat(Tok::Extension) {}
+        let (kind, line) = (self.token.kind, self.token.line);
+        match kind {
+            Tok::RBrace => {
+                self.advance();
+                return Ok(ControlFlow::Break(None));
+            }
+            Tok::End => return Err(self.missing(Tok::RBrace)),
+            Tok::StaticAssert => self.static_assertion()?,
+            Tok::Label => self.local_labels()?,
+            Tok::LBracket if self.at_attribute() => self.attributed_item()?,
+            _ if self.starts_declaration() => self.declaration()?,
+            _ => match self.unlabeled_statement()? {
+                Some(value) if wants_value && self.at(Tok::RBrace) => {
+                    return Ok(ControlFlow::Break(Some(self.block_value(value, line)?)));
+                }
+                Some(value) => self.evaluate(value, line),
+                None => {}
+            },
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     /// Reads `[[…]]`, and the declaration that it belongs to if it belongs to one.

@@ -4,9 +4,12 @@ use super::print::unquoted;
 use crate::c::{
     Language,
     error::{Fault, Result},
-    lex::{Lexer, MAX_ERRORS, Tok, Token},
+    lex::{Lexer, Tok, Token},
     warning::{Severity, Warning},
 };
+
+/// Later warnings are dropped.
+const MAX_WARNINGS: usize = 20;
 
 const DIRECTIVES: &str = "define undef include include_next import embed if ifdef ifndef elif \
     elifdef elifndef else endif line error warning pragma ident sccs";
@@ -175,7 +178,7 @@ impl<'a> Lexer<'a> {
     pub(super) fn warn(&mut self, warning: Warning, fault: Box<Fault>) {
         let flags = self.options.warning_flags.iter().chain(&self.pragmas.warning_flags);
         match warning.severity(flags, self.options.standard.year) {
-            Severity::Warning if self.warnings.len() < MAX_ERRORS => self.warnings.push(*fault),
+            Severity::Warning if self.warnings.len() < MAX_WARNINGS => self.warnings.push(*fault),
             Severity::Error => self.report(Err(fault)),
             _ => {}
         }

@@ -19,8 +19,14 @@ const HEADERS: &[(&str, &str, &str)] = headers! {
 
 /// The other names of `<immintrin.h>`.
 const LATER_INTRINSICS: [&str; 8] = [
-    "pmmintrin.h", "tmmintrin.h", "smmintrin.h", "nmmintrin.h", "wmmintrin.h", "popcntintrin.h",
-    "x86intrin.h", "x86gprintrin.h",
+    "pmmintrin.h",
+    "tmmintrin.h",
+    "smmintrin.h",
+    "nmmintrin.h",
+    "wmmintrin.h",
+    "popcntintrin.h",
+    "x86intrin.h",
+    "x86gprintrin.h",
 ];
 
 /// The path that stands for the header of this name, and its text.

@@ -22,6 +22,9 @@
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_PDP_ENDIAN__ 3412
 #define __REGISTER_PREFIX__
+#define __MMX__ 1
+#define __SSE__ 1
+#define __SSE2__ 1
 #define __SSE2_MATH__ 1
 #define __SSE_MATH__ 1
 #define __USER_LABEL_PREFIX__

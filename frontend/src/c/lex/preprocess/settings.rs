@@ -44,6 +44,8 @@ pub struct Preprocessing {
     pub lists_missing_headers: bool,
     /// `-trigraphs`, which a standard without `gnu` before C23 implies.
     pub trigraphs: bool,
+    /// `-fdollars-in-identifiers`, which is the default but in assembly.
+    pub dollars: Option<bool>,
     /// `-fmax-include-depth=`.
     pub max_include_depth: Option<usize>,
     /// `-fmacro-prefix-map=OLD=NEW`, for `__FILE__`.

@@ -1,0 +1,48 @@
+//! The flags that tdcc accepts and does nothing for. No correct program can tell. In these lists a
+//! `*` stands for any ending.
+
+use super::words::matches_any;
+
+/// After `-f` or `-fno-`: they steer an optimiser, or allow it what tdcc's never does.
+const TUNING: &str = "aggressive-loop-optimizations align-* allow-store-data-races associative-math \
+    branch-count-reg branch-probabilities caller-saves code-hoisting conserve-stack crossjumping \
+    cse-* cx-* dce defer-pop delete-null-pointer-checks devirtualize* dse early-inlining \
+    excess-precision=* expensive-optimizations fast-math fat-lto-objects finite-* float-store \
+    forward-propagate fp-contract=* function-cse gcse* graphite* guess-branch-probability \
+    if-conversion* indirect-inlining inline* ipa-* ira-* isolate-* ivopts jump-tables lifetime-dse* \
+    loop-* lto* math-errno merge-* modulo-sched* move-loop-* optimize-strlen partial-inlining \
+    peel-loops peephole* plt predictive-commoning prefetch-loop-arrays printf-return-value \
+    reciprocal-math rename-registers reorder-* rerun-* sched* semantic-interposition shrink-wrap* \
+    signed-zeros slp-vectorize split-loops split-paths split-wide-types ssa-* store-merging \
+    strength-reduce strict-aliasing strict-enums strict-overflow thread-jumps tls-model=* tracer \
+    trapping-math tree-* unit-at-a-time unroll-* unsafe-* unswitch-loops use-linker-plugin vect* web \
+    wrapv*";
+
+/// After `-f` or `-fno-`: they are about messages, about tables for tools, or about C++.
+const REPORTING: &str = "analyzer asynchronous-unwind-tables canonical-system-headers \
+    caret-diagnostics check-new color-diagnostics debug-types-section diagnostics-* dwarf2-cfi-asm \
+    eliminate-* gnu-unique ident integrated-as message-length=* permissive random-seed* \
+    record-gcc-switches rtti show-column tabstop=* track-macro-expansion* unwind-tables \
+    var-tracking* verbose-asm visibility-inlines-hidden working-directory";
+
+/// They ask for what tdcc always does. Their opposites are errors.
+const DEFAULTS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* -fno-profile-* \
+    -fno-instrument-functions -fno-split-stack -fno-signaling-nans -fsigned-bitfields \
+    -fextended-identifiers -ftoplevel-reorder -fzero-initialized-in-bss -fno-strict-flex-arrays \
+    -fstrict-flex-arrays=0 -fno-strict-volatile-bitfields -ftrivial-auto-var-init=uninitialized \
+    -m64 -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 -mno-ms-bitfields -mieee-fp";
+
+/// Position-independent code suits every program, and baseline code every processor.
+const MACHINE: &str = "-fno-pie -fno-PIE -fpie -fPIE -march=* -mtune=* -mcpu=* \
+    -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
+    -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
+    -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mshstk \
+    -mprefer-vector-width=* -mvzeroupper -mno-vzeroupper -maccumulate-outgoing-args";
+
+/// Whether an `-f` or `-m` flag is one of them.
+pub fn is_hint(flag: &str) -> bool {
+    let name = flag.strip_prefix("-fno-").or(flag.strip_prefix("-f"));
+    name.is_some_and(|name| matches_any(TUNING, name) || matches_any(REPORTING, name))
+        || matches_any(DEFAULTS, flag)
+        || matches_any(MACHINE, flag)
+}
