@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod build_tools;
 mod csmith;
 mod custom;
 mod debuggers;
@@ -12,5 +13,7 @@ mod kernels;
 mod llvm_calls;
 mod llvm_ir;
 mod llvm_vectors;
+mod packages;
+mod preprocessor;
 mod programs;
 mod tblgen;
