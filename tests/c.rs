@@ -4,6 +4,8 @@ mod support;
 
 #[path = "c/errors.rs"]
 mod errors;
+#[path = "c/fortify.rs"]
+mod fortify;
 #[path = "c/limits.rs"]
 mod limits;
 

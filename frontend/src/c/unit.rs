@@ -201,6 +201,7 @@ impl Sema<'_> {
         data.no_return |= properties.no_return;
         data.cold |= properties.cold;
         data.call_diagnostic = properties.call_diagnostic.clone().or(data.call_diagnostic.take());
+        data.alloc_size = properties.alloc_size.or(data.alloc_size);
         if is_defined {
             data.section.clone_from(&properties.section);
             data.keep = properties.used || properties.retain || properties.section.is_some();

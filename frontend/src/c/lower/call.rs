@@ -10,7 +10,7 @@ use crate::{
         globals::{GlobalId, State},
         instance::Instance,
         tree::{Base, Builtin, ExprId, Form},
-        types::{Shape, Ty},
+        types::{RESTRICT, Shape, Ty},
     },
     lower::{unwind, wide::Wide},
 };
@@ -76,6 +76,10 @@ impl Lowering<'_, '_> {
         for (&(local, passed), mode) in self.body.params.iter().zip(modes) {
             let ty = self.body.locals[local].ty;
             let value = self.receive(passed, mode, &mut values);
+            if let (Val::Scalar(pointer), true) = (value, ty.is(RESTRICT)) {
+                let index = params.iter().position(|&it| it == pointer);
+                self.b.function.restrict_params.extend(index.map(|it| it as u32));
+            }
             match self.convert(value, passed, self.sema.types.unqualified(ty)) {
                 Val::At(address) if self.sema.describer.is_none() => {
                     self.locals[local] = Some(address)

@@ -20,10 +20,6 @@ const OF_MEMBER: i128 = 1;
 const AT_LEAST: i128 = 2;
 const AT_RUN_TIME: i128 = 4;
 
-/// The IR does not have these two yet, so nothing is left to the optimiser.
-const OBJECT_SIZE: Op = Op::Ctlz;
-const IS_CONSTANT: Op = Op::Cttz;
-
 /// How much of an expression is looked at, to tell that it has no effects.
 const MAX_INSPECTED: u32 = 200;
 
@@ -92,7 +88,8 @@ impl Sema<'_> {
                     [condition, yes, no].iter().all(|&it| self.is_harmless(it, budget))
                 }
                 Form::Builtin(
-                    Builtin::Op(OBJECT_SIZE | IS_CONSTANT | Op::UMin) | Builtin::MemberBound(_),
+                    Builtin::Op(Op::ObjectSize | Op::IsConstant | Op::UMin)
+                    | Builtin::MemberBound(_),
                     args,
                 ) => args.as_slice(&self.body.lists).iter().all(|&it| self.is_harmless(it, budget)),
                 _ => false,
@@ -103,7 +100,6 @@ impl Sema<'_> {
     fn may_defer(&self, value: ExprId) -> bool {
         let needs_constant = self.in_static_initializer || self.in_constant_expression;
         self.options.optimize
-            && OBJECT_SIZE == IS_CONSTANT
             && !needs_constant
             && !self.body.strict_floats
             && self.is_harmless(value, &mut { MAX_INSPECTED })
@@ -117,7 +113,7 @@ impl Sema<'_> {
         let is_number = self.types.is_arithmetic(ty)
             && self.types.shape(ty).scalar().is_some_and(|it| !it.is_vector());
         match !is_known && is_number && self.may_defer(value) {
-            true => self.builtin(Builtin::Op(IS_CONSTANT), &[value], Ty::INT, at),
+            true => self.builtin(Builtin::Op(Op::IsConstant), &[value], Ty::INT, at),
             false => self.int(is_known, Ty::INT, at),
         }
     }
@@ -146,7 +142,7 @@ impl Sema<'_> {
             return unknown;
         }
         let wanted = self.int(kind & !OF_MEMBER, Ty::INT, at);
-        let whole = self.builtin(Builtin::Op(OBJECT_SIZE), &[pointer, wanted], Ty::ULONG, at);
+        let whole = self.builtin(Builtin::Op(Op::ObjectSize), &[pointer, wanted], Ty::ULONG, at);
         let bound = match self.parameter_in(pointer).filter(|_| kind & OF_MEMBER != 0) {
             Some(index) => {
                 self.body.bounded_params.push(index);
