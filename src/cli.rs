@@ -110,6 +110,9 @@ pub struct OwnOptions {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// Tell where AutoSelect used each record, and why not where the code comes close
+    #[arg(long, global = true)]
+    pub remarks: bool,
     /// Print the time spent in each pass
     #[arg(long, global = true)]
     pub time_passes: bool,

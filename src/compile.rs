@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tdcc_backend::auto_select::Remark;
 use tdcc_backend::output::Syntax;
 use tdcc_backend::timing::time;
 use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Output};
@@ -88,6 +89,12 @@ pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
     }
 }
 
+fn tell_remark(module: &Module, Remark { line, record, text }: &Remark) {
+    let number = if line.number == 0 { String::new() } else { format!(":{}", line.number) };
+    let file = &module.files[usize::from(line.file)];
+    crate::error::tell(format_args!("{file}{number}: remark: {record} {text}"));
+}
+
 impl From<CompileError> for Error {
     fn from(CompileError { file, line, message }: CompileError) -> Error {
         Error::on_line(&file, line, message)
@@ -166,7 +173,7 @@ impl<'f> Compiler<'f> {
             custom: flags.own.custom,
             order: self.order.clone(),
             runs_optimizer: flags.runs_optimizer(module.is_optimized),
-            regroups: from_llvm,
+            remark: flags.own.remarks.then_some(tell_remark),
             debug_directory: debug.then(directory),
             machine: self.machine,
             warn: |warning| tell(format_args!("tdcc: warning: {warning}")),

@@ -3,6 +3,7 @@
 //! [`Backend::compile`] is the entry point, and [`Unit`] offers its stages one by one.
 
 mod allocate;
+pub mod auto_select;
 mod codegen;
 pub mod custom;
 mod dump;

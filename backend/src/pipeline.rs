@@ -1,9 +1,11 @@
 //! The backend's entry point: a module in, and an object or text out.
 
+use rayon::prelude::*;
 use tdcc_ir::{self as ir, Function, Line, Module};
 
 use crate::Machine;
 use crate::allocate::Order;
+use crate::auto_select::{AutoSelect, Remark};
 use crate::custom::{Mode, Rewriter};
 use crate::error::CompileError;
 use crate::optimize::{self, Settings};
@@ -41,12 +43,12 @@ pub struct Backend<'m> {
     pub order: Order,
     /// Whether the optimiser runs.
     pub runs_optimizer: bool,
-    /// Another optimiser may have regrouped the source's sums, so AutoSelect tries other groupings.
-    pub regroups: bool,
     /// The folder that source paths are relative to, if the output gets line tables.
     pub debug_directory: Option<String>,
     /// Is told of each warning.
     pub warn: fn(CompileError),
+    /// Is told where AutoSelect used a record, and why it did not.
+    pub remark: Option<fn(&Module, &Remark)>,
 }
 
 impl<'m> Backend<'m> {
@@ -58,15 +60,17 @@ impl<'m> Backend<'m> {
             custom: Mode::default(),
             order: Order::default(),
             runs_optimizer: false,
-            regroups: false,
             debug_directory: None,
             warn: drop,
+            remark: None,
         }
     }
 
     /// Compiles a module, its functions in parallel.
     pub fn compile(&self, mut module: Module, format: Format) -> Result<Output, CompileError> {
         self.optimize(&mut module)?;
+        self.auto_select(&mut module);
+        self.verify(&module)?;
         if format == Format::Ir {
             return Ok(Output::Finished(ir::print(&module).into_bytes()));
         }
@@ -90,21 +94,74 @@ impl<'m> Backend<'m> {
 
     /// The first stage: the optimiser, or only what custom instructions need of it.
     pub fn optimize(&self, module: &mut Module) -> Result<(), CompileError> {
-        let Options { pic, for_size, .. } = self.options;
-        let settings = Settings { pic, for_size, ..Settings::default() };
-        let rewriter = Rewriter::new(self.machine, module, self.custom, self.regroups);
+        let rewriter = Rewriter::new(self.machine, module, self.custom);
         if self.runs_optimizer {
-            let early = |_: &Module, function: &mut Function| rewriter.early_step(function);
-            let late = |module: &Module, function: &mut Function| {
-                rewriter.late_step(module, &settings, function)
-            };
-            module.is_optimized &= !rewriter.selects_automatically();
-            let settings =
-                Settings { early_step: Some(&early), late_step: Some(&late), ..settings };
-            optimize::optimize(module, &settings);
-        } else {
-            rewriter.run_alone(module, &settings);
+            let step = |_: &Module, function: &mut Function| rewriter.step(function);
+            optimize::optimize(module, &Settings { step: Some(&step), ..self.settings() });
+        } else if self.custom == Mode::Expand {
+            module.functions.par_iter_mut().for_each(|function| _ = rewriter.expand(function));
         }
+        Ok(())
+    }
+
+    fn settings(&self) -> Settings<'m> {
+        Settings { pic: self.options.pic, for_size: self.options.for_size, ..Settings::default() }
+    }
+
+    /// The second stage. Where the optimiser has not run, AutoSelect looks at a simplified copy of
+    /// each function, which is kept only if it gains an instruction.
+    pub fn auto_select(&self, module: &mut Module) {
+        if !self.machine.target.customs.iter().any(|custom| custom.auto_select) {
+            return;
+        }
+        let select = AutoSelect::new(self.machine, module, self.options);
+        let (rewriter, settings) =
+            (Rewriter::new(self.machine, module, self.custom), self.settings());
+        let mut functions = std::mem::take(&mut module.functions);
+        let run = |function: &mut Function| {
+            let mut copy = (!self.runs_optimizer).then(|| function.clone());
+            if let Some(copy) = &mut copy {
+                optimize::simplify_function(module, &settings, copy);
+                optimize::simplify_late(module, &settings, copy);
+            }
+            let searched = copy.as_mut().unwrap_or(function);
+            let mut remarks = time("AutoSelect", || select.run(module, searched));
+            let has_gained = !remarks.is_empty();
+            if self.remark.is_some() {
+                let is_new = |miss: &Remark| {
+                    remarks.iter().all(|it| (it.line, it.record) != (miss.line, miss.record))
+                };
+                let misses: Vec<_> =
+                    select.misses(module, searched).into_iter().filter(is_new).collect();
+                remarks.extend(misses);
+            }
+            if has_gained && rewriter.expand(searched) {
+                optimize::simplify_late(module, &settings, searched);
+            }
+            if let Some(copy) = copy.filter(|_| has_gained) {
+                *function = copy;
+            }
+            remarks
+        };
+        let mut remarks: Vec<Remark> =
+            functions.par_iter_mut().with_max_len(1).flat_map_iter(run).collect();
+        module.functions = functions;
+        if let Some(tell) = self.remark {
+            remarks.extend(select.refusals);
+            remarks.sort_by(|a, b| {
+                (a.line.file, a.line.number, a.record, &a.text).cmp(&(
+                    b.line.file,
+                    b.line.number,
+                    b.record,
+                    &b.text,
+                ))
+            });
+            remarks.dedup();
+            remarks.iter().for_each(|remark| tell(module, remark));
+        }
+    }
+
+    fn verify(&self, module: &Module) -> Result<(), CompileError> {
         if self.options.verify {
             time("verify", || ir::verify(module)).map_err(|error| {
                 let message = format!("the optimiser made wrong IR: {error}");
@@ -114,10 +171,7 @@ impl<'m> Backend<'m> {
         Ok(())
     }
 
-    /// The stage between those two. So far, [`Backend::optimize`] has done its work.
-    pub fn auto_select(&self, _module: &mut Module) {}
-
-    /// The second stage: the module ready for the code generator, and the functions that need code.
+    /// The third stage: the module ready for the code generator, and the functions that need code.
     pub fn unit(
         &self,
         mut module: Module,

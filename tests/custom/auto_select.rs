@@ -5,6 +5,10 @@ use std::fmt::Write;
 use crate::support::{LEVELS, Sandbox};
 use crate::{ABSDIFF, RUNNING_MODES, counts};
 
+const PRELUDE: &str = "int printf(const char *, ...);
+#define LARGER(n) (((a >> n & 255) > (b >> n & 255) ? a >> n & 255 : b >> n & 255) << n)
+";
+
 /// A meaning on `$a`, `$b`, `$c` and the immediate `$n`, C that computes it, and C that nearly does.
 const CASES: &[(&str, &[&str], &[&str])] = &[
     (
@@ -13,17 +17,22 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
             "(a > b ? a : b) - (a < b ? a : b)",
             "(b >= a ? b : a) - (a > b ? b : a)",
             "(a > 9 ? a : 9) - (a < 9 ? a : 9)",
+            "a > b ? a - b : b - a",
+            "({ unsigned d = a - b; if (a < b) d = -d; d; })",
+            "(a - b ^ -(a < b)) + (a < b)",
         ],
         &[
             "(a < b ? a : b) - (a > b ? a : b)",
             "(a > b ? a : b) - (a < c ? a : c)",
             "((int)a > (int)b ? a : b) - (a < b ? a : b)",
+            "(int)a > (int)b ? a - b : b - a",
+            "a == 0x7654321 && b == 77 ? 0 : __builtin_abs(a - b)",
         ],
     ),
     (
         "(add (mul $a, $b), $c)",
-        &["a * b + c", "c + b * a", "a * a + a", "a * 7 + b", "a * b - 1"],
-        &["a * b - c", "a * 8 + b", "(unsigned long)a * b + c >> 32"],
+        &["a * b + c", "c + b * a", "a * a + a", "a * b - c / 3 + (c ^ 5)"],
+        &["a * b - c", "a * 8 + b", "a * 5 + 1", "(unsigned long)a * b + c >> 32"],
     ),
     (
         "(and (sub $a, $b), (not $a))",
@@ -57,14 +66,69 @@ const CASES: &[(&str, &[&str], &[&str])] = &[
     ),
     ("(usubsat $a, $b)", &["a > b ? a - b : 0", "a < b ? 0 : a - b"], &["a > b ? a - b : 1"]),
     ("(mulhu $a, $b)", &["(unsigned long)a * b >> 32"], &["(unsigned long)a * b >> 31"]),
-    ("(ctpop (xor $a, $b))", &["__builtin_popcount(b ^ a)"], &["__builtin_popcount(a | b)"]),
-    ("(urem $a, (or $b, $c))", &["a % (c | b)"], &["(b | c) % (a + 2)"]),
+    ("(ctpop (xor $a, $b))", &["__builtin_popcount(b ^ a)"], &["__builtin_clz(a ^ b | 1)"]),
+    ("(urem $a, (or $b, $c))", &["a % (c | b)"], &["a / (b | c)"]),
     ("(add (sext (i8 (trunc $a))), $b)", &["(signed char)a + b"], &["(unsigned char)a + b"]),
     ("(add (setlt $a, $b), $c)", &["c + ((int)b > (int)a)"], &["c + (a < b)"]),
+    (
+        "(smin (smax $a, $b), $c)",
+        &[
+            "(int)a < 0 ? 0 : (int)a > 255 ? 255 : a",
+            "({ int x = a; if (x > 9999) x = 9999; else if (x < -77) x = -77; x; })",
+            "a & ~255u ? ~(int)a >> 31 & 255 : a",
+        ],
+        &["(int)a < 0 ? 1 : (int)a > 255 ? 254 : a"],
+    ),
+    (
+        "(and (srl $a, (and $n, 31)), (sub (shl 1, (add (srl $n, 5), 1)), 1))",
+        &["a >> 9 & 7", "(unsigned char)(a >> 8 + 5)", "a << 3 >> 27", "(a & 0xF00) >> 8"],
+        &["a >> 9 & 5", "a >> 3 & 511"],
+    ),
+    (
+        "(xor (xor (rotr $a, 17), (rotr $a, 19)), (srl $a, 10))",
+        &[
+            "a >> 17 ^ a << 15 ^ a >> 19 ^ a << 13 ^ a >> 10",
+            "({ unsigned t = (a >> 2 | a << 30) ^ a; (t >> 17 | t << 15) ^ a >> 10; })",
+            "(a >> 17 | a << 15) ^ b ^ a >> 10 ^ c ^ (a >> 19 | a << 13)",
+        ],
+        &["a >> 17 ^ a << 15 ^ a >> 19 ^ a >> 10"],
+    ),
+    (
+        "(ctpop $a)",
+        &["({ a -= a >> 1 & 0x55555555; a = (a & 0x33333333) + (a >> 2 & 0x33333333);
+              a = a + (a >> 4) & 0xF0F0F0F; a += a >> 8; a + (a >> 16) & 63; })"],
+        &["({ a -= a >> 1 & 0x55555555; a = (a & 0x33333333) + (a >> 2 & 0x33333333);
+              a = a + (a >> 4) & 0xF0F0F0F; a += a >> 8; a + (a >> 16) & 31; })"],
+    ),
+    (
+        "(saddsat $a, $b)",
+        &[
+            "({ long s = (long)(int)a + (int)b; s > 0x7FFFFFFF ? 0x7FFFFFFF : s < -0x80000000L ? -0x80000000L : s; })",
+            "({ unsigned s = a + b; (int)((s ^ a) & (s ^ b)) < 0 ? 0x7FFFFFFF + (a >> 31) : s; })",
+        ],
+        &[
+            "({ long s = (long)(int)a + (int)b; s > 0x7FFFFFFF ? 0x7FFFFFFF : s < -0x7FFFFFFF ? -0x7FFFFFFF : s; })",
+        ],
+    ),
+    (
+        "(bitconvert (umax (v4i8 (bitconvert $a)), (bitconvert $b)))",
+        &[
+            "LARGER(0) | LARGER(8) | LARGER(16) | LARGER(24)",
+            "LARGER(24) + LARGER(0) + (LARGER(8) ^ LARGER(16))",
+        ],
+        &["(a & 511) > (b & 511) ? a & 511 : b & 511"],
+    ),
+    (
+        "(add (mul (sext (i16 (trunc $a))), (sext (i16 (trunc $b)))), $c)",
+        &["(short)a * (short)b + c"],
+        &["(short)a * (unsigned short)b + c"],
+    ),
+    ("(urem (add $a, $b), 65521)", &["(a + b) % 65521"], &["(a + b) % 65519"]),
 ];
 
 #[test]
-fn the_same_dag_is_selected_and_no_other() {
+fn what_computes_a_meaning_is_selected_and_nothing_else() {
+    let mut wrong = Vec::new();
     for (meaning, same, different) in CASES {
         let inputs = ["GR32:$a", "GR32:$b", "GR32:$c", "i8imm:$n"].into_iter();
         let inputs: Vec<&str> = inputs.filter(|it| meaning.contains(&it[it.len() - 2..])).collect();
@@ -72,8 +136,7 @@ fn the_same_dag_is_selected_and_no_other() {
             "let AutoSelect = 1 in def mine : CustomInstr<(outs GR32:$dst), (ins {}), {meaning}>;",
             inputs.join(", ")
         );
-        let (mut source, mut calls) =
-            (String::from("int printf(const char *, ...);\n"), String::new());
+        let (mut source, mut calls) = (String::from(PRELUDE), String::new());
         for (index, expression) in same.iter().chain(*different).enumerate() {
             let head = format!(
                 "__attribute__((noinline)) unsigned f{index}(unsigned a, unsigned b, unsigned c)"
@@ -97,17 +160,63 @@ fn the_same_dag_is_selected_and_no_other() {
             let counts = counts(&outcome);
             for (index, expression) in same.iter().chain(*different).enumerate() {
                 let count = counts.get(&format!("mine in f{index}")).copied();
-                assert_eq!(
-                    count,
-                    (index < same.len()).then_some(125),
-                    "{meaning} for {expression} at {level}"
-                );
+                if count != (index < same.len()).then_some(125) {
+                    wrong.push(format!("{meaning} for {expression} at {level}: {count:?}"));
+                }
             }
             assert_eq!(outcome.success(), expected, "{meaning} at {level}");
         }
         let expanded = sandbox.tdcc(&["run", "--custom=expand", "--isa", "my.td", "-O2", "main.c"]);
         assert_eq!(expanded.success(), expected, "{meaning} expanded");
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// In `programs/selected.c`, a function `NAME_yes…` must use the record `NAME`, and `NAME_no…` must not.
+#[test]
+fn memory_tables_floats_and_pairs_are_selected_where_that_is_right_and_pays() {
+    let sandbox = crate::sandbox();
+    let expected = sandbox.cc_and_run(&["selected.c", "-ffp-contract=off"]).success();
+    let source = sandbox.read_text("selected.c");
+    let flags = ["run", "-O2", "--isa", "selected.td", "selected.c"];
+    let counts = counts(&sandbox.tdcc(&[&flags[..], &["--profile=json"]].concat()));
+    let functions = source.lines().filter_map(|line| {
+        line.strip_prefix("CASE ")?.split('(').next()?.rsplit([' ', '*']).next()
+    });
+    let wrong = functions.filter(|function| {
+        let (record, is_wanted) = match (function.split_once("_yes"), function.split_once("_no")) {
+            (Some((record, _)), _) => (record, true),
+            (None, other) => (other.unwrap().0, false),
+        };
+        counts.contains_key(&format!("{record} in {function}")) != is_wanted
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0], "{counts:?}");
+    for mode in RUNNING_MODES {
+        assert_eq!(sandbox.tdcc(&[&flags[..], &[mode]].concat()).success(), expected, "{mode}");
+    }
+}
+
+#[test]
+fn remarks_tell_where_a_record_is_used_and_why_not() {
+    let isa = "def TOTAL : State<i32>;
+    let AutoSelect = 1 in {
+        def distance : CustomInstr<(outs GR32:$d), (ins GR32:$a, GR32:$b), (abdu $a, $b)>;
+        def madd : CustomInstr<(outs GR32:$d), (ins GR32:$a, GR32:$b, GR32:$c), (add (mul $a, $b), $c)>;
+        def masked : CustomInstr<(outs GR32:$d), (ins GR32:$a, i8imm:$m), (and (bswap $a), $m)>;
+        def gather : CustomInstr<(outs), (ins GR32:$a), (set TOTAL, (add TOTAL, $a))>;
+    }";
+    let source = "unsigned used(unsigned a, unsigned b) { return a > b ? a - b : b - a; }
+int with_signs(int a, int b) { return a > b ? a - b : b - a; }
+int one_lea(int a, int b) { return a * 4 + b; }
+void hoisted(int a, int b, volatile int *p, int n) { while (n--) *p += a * b; }
+int wide_mask(int a) { return __builtin_bswap32(a) & 0x3FF; }
+int unrelated(int a, int b) { return (a | b) - 7; }
+";
+    let sandbox = Sandbox::with(&[("my.td", isa), ("f.c", source)]);
+    let flags = ["-O2", "-S", "-o-", "--isa", "my.td", "f.c"];
+    let outcome = sandbox.tdcc(&[&flags[..], &["--remarks"]].concat());
+    insta::assert_snapshot!(outcome.stderr);
+    assert_eq!(outcome.success(), sandbox.tdcc(&flags).success());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
 use tdcc_tables::{
-    Custom, CustomOperand, Instruction, InstructionId, Lowered, OperandKind, Spellings, State, Type,
+    Custom, CustomOperand, Instruction, InstructionId, Lowered, Spellings, State, Type,
 };
 use tdgen::{Error, Records};
 
@@ -111,14 +111,6 @@ impl Extension {
         };
         let (own, aliases) = self.description.notations.split_last().expect("it has its own");
         [own].into_iter().chain(aliases).map(example).collect()
-    }
-
-    /// Whether its immediate may be this byte.
-    pub(super) fn takes_immediate(&self, byte: u8) -> bool {
-        self.instruction.inputs().iter().all(|input| match input.kind {
-            OperandKind::Immediate(min, max) => (min..=max).contains(&(byte as i8).into()),
-            _ => true,
-        })
     }
 
     /// Inputs whose result changes when the first two change places, if some samples show any.

@@ -4,12 +4,11 @@
 //!
 //! | step | does |
 //! |---|---|
-//! | [`Rewriter`] | folds, expands and auto-selects them in the IR |
+//! | [`Rewriter`] | folds and expands them in the IR |
 //! | [`Emitter`] | turns each selected one into bytes, a stub and an entry in the object's table |
 //! | [`Catalog`] | reads that table back, to check a link and to disassemble |
 //! | [`Isa`] | checks the records, and prints them as C |
 
-mod auto_select;
 mod c_code;
 mod catalog;
 mod counts;

@@ -1,79 +1,30 @@
-//! What happens to custom instructions in the IR: AutoSelect, constant folding and expansion.
+//! What happens to custom instructions in the IR: constant folding and expansion.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rayon::prelude::*;
 
-use super::auto_select::{Operand, Shapes, regroup};
 use super::{Extension, Mode, PatternedMemory, state};
 use crate::Machine;
-use crate::optimize::{self, Settings};
-use crate::timing::time;
 use tdcc_ir::{self as ir, Block, Builder, Cfg, Effects, Function, Module, Op, Value};
 
 /// The passes over one module.
 pub struct Rewriter<'m> {
     machine: &'m Machine,
     mode: Mode,
-    shapes: Shapes<'m>,
-    regroups: bool,
     states: state::Symbols,
 }
 
 impl<'m> Rewriter<'m> {
-    /// Prepares the meanings that AutoSelect looks for. With `regroups`, it also looks at other
-    /// groupings of sums, as it must where another optimiser has changed the source's.
-    pub fn new(machine: &'m Machine, module: &mut Module, mode: Mode, regroups: bool) -> Self {
-        if mode == Mode::Expand {
+    /// Defines in `module` the states that its instructions need.
+    pub fn new(machine: &'m Machine, module: &mut Module, mode: Mode) -> Self {
+        if mode != Mode::Bare {
             state::define_used(module, machine.isa());
         }
-        Rewriter {
-            states: state::Symbols::of(module, machine.isa()),
-            machine,
-            mode,
-            regroups,
-            shapes: Shapes::new(machine.isa().extensions(), module),
-        }
+        Rewriter { states: state::Symbols::of(module, machine.isa()), machine, mode }
     }
 
-    /// Whether AutoSelect looks for anything. It needs code in the form that all of the optimiser gives.
-    pub fn selects_automatically(&self) -> bool {
-        !self.shapes.is_empty()
-    }
-
-    /// The optimiser's [`early_step`](Settings::early_step). Returns whether the function changed.
-    pub fn early_step(&self, function: &mut Function) -> bool {
+    /// The optimiser's [`step`](crate::optimize::Settings::step). Returns whether the function changed.
+    pub fn step(&self, function: &mut Function) -> bool {
         self.fold(function) | self.expand(function)
-    }
-
-    /// The optimiser's [`late_step`](Settings::late_step). Returns whether the function changed.
-    pub fn late_step(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
-        let has_selected = self.auto_select(module, settings, function);
-        if has_selected {
-            self.expand(function);
-        }
-        has_selected
-    }
-
-    /// All that is needed when the optimiser does not run. AutoSelect looks at a simplified copy of
-    /// each function, which is kept only if it gains an instruction.
-    pub fn run_alone(&self, module: &mut Module, settings: &Settings) {
-        if self.shapes.is_empty() && self.mode != Mode::Expand {
-            return;
-        }
-        let mut functions = std::mem::take(&mut module.functions);
-        functions.par_iter_mut().for_each(|function| {
-            if !self.shapes.is_empty() {
-                let mut simplified = function.clone();
-                optimize::simplify_function(module, settings, &mut simplified);
-                if time("custom instructions", || {
-                    self.auto_select(module, settings, &mut simplified)
-                }) {
-                    *function = simplified;
-                }
-            }
-            self.expand(function);
-        });
-        module.functions = functions;
     }
 
     /// The instruction that `value` calls for, and its inputs.
@@ -144,48 +95,8 @@ impl<'m> Rewriter<'m> {
         has_changed
     }
 
-    fn auto_select(&self, module: &Module, settings: &Settings, function: &mut Function) -> bool {
-        if self.shapes.is_empty() {
-            return false;
-        }
-        let mut matches = self.shapes.matches(function);
-        // The optimiser leaves a branch where both sides would cost too much, but one instruction
-        // does not. So look again without branches, and keep that form if it pays.
-        if self.shapes.has_select && function.blocks.len() > 1 {
-            let mut flat = function.clone();
-            optimize::remove_branches(module, settings, &mut flat);
-            let more = self.shapes.matches(&flat);
-            if more.len() > matches.len() {
-                (*function, matches) = (flat, more);
-            }
-        }
-        if self.regroups {
-            regroup(&self.shapes, function, &mut matches);
-        }
-        for (value, extension, inputs) in &matches {
-            let (id, arguments) =
-                extension.custom.intrinsic.expect("AutoSelect needs an intrinsic");
-            let params = &self.machine.target.intrinsics[id as usize].params;
-            let mut args = vec![*value; inputs.len()];
-            for (&position, input) in arguments.iter().zip(inputs) {
-                args[usize::from(position)] = match *input {
-                    Operand::Constant(_, bits) => {
-                        function.constant(params[usize::from(position)].0, bits)
-                    }
-                    Operand::Value(value) | Operand::Inverse(value) => value,
-                };
-            }
-            function.rewrite(*value, self.machine.intrinsic_op(id), &args);
-        }
-        // This removes what the instructions replaced, smaller matches within it included.
-        if !matches.is_empty() {
-            optimize::simplify_function(module, settings, function);
-        }
-        !matches.is_empty()
-    }
-
     /// In expand mode, puts each use's meaning in its place.
-    fn expand(&self, function: &mut Function) -> bool {
+    pub fn expand(&self, function: &mut Function) -> bool {
         if self.mode != Mode::Expand || !self.has_calls(function) {
             return false;
         }

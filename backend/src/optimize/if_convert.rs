@@ -8,7 +8,6 @@ use tdcc_ir::{Block, Cfg, Edge, Exit, Function, Op, Value};
 
 /// The most operations that run on a path that did not need them.
 const MAX_SPECULATED: usize = 2;
-const MAX_SPECULATED_EAGERLY: usize = 16;
 const MAX_SELECTS: usize = 2;
 
 /// Which branches to convert.
@@ -18,8 +17,6 @@ pub enum Reach {
     Extremes,
     /// Those where it pays.
     Cheap,
-    /// Also longer arms of any pure operations, which one custom instruction may replace.
-    Eager,
 }
 
 /// Returns whether anything changed.
@@ -38,7 +35,6 @@ fn arm<'a>(
     function: &'a Function,
     edge: &'a Edge,
     incoming: &SecondaryMap<Block, usize>,
-    reach: Reach,
 ) -> (Option<Block>, &'a Edge) {
     use Op::*;
     let data = &function.blocks[edge.block];
@@ -46,14 +42,14 @@ fn arm<'a>(
         matches!(op, Add | Sub | And | Or | Xor | Shl | Srl | Sra | Zext | Sext | Trunc | Select)
             || matches!(op, Compare(_) | SMin | SMax | UMin | UMax)
     };
-    let eager = reach == Reach::Eager;
     if incoming[edge.block] == 1
         && data.params.is_empty()
         && data.end.exit == Exit::Jump
-        && data.body.len() <= if eager { MAX_SPECULATED_EAGERLY } else { MAX_SPECULATED }
-        && data.body.iter().all(|&value| {
-            may_speculate(function.op(value)) && (eager || is_cheap(function.op(value)))
-        })
+        && data.body.len() <= MAX_SPECULATED
+        && data
+            .body
+            .iter()
+            .all(|&value| may_speculate(function.op(value)) && is_cheap(function.op(value)))
     {
         (Some(edge.block), &data.end.edges[0])
     } else {
@@ -71,8 +67,7 @@ fn convert(
     if end.exit != Exit::Branch || end.edges.iter().any(|edge| edge.cold) {
         return None;
     }
-    let [(yes_arm, yes), (no_arm, no)] =
-        [0, 1].map(|i| arm(function, &end.edges[i], incoming, reach));
+    let [(yes_arm, yes), (no_arm, no)] = [0, 1].map(|i| arm(function, &end.edges[i], incoming));
     let mut differing = yes.args.iter().zip(&no.args).filter(|(yes, no)| yes != no);
     if yes.block != no.block
         || differing.clone().count() > MAX_SELECTS

@@ -35,7 +35,7 @@ mod widen_loads;
 
 use rayon::prelude::*;
 
-use self::if_convert::Reach;
+pub(crate) use self::analysis::{Aliases, may_speculate};
 pub use self::layout::block_order;
 use self::passes::Runner;
 pub(crate) use self::questions::cautious_answer;
@@ -54,9 +54,7 @@ pub struct Settings<'a> {
     /// Make no change that trades size for speed.
     pub for_size: bool,
     /// Runs on each function after inlining, when it is in the form that [`simplify_function`] gives.
-    pub early_step: Option<Step<'a>>,
-    /// Runs after hoisting and the loop passes, right before the passes for the selector.
-    pub late_step: Option<Step<'a>>,
+    pub step: Option<Step<'a>>,
 }
 
 /// What every pass may look at. The module's functions are taken out while they change.
@@ -66,15 +64,21 @@ struct Context<'a> {
     settings: &'a Settings<'a>,
 }
 
-impl Context<'_> {
-    /// Whether the program is sure to use this module's definition of `symbol`.
-    fn is_final(self, symbol: Symbol) -> bool {
-        let data = &self.module.symbols[symbol];
+impl Settings<'_> {
+    /// Whether the program is sure to use `module`'s definition of `symbol`.
+    pub(crate) fn is_final(&self, module: &Module, symbol: Symbol) -> bool {
+        let data = &module.symbols[symbol];
         match data.linkage {
             Linkage::Local | Linkage::InlineOnly => true,
-            Linkage::Global => !self.settings.pic || data.visibility != Visibility::Default,
+            Linkage::Global => !self.pic || data.visibility != Visibility::Default,
             Linkage::Weak | Linkage::Common => false,
         }
+    }
+}
+
+impl Context<'_> {
+    fn is_final(self, symbol: Symbol) -> bool {
+        self.settings.is_final(self.module, symbol)
     }
 }
 
@@ -129,7 +133,7 @@ pub fn optimize_function(module: &Module, settings: &Settings, function: &mut Fu
     runner.finish();
 }
 
-/// Brings one function into the form in which [`Settings::early_step`] sees the program's own. It
+/// Brings one function into the form in which [`Settings::step`] sees the program's own. It
 /// need not be among `module`'s.
 pub fn simplify_function(module: &Module, settings: &Settings, function: &mut Function) {
     let mut runner = Runner::new(Context { module, settings }, function);
@@ -138,14 +142,12 @@ pub fn simplify_function(module: &Module, settings: &Settings, function: &mut Fu
     runner.compact();
 }
 
-/// Turns branches into `select`s even where that does not pay by itself.
-pub(crate) fn remove_branches(module: &Module, settings: &Settings, function: &mut Function) {
-    const MAX_ROUNDS: usize = 8;
-    let mut runner = Runner::new(Context { module, settings }, function);
-    for _ in 0..MAX_ROUNDS {
-        if !runner.edit("if-convert", |f| if_convert::run(f, &Cfg::new(f), Reach::Eager)) {
-            break;
-        }
-        runner.simplify(&passes::SIMPLIFY);
-    }
+/// Applies the last rules of simplification to one function.
+pub(crate) fn simplify_late(module: &Module, settings: &Settings, function: &mut Function) {
+    Runner::new(Context { module, settings }, function).simplify(&passes::SIMPLIFY_LATE);
+}
+
+/// Removes what nothing needs. Blocks keep their numbers.
+pub(crate) fn remove_dead_code(function: &mut Function) {
+    dead_code::run(function, &Cfg::new(function));
 }

@@ -49,10 +49,10 @@ impl Runner<'_> {
     pub fn finish(&mut self) {
         let settings = self.context.settings;
         self.form_selects();
-        self.step(settings.early_step);
+        self.step(settings.step);
         if self.must_keep_memory() {
             self.simplify(&SIMPLIFY_LATE);
-            return self.step(settings.late_step);
+            return;
         }
         if !settings.for_size {
             self.run(&ROTATE_LOOPS);
@@ -60,7 +60,6 @@ impl Runner<'_> {
         self.run(&DEAD_STORES);
         self.simplify(&SIMPLIFY_LATE);
         self.run(&HOIST);
-        self.step(settings.late_step);
         self.fit_to_selection();
         self.run(&CONTROL_FLOW);
         self.compact();
@@ -70,8 +69,7 @@ impl Runner<'_> {
     pub fn finish_optimized(&mut self) {
         let settings = self.context.settings;
         self.answer_questions();
-        self.step(settings.early_step);
-        self.step(settings.late_step);
+        self.step(settings.step);
         if self.must_keep_memory() {
             return;
         }

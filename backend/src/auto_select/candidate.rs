@@ -1,0 +1,239 @@
+//! A possible use of an instruction: one match for each of its goals, with inputs that agree.
+
+use smallvec::{SmallVec, smallvec};
+use tdcc_ir::{Effects, Function, Op, Type, Value};
+use tdcc_tables::CustomKind;
+
+use super::cover::{BlockGraph, Need, Position, Way};
+use super::expression::mask;
+use super::goal::Goal;
+use super::matcher::{Match, Operand};
+use crate::custom::Extension;
+
+/// How many nodes apart the results of one instruction may stand.
+const MAX_DISTANCE: Position = 96;
+/// The most partial candidates that grow from one match.
+const MAX_PARTIAL: usize = 8;
+
+#[derive(Clone)]
+pub struct Candidate<'m> {
+    pub extension: &'m Extension,
+    /// The node that each goal computes.
+    pub roots: SmallVec<[Value; 2]>,
+    /// The root in whose place the instruction stands.
+    pub anchor: Value,
+    /// One for each input. None if the meaning does not read it.
+    pub inputs: SmallVec<[Option<Operand>; 4]>,
+    /// The nodes of all its cones.
+    pub nodes: SmallVec<[Value; 12]>,
+}
+
+impl<'m> Candidate<'m> {
+    /// All that the matches of a block give, by their last root. The matches are in their roots' order.
+    pub fn all(goals: &[Goal<'m>], matches: &[Match], order: &Order) -> Vec<Candidate<'m>> {
+        let position = |found: &Match| order.position(found.cone.root());
+        let mut all = Vec::new();
+        for first in matches.iter().filter(|it| goals[it.goal].index == 0) {
+            let extension = goals[first.goal].extension;
+            let inputs = smallvec![None; extension.custom.inputs().len()];
+            let empty = Candidate {
+                extension,
+                roots: smallvec![],
+                anchor: first.cone.root(),
+                inputs,
+                nodes: smallvec![],
+            };
+            let mut partial: Vec<_> = empty.with(&goals[first.goal], first).into_iter().collect();
+            for (sibling, goal) in
+                goals.iter().enumerate().skip(first.goal + 1).take(goals[first.goal].siblings - 1)
+            {
+                let start =
+                    matches.partition_point(|it| position(it) + MAX_DISTANCE < position(first));
+                let near = matches[start..]
+                    .iter()
+                    .take_while(|it| position(it) <= position(first) + MAX_DISTANCE);
+                let grown = near
+                    .filter(|it| it.goal == sibling)
+                    .flat_map(|found| partial.iter().filter_map(move |it| it.with(goal, found)));
+                let mut grown: Vec<_> = grown.collect();
+                grown.sort_by_key(|it| {
+                    order.position(it.roots[it.roots.len() - 1]).abs_diff(position(first))
+                });
+                grown.truncate(MAX_PARTIAL);
+                partial = grown;
+            }
+            all.extend(partial.into_iter().filter_map(|mut candidate| {
+                candidate.anchor =
+                    order.anchor(&candidate.roots, &candidate.nodes, candidate.leaves())?;
+                Some(candidate)
+            }));
+        }
+        all.sort_by_key(|it| it.roots.iter().map(|&root| order.position(root)).max());
+        all
+    }
+
+    /// One with a single goal, wherever it may stand.
+    pub fn alone(goal: &Goal<'m>, found: &Match) -> Option<Candidate<'m>> {
+        let (extension, anchor) = (goal.extension, found.cone.root());
+        let inputs = smallvec![None; extension.custom.inputs().len()];
+        Candidate { extension, roots: smallvec![], anchor, inputs, nodes: smallvec![] }
+            .with(goal, found)
+    }
+
+    fn with(&self, goal: &Goal, found: &Match) -> Option<Candidate<'m>> {
+        let mut grown = self.clone();
+        for (slot, mut operand) in goal.slots.iter().zip(found.operands()) {
+            if let Operand::Constant(bits) = &mut operand {
+                *bits &= mask(self.extension.custom.inputs()[slot.input].ty.bits());
+            }
+            if *grown.inputs[slot.input].get_or_insert(operand) != operand {
+                return None;
+            }
+        }
+        grown.roots.push(found.cone.root());
+        grown.nodes.extend(found.cone.nodes.iter().copied().filter(|it| !self.nodes.contains(it)));
+        (!self.roots.contains(&found.cone.root())).then_some(grown)
+    }
+
+    pub fn leaves(&self) -> impl Iterator<Item = Value> + Clone {
+        self.inputs.iter().filter_map(|input| match input {
+            Some(Operand::Value { value, .. }) => Some(*value),
+            _ => None,
+        })
+    }
+
+    /// Itself, and the instructions that bring its inputs and outputs into shape.
+    pub fn cost(&self, function: &Function) -> u32 {
+        let declared = self.extension.custom;
+        let inputs =
+            self.inputs.iter().zip(declared.inputs()).map(|(input, declared)| match *input {
+                _ if !matches!(declared.kind, CustomKind::Register { .. }) => 0,
+                Some(Operand::Value { value, .. }) => input_cost(function, value, declared.ty),
+                _ => 1,
+            });
+        let outputs = self.roots.iter().zip(declared.outputs());
+        let crosses =
+            outputs.filter(|(root, it)| function.ty(**root).is_vector() && it.ty.is_int());
+        1 + inputs.sum::<u32>() + crosses.count() as u32
+    }
+
+    /// Itself as one of the ways to cover its block.
+    pub fn way(&self, function: &Function, graph: &BlockGraph, wins_ties: bool) -> Way {
+        let way = Way::new(graph, self.anchor, &self.roots, self.cost(function));
+        let inputs = self.inputs.iter().zip(self.extension.custom.inputs());
+        let inputs = inputs.filter_map(|(input, declared)| {
+            let Some(Operand::Value { value, .. }) = *input else { return None };
+            let is_address = declared.kind == CustomKind::Memory;
+            Some((graph.position(value)?, if is_address { Need::AsBefore } else { Need::Register }))
+        });
+        Way { inputs: inputs.collect(), wins_ties, ..way }
+    }
+}
+
+/// The instructions that make a register of type `ty` from a value, beyond computing the value.
+pub fn input_cost(function: &Function, value: Value, ty: Type) -> u32 {
+    let (op, own) = (function.op(value), function.ty(value));
+    let converts = own.bits() < ty.bits() || own.is_vector() && ty.is_int();
+    u32::from(op.is_constant() || converts && op != Op::Load)
+}
+
+/// Where a block's values are defined and first used, and where it touches memory. An instruction
+/// with several results moves some of them, and this says how far they can go.
+pub struct Order<'a> {
+    function: &'a Function,
+    graph: &'a BlockGraph,
+    defined: Vec<Position>,
+    /// Where each node is used, in rising order.
+    used: Vec<SmallVec<[Position; 2]>>,
+    effects: Vec<Effects>,
+}
+
+impl<'a> Order<'a> {
+    /// The order of the block that `graph` and `body` describe.
+    pub fn new(function: &'a Function, graph: &'a BlockGraph, body: &[Value]) -> Self {
+        let mut used = vec![SmallVec::new(); body.len()];
+        for (&value, position) in body.iter().zip(0..) {
+            let args = function.args(value).iter().filter_map(|&arg| graph.position(arg));
+            args.for_each(|arg| used[arg as usize].push(position));
+        }
+        let effects = body.iter().map(|&value| function.op(value).effects()).collect();
+        Order { function, graph, defined: (0..body.len() as Position).collect(), used, effects }
+    }
+
+    fn position(&self, node: Value) -> Position {
+        self.graph.position(node).expect("a cone lies in its block")
+    }
+
+    /// The first or the last of `roots`, if one instruction can compute them all there. The stores
+    /// among them are in the order in which it makes them.
+    pub fn anchor(
+        &self,
+        roots: &[Value],
+        nodes: &[Value],
+        leaves: impl Iterator<Item = Value> + Clone,
+    ) -> Option<Value> {
+        let by_position = |root: &&Value| self.position(**root);
+        let ends = [roots.iter().min_by_key(by_position)?, roots.iter().max_by_key(by_position)?];
+        ends.into_iter().copied().find(|&at| self.allows(at, roots, nodes, leaves.clone()))
+    }
+
+    fn allows(
+        &self,
+        anchor: Value,
+        roots: &[Value],
+        nodes: &[Value],
+        mut leaves: impl Iterator<Item = Value>,
+    ) -> bool {
+        let at = self.position(anchor);
+        let own: SmallVec<[Position; 4]> = roots.iter().map(|&root| self.position(root)).collect();
+        let is_store = |node: &&Value| self.function.op(**node) == Op::Store;
+        let stores: SmallVec<[Position; 4]> =
+            roots.iter().filter(is_store).map(|&it| self.position(it)).collect();
+        let meets = |from: Position, effects: Effects| {
+            let mut between =
+                (from.min(at)..=from.max(at)).filter(|it| *it != from && !stores.contains(it));
+            between.any(|it| self.effects[it as usize].intersects(effects))
+        };
+        let is_ready = |leaf: Value| {
+            !roots.contains(&leaf)
+                && self.graph.position(leaf).is_none_or(|it| self.defined[it as usize] < at)
+        };
+        let is_in_time = |&root: &Position| {
+            self.used[root as usize].iter().all(|it| *it > at || own.contains(it))
+        };
+        // An instruction makes all its loads before its stores, and a store never moves up.
+        let can_move = |&node: &Value| match (self.function.op(node), self.position(node)) {
+            (Op::Store, from) => from <= at && !meets(from, Effects::CALL),
+            (Op::Load, from) => stores.iter().all(|&it| from < it) && !meets(from, Effects::WRITES),
+            (op, from) => op.effects() == Effects::PURE || !meets(from, Effects::WRITES),
+        };
+        leaves.all(is_ready)
+            && own.iter().all(is_in_time)
+            && stores.is_sorted()
+            && nodes.iter().all(can_move)
+    }
+
+    /// Notes that the candidate will stand at its anchor, unless earlier ones now stand in its way.
+    pub fn admit(&mut self, candidate: &Candidate) -> bool {
+        let Candidate { anchor, roots, nodes, .. } = candidate;
+        if roots.len() == 1 {
+            return true;
+        }
+        let is_allowed = self.allows(*anchor, roots, nodes, candidate.leaves());
+        if is_allowed {
+            let at = self.position(*anchor);
+            for &root in roots {
+                let root = self.position(root);
+                self.defined[root as usize] = at;
+            }
+            for leaf in candidate.leaves().filter_map(|leaf| self.graph.position(leaf)) {
+                self.used[leaf as usize].push(at);
+            }
+            for &node in nodes {
+                self.effects[at as usize] =
+                    self.effects[at as usize] | self.function.op(node).effects();
+            }
+        }
+        is_allowed
+    }
+}
