@@ -43,7 +43,7 @@ impl Extensions {
 
         let loader =
             self.0.iter().fold(Machine::loader(), |it, file| it.stand_in(&file.path, &file.text));
-        let loaded = roots.iter().fold(loader, |it, path| it.file(path)).load();
+        let loaded = Machine::read(&roots.iter().fold(loader, |it, path| it.file(path)));
         let (machine, records) = loaded
             .and_then(|records| Ok((Machine::from_records(&records)?, records)))
             .map_err(|error| {

@@ -2,9 +2,12 @@
 
 mod check;
 mod eval;
+mod explain;
 mod header;
 mod list;
 mod merge;
+mod test;
+mod values;
 mod workload;
 
 use std::path::PathBuf;
@@ -24,6 +27,12 @@ pub enum Action {
     Check(RecordFiles),
     /// Print a C header that defines each builtin, for gcc and clang
     Header(header::Options),
+    /// Print the value of each node of a meaning
+    #[command(after_help = "Example:\n  tdcc isa explain --isa my.td absdiff 3 10")]
+    Explain(explain::Options),
+    /// Compare a meaning with a C function, and print an input where they differ
+    #[command(after_help = "Example:\n  tdcc isa test --isa my.td absdiff --against plain.c")]
+    Test(test::Options),
     /// Run a program without and with the records, and report what they gain
     Eval(eval::Options),
     /// Add up count files
@@ -35,6 +44,8 @@ pub fn run(flags: &Flags, action: &Action) -> Result {
         Action::List(options) => list::run(flags, options),
         Action::Check(options) => check::run(flags, options),
         Action::Header(options) => header::run(flags, options),
+        Action::Explain(options) => explain::run(flags, options),
+        Action::Test(options) => test::run(flags, options),
         Action::Eval(options) => eval::run(flags, options),
         Action::Merge(options) => merge::run(flags, options),
     }

@@ -177,6 +177,9 @@ impl<'m> Backend<'m> {
         mut module: Module,
         format: Format,
     ) -> Result<(Unit<'m>, Vec<Function>), CompileError> {
+        if self.custom != Mode::Bare {
+            crate::custom::state::define_used(&mut module, self.machine.isa());
+        }
         let functions = prepare(&mut module, self.options, self.warn)?;
         let form = match format {
             Format::Assembly(syntax) => Form::Assembly(syntax),

@@ -8,7 +8,7 @@ fn after_passes(text: &str, settings: &Settings) -> String {
         name,
         builtin: "",
         assembly: None,
-        params: param.map(|ty| IntrinsicParam { ty, immediate: false }).into_iter().collect(),
+        params: param.map(|ty| IntrinsicParam::new(ty, false)).into_iter().collect(),
         results: result.into_iter().collect(),
         effects,
     };

@@ -46,6 +46,30 @@ pub struct IntrinsicParam {
     pub ty: Type,
     /// It must be a constant. C passes it as an `int` that fits `ty`, signed or unsigned.
     pub immediate: bool,
+    /// The least and the greatest such constant, if `ty` allows more.
+    pub range: Option<(i64, i64)>,
+    /// C passes a pointer.
+    pub is_address: bool,
+}
+
+impl IntrinsicParam {
+    /// A value, or with `immediate` any constant, of a type.
+    pub fn new(ty: Type, immediate: bool) -> IntrinsicParam {
+        IntrinsicParam { ty, immediate, range: None, is_address: false }
+    }
+
+    /// The least and the greatest constant.
+    pub fn limits(self) -> (i64, i64) {
+        let most = self.ty.unsigned(-1);
+        self.range.unwrap_or((!((most >> 1) as i64), most.min(i64::MAX as u64) as i64))
+    }
+
+    /// Whether a constant's bits are those of one within the limits.
+    pub fn takes(self, number: i64) -> bool {
+        let (readings, (low, high)) =
+            ([self.ty.signed(number), self.ty.unsigned(number) as i64], self.limits());
+        readings.contains(&number) && readings.iter().any(|it| (low..=high).contains(it))
+    }
 }
 
 /// What a symbol names.

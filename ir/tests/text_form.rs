@@ -10,7 +10,7 @@ fn empty_module() -> Module {
         name: "x86_pick",
         builtin: "__builtin_x86_pick",
         assembly: None,
-        params: params.map(|(ty, immediate)| IntrinsicParam { ty, immediate }).to_vec(),
+        params: params.map(|(ty, immediate)| IntrinsicParam::new(ty, immediate)).to_vec(),
         results: vec![Type::I32],
         effects: Effects::PURE,
     }])

@@ -1,5 +1,9 @@
 //! What records may say, the bytes that they get, and the errors for those that are wrong.
 
+mod commands;
+mod examples;
+mod kinds;
+
 use std::fmt::Write;
 
 use crate::support::{LEVELS, Sandbox};

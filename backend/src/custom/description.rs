@@ -1,10 +1,13 @@
 //! What an object says about an instruction or an alias, which is enough to print it.
 
+mod formula;
+
 use iced_x86::{Formatter, Instruction, OpKind};
 use serde::{Deserialize, Serialize};
 use tdcc_runtime::Operand;
 use tdcc_tables::{self as target, Implied};
 
+use self::formula::Formula;
 use super::operand::{Actual, Class};
 use crate::output::Syntax;
 
@@ -47,15 +50,7 @@ pub struct Notation {
     pub fixed: Vec<(u8, i64)>,
     /// Operands that are not written, because they follow from numbers that are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub computed: Option<Computed>,
-}
-
-/// What an alias computes, for every value of its parameters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Computed {
-    pub operands: Vec<u8>,
-    /// The parameters' values, and then those operands'. Printing takes the first that fits.
-    pub solutions: Vec<(Vec<i64>, Vec<i64>)>,
+    pub computed: Option<Formula>,
 }
 
 /// A mnemonic, and the operands that follow it.
@@ -88,6 +83,16 @@ impl Notation {
         notation
     }
 
+    /// The same for an alias of an instruction that has `count` operands.
+    pub fn of_alias(alias: &target::Alias, count: usize, position: impl Fn(u8) -> u8) -> Notation {
+        let position = |index: u8| match index.checked_sub(count as u8) {
+            Some(parameter) => FIRST_PARAMETER + parameter,
+            None => position(index),
+        };
+        let computed = alias.computed.map(|computed| Formula::new(&computed, position));
+        Notation { computed, ..Notation::new(&alias.syntax, &alias.implied, position) }
+    }
+
     pub fn spelling(&self, syntax: Syntax) -> &Spelling {
         if syntax == Syntax::Att { &self.att } else { &self.intel }
     }
@@ -100,12 +105,14 @@ impl Notation {
             && self.same.iter().all(|&(a, b)| operand(b).is_some_and(|it| is(a, it.number)));
         let Spelling(mnemonic, shown) = fits.then(|| self.spelling(syntax))?;
         let parameters = match &self.computed {
-            Some(Computed { operands, solutions }) => {
-                let fits =
-                    |values: &[i64]| operands.iter().zip(values).all(|(&at, &it)| is(at, it));
-                &solutions.iter().find(|(_, values)| fits(values))?.0[..]
+            Some(formula) => {
+                let computed: Option<Vec<&Actual>> =
+                    formula.operands.iter().map(|&it| operand(it)).collect();
+                let (numbers, masks): (Vec<_>, Vec<_>) =
+                    computed?.iter().map(|it| (it.number, it.mask())).unzip();
+                formula.solve(&numbers, &masks)?
             }
-            None => &[],
+            None => Default::default(),
         };
         let text = |&index: &u8| match index.checked_sub(FIRST_PARAMETER) {
             Some(parameter) => Some(syntax.immediate(*parameters.get(usize::from(parameter))?)),

@@ -232,15 +232,21 @@ fn escape(map: &[u8], opcode: u8) -> Option<&'static str> {
 }
 
 /// Checks that a processor traps on every use of a given encoding, or says what it would run.
-pub fn safety(encoding: &Encoding) -> Result<Safety, String> {
+pub fn safety(instruction: &Instruction, encoding: &Encoding) -> Result<Safety, String> {
     let body = encoding.body();
-    let modrm = (0..body.len()).find(|&index| encoding.operand_bits(index) != 0).unwrap_or(1);
+    let modrm = instruction.encoding.map.len() + 1;
     let (map, opcode) = (&body[..modrm - 1], body[modrm - 1]);
     if let Some(what) = escape(map, opcode) {
         return Err(format!("{} is {what}", hex(body[..modrm].iter().copied())));
     }
     let is_lock = map.is_empty() && opcode == LOCK;
-    if is_lock && body[modrm + 1..] != GUARD {
+    let has_address = encoding.address_byte().is_some();
+    if has_address && body.starts_with(&UD1) && matches!(encoding.prefix, 0 | OPERAND_SIZE) {
+        return Err(
+            "with an address, 0F B9 is `ud1` in the forms that automatic encodings have".into()
+        );
+    }
+    if is_lock && (has_address || body[modrm + 1..] != GUARD) {
         return Err("F0 is the LOCK prefix, and with operands after ModRM some uses would be \
                     real locked instructions"
             .into());

@@ -8,7 +8,11 @@ use tdcc_tables::{CustomKind, CustomOperand, State};
 use super::c_code::{CPrinter, once};
 use super::{Extension, Isa};
 
-const VECTOR: &str = "typedef long long tdcc_v128 __attribute__((__vector_size__(16)));\n";
+const VECTOR: &str = "\
+/* The type of a comparison is the one that gcc converts to and from any vector of its size. */
+typedef long long tdcc_halves __attribute__((__vector_size__(16)));
+typedef __typeof__((tdcc_halves){0} != (tdcc_halves){1}) tdcc_v128;
+";
 
 /// The type that C gives to a register.
 pub fn c_type(ty: Type) -> &'static str {
@@ -35,9 +39,8 @@ impl Isa {
                 functions += if functions.contains(&definition) { "" } else { &definition };
             }
             let comment = extension.meaning_text().replace("*/", "* /");
-            let (body, wrapper) = (extension.c_body(&mut printer), extension.c_macro());
-            let definition =
-                format!("/* {comment} */\nstatic __inline__ {head} {{\n{body}}}\n{wrapper}");
+            let body = extension.c_body(&mut printer);
+            let definition = format!("/* {comment} */\nstatic __inline__ {head} {{\n{body}}}\n");
             functions += &once(extension.builtin, &definition);
         }
         printer.printed += &functions;
@@ -59,11 +62,7 @@ impl Isa {
                 }
                 _ => "",
             };
-            _ = write!(
-                text,
-                "__attribute__(({promise}__nothrow__)) {head};\n{}",
-                extension.c_macro()
-            );
+            _ = writeln!(text, "__attribute__(({promise}__nothrow__)) {head};");
         }
         text
     }
@@ -112,7 +111,7 @@ impl Extension {
             CustomKind::Memory => "const void *".into(),
         };
         let outputs = self.custom.outputs();
-        let further = outputs.iter().skip(1).map(|it| format!("{} *", c_type(it.ty)));
+        let further = outputs.iter().skip(1).map(|_| "void *".into());
         let params = self.arguments().into_iter().map(input).chain(further);
         (outputs.first().map_or("void", |it| c_type(it.ty)), params.collect())
     }
@@ -123,31 +122,6 @@ impl Extension {
         let params: Vec<_> = (0..).zip(params).map(|(index, ty)| format!("{ty}x{index}")).collect();
         let params = if params.is_empty() { "void".into() } else { params.join(", ") };
         (!self.builtin.is_empty()).then(|| format!("{result} {}({params})", self.builtin))
-    }
-
-    /// Lets the builtin take what it does in tdcc: any 16-byte vector, a pointer in a 64-bit
-    /// register, and a pointer of either signedness for the second output.
-    fn c_macro(&self) -> String {
-        let (custom, arguments) = (self.custom, self.arguments());
-        let has_vectors = custom.operands.iter().any(|it| it.ty.is_vector());
-        if !has_vectors && !custom.loads && !custom.stores && custom.output_count < 2 {
-            return String::new();
-        }
-        let (_, params) = self.c_signature();
-        let names: Vec<String> = (0..params.len()).map(|index| format!("x{index}")).collect();
-        let cast = |(ty, name): (&String, &String)| format!("({})({name})", ty.trim_end());
-        let args: Vec<String> = params.iter().zip(&names).map(cast).collect();
-        // A vector comes back as the argument that has the same lanes came in.
-        let result = custom.outputs().first().filter(|it| it.ty.is_vector()).map(|output| {
-            match arguments.iter().position(|it| it.seen == output.seen) {
-                Some(index) => format!("(__typeof__(x{index}))"),
-                None => {
-                    format!("({} __attribute__((__vector_size__(16))))", c_type(output.seen.lane()))
-                }
-            }
-        });
-        let (name, result) = (self.builtin, result.unwrap_or_default());
-        format!("#define {name}({}) ({result}{name}({}))\n", names.join(", "), args.join(", "))
     }
 
     fn c_body(&self, printer: &mut CPrinter<'_>) -> String {
@@ -181,11 +155,11 @@ impl Extension {
                 ty if ty.is_vector() => {
                     _ = writeln!(
                         text,
-                        "    tdcc_v128 out{number} = {{(tdcc_s64){}, (tdcc_s64){}}};",
+                        "    tdcc_halves out{number} = {{(tdcc_s64){}, (tdcc_s64){}}};",
                         next(),
                         next()
                     );
-                    format!("out{number}")
+                    format!("(tdcc_v128)out{number}")
                 }
                 ty if ty.is_float() => {
                     _ = writeln!(
@@ -203,7 +177,7 @@ impl Extension {
             _ = writeln!(text, "    {place} = {};", next());
         }
         if let Some(second) = outputs.get(1) {
-            // The pointer may have been cast, so the store must not depend on its type.
+            // The place may be of either signedness, or a pointer.
             let (ty, number) = (c_type(custom.outputs()[1].ty), custom.inputs().len());
             _ = writeln!(
                 text,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use iced_x86::{CpuidFeature, Mnemonic};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_runtime::Encoding;
 use tdcc_tables::{
@@ -10,9 +11,10 @@ use tdcc_tables::{
 };
 use tdgen::{Error, Records};
 
-use super::description::{Description, Notation, RealAlias, Spelling};
+use super::description::{Description, FIRST_PARAMETER, Notation, RealAlias, Spelling};
 use super::encoding::{self, Safety};
 use super::evaluate::{self, Memory, PatternedMemory};
+use super::macros::arithmetic;
 use super::operand::Class;
 use super::{Samples, lanes};
 use crate::Machine;
@@ -85,13 +87,17 @@ impl Extension {
     pub fn safety(&self) -> Safety {
         match self.custom.automatic_encoding {
             true => Safety::Promised,
-            false => encoding::safety(&self.encoding).expect("unsafe encodings were refused"),
+            false => encoding::safety(self.instruction, &self.encoding)
+                .expect("unsafe encodings were refused"),
         }
     }
 
     /// How AT&T syntax writes it, and then each alias, with the names that the meaning uses.
     pub fn examples(&self) -> Vec<String> {
-        let name = |index: u8| operand_name(self.custom, index);
+        let name = |index: u8| match index.checked_sub(FIRST_PARAMETER) {
+            Some(parameter) => format!("$n{parameter}"),
+            None => operand_name(self.custom, index),
+        };
         let example = |notation: &Notation| {
             let Spelling(mnemonic, operands) = notation.spelling(Syntax::Att);
             let operands: Vec<String> = operands.iter().copied().map(name).collect();
@@ -100,6 +106,8 @@ impl Extension {
                 .filter_map(|(index, it)| Some((index, it.tied?)))
                 .chain(notation.same.clone());
             let same = same.map(|(index, other)| format!("; {} is {}", name(index), name(other)));
+            let computed = notation.computed.iter().flat_map(|it| &it.operands);
+            let computed = computed.map(|&index| format!("; {} is computed", name(index)));
             let fixed = notation.fixed.iter().map(|&(index, number)| {
                 let value = match self.description.classes[usize::from(index)] {
                     class if class.is_register() => class.register_name(number as u8, Syntax::Att),
@@ -107,7 +115,11 @@ impl Extension {
                 };
                 format!("; {} is {value}", name(index))
             });
-            format!("{mnemonic} {}{}", operands.join(", "), same.chain(fixed).collect::<String>())
+            format!(
+                "{mnemonic} {}{}",
+                operands.join(", "),
+                same.chain(fixed).chain(computed).collect::<String>()
+            )
         };
         let (own, aliases) = self.description.notations.split_last().expect("it has its own");
         [own].into_iter().chain(aliases).map(example).collect()
@@ -213,15 +225,15 @@ impl Isa {
             });
         }
         for alias in target.aliases.iter() {
+            let operands = machine.instruction(alias.instruction).operands;
             if let Some(index) = Custom::find(&target.customs, alias.instruction) {
                 let notations = &mut isa.extensions[index].description.notations;
-                let notation = Notation::new(&alias.syntax, &alias.implied, |index| index);
+                let notation = Notation::of_alias(alias, operands.len(), |index| index);
                 notations.insert(notations.len() - 1, notation);
             } else if let Some(template) = machine.templates(alias.instruction).first() {
-                let operands = machine.instruction(alias.instruction).operands;
                 let position =
                     |index: u8| operands[usize::from(index)].positions.trailing_zeros() as u8;
-                let notation = Notation::new(&alias.syntax, &alias.implied, position);
+                let notation = Notation::of_alias(alias, operands.len(), position);
                 isa.real_aliases.push((*template, RealAlias::new(template, notation)));
             }
         }
@@ -238,6 +250,13 @@ impl Isa {
         self.by_intrinsic.get(&id.as_u32()).map(|&index| &self.extensions[index])
     }
 
+    /// The mnemonics of its records, in lower case. In assembly they hide real ones.
+    pub(crate) fn hidden_mnemonics(&self, machine: &Machine) -> FxHashSet<String> {
+        let own = self.extensions.iter().map(|it| it.custom.syntax);
+        let all = own.chain(machine.target.aliases.iter().map(|it| it.syntax));
+        all.flat_map(|it| [it.att, it.intel]).map(|it| it.mnemonic.to_ascii_lowercase()).collect()
+    }
+
     /// Refuses bytes that a processor could run or that two records share, taken mnemonics, and a
     /// false `isCommutable`.
     pub(crate) fn check(&self, machine: &Machine, records: &Records) -> Result<(), Error> {
@@ -246,7 +265,7 @@ impl Isa {
         let mut faults = Vec::new();
         for (index, it) in self.extensions.iter().enumerate() {
             if !it.custom.automatic_encoding
-                && let Err(clash) = encoding::safety(&it.encoding)
+                && let Err(clash) = encoding::safety(it.instruction, &it.encoding)
             {
                 let message =
                     format!("the encoding of `{}` clashes with x86-64: {clash}", name_of(index));
@@ -281,13 +300,27 @@ impl Isa {
             faults.push((name_of(later), message, advice));
         }
 
+        for alias in machine.target.aliases.iter() {
+            let Some(computed) = alias.computed else { continue };
+            let function = lanes::scalar_form(&computed.meaning.lower().function);
+            if let Err(op) = arithmetic::lines(&function, &[]) {
+                let message = format!("the assembler cannot compute this `{}`", op.name());
+                faults.push((
+                    alias.name,
+                    message,
+                    "it has no floats, and no more than 64 bits for a step",
+                ));
+            }
+        }
+
         let taken = real_mnemonics(machine);
         let own = self.extensions.iter().map(|it| (it.instruction.name, it.custom.syntax));
         for (name, Spellings { att, intel }) in
             own.chain(machine.target.aliases.iter().map(|it| (it.name, it.syntax)))
         {
-            if let Some(it) =
-                [att, intel].iter().find(|it| taken.contains(&it.mnemonic.to_ascii_lowercase()))
+            if let Some(it) = [att, intel]
+                .iter()
+                .find(|it| taken.get(&it.mnemonic.to_ascii_lowercase()) == Some(&false))
             {
                 let message = format!(
                     "the name `{}` is taken by an x86-64 instruction that tdcc emits",
@@ -310,18 +343,29 @@ impl Isa {
     }
 }
 
-/// Every word that starts a real instruction in tdcc's assembly, where a macro would hide it.
-fn real_mnemonics(machine: &Machine) -> FxHashSet<String> {
-    let mut words: FxHashSet<String> =
-        ["lock", "nop", "xchg", "xchgq"].into_iter().map(String::from).collect();
+/// Each word that starts a real instruction in tdcc's assembly, and whether a record may take it.
+/// Otherwise each instruction that tdcc learns could break a user's file.
+fn real_mnemonics(machine: &Machine) -> FxHashMap<String, bool> {
+    use {CpuidFeature::*, Mnemonic::*};
+    let mut words =
+        FxHashMap::from_iter(["lock", "nop", "xchg", "xchgq"].map(|it| (it.into(), false)));
     for syntax in [Syntax::Att, Syntax::Intel] {
         let mut formatter = syntax.formatter();
-        for template in (0..machine.target.instructions.len())
-            .flat_map(|id| machine.templates(id as InstructionId))
-        {
-            let mut text = String::new();
-            formatter.format_mnemonic(template, &mut text);
-            words.extend(text.split(' ').map(String::from));
+        for id in 0..machine.target.instructions.len() as InstructionId {
+            let has_alias = machine.target.aliases.iter().any(|it| it.instruction == id);
+            for template in machine.templates(id) {
+                let is_basic =
+                    matches!(template.cpuid_features(), [INTEL8086 | INTEL186 | INTEL386 | X64])
+                        && !matches!(
+                            template.mnemonic(),
+                            Shld | Shrd | Bt | Btc | Btr | Bts | Adc | Sbb
+                        );
+                let mut text = String::new();
+                formatter.format_mnemonic(template, &mut text);
+                for word in text.split(' ') {
+                    *words.entry(word.into()).or_insert(true) &= !is_basic && !has_alias;
+                }
+            }
         }
     }
     words

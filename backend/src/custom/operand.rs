@@ -80,10 +80,15 @@ pub struct Actual {
 }
 
 impl Actual {
-    /// Whether it has this number, in the bits that count.
-    pub fn is(&self, number: i64) -> bool {
+    /// The bits of its number that count.
+    pub fn mask(&self) -> i64 {
         let bytes = if let Class::Immediate { bytes, .. } = self.class { bytes } else { 1 };
-        (self.number ^ number) << (64 - 8 * bytes) == 0
+        (u64::MAX >> (64 - 8 * bytes)) as i64
+    }
+
+    /// Whether it has this number, in those bits.
+    pub fn is(&self, number: i64) -> bool {
+        (self.number ^ number) & self.mask() == 0
     }
 }
 

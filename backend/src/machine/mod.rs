@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
-use tdcc_tables::{Check, Custom, InstructionId, Pattern, Target};
+use tdcc_tables::{Check, Custom, CustomKind, InstructionId, Pattern, Target};
 use tdgen::Loader;
 
 use crate::custom::Isa;
@@ -70,7 +70,21 @@ impl Machine {
 
     /// The same target with the records of more files.
     pub fn with_extensions(files: &[PathBuf]) -> Result<Machine, tdgen::Error> {
-        Machine::from_records(&files.iter().fold(Machine::loader(), Loader::file).load()?)
+        Machine::from_records(&Machine::read(&files.iter().fold(Machine::loader(), Loader::file))?)
+    }
+
+    /// Reads the files of a [`Machine::loader`]. If one names an unknown node, the error lists the nodes.
+    pub fn read(loader: &Loader) -> Result<tdgen::Records, tdgen::Error> {
+        loader.load().map_err(|error| {
+            let starts_dag = error.location().is_some_and(|place| {
+                let before = place.source_line().chars().take(place.column() - 1);
+                before.filter(|it| !it.is_whitespace()).last() == Some('(')
+            });
+            match starts_dag && error.message().ends_with("is not defined") {
+                true => error.with_note(tdcc_tables::node_names()),
+                false => error,
+            }
+        })
     }
 
     /// The target of the records that [`Machine::loader`] has read.
@@ -119,18 +133,26 @@ impl Machine {
 
     /// What front ends may call, for [`Module::new`](tdcc_ir::Module::new).
     pub fn intrinsics(&self) -> impl Iterator<Item = Intrinsic> + use<> {
-        self.target.intrinsics.0.iter().map(|intrinsic| Intrinsic {
+        let row = |intrinsic: &tdcc_tables::Intrinsic| Intrinsic {
             name: intrinsic.name,
             builtin: intrinsic.builtin,
             assembly: intrinsic.assembly,
-            params: intrinsic
-                .params
-                .iter()
-                .map(|&(ty, immediate)| IntrinsicParam { ty, immediate })
-                .collect(),
+            params: intrinsic.params.iter().map(|&(ty, it)| IntrinsicParam::new(ty, it)).collect(),
             results: intrinsic.results.to_vec(),
             effects: intrinsic.effects,
-        })
+        };
+        let mut all: Vec<Intrinsic> = self.target.intrinsics.iter().map(row).collect();
+        for custom in self.target.customs.iter() {
+            let Some((id, arguments)) = custom.intrinsic else { continue };
+            for (input, &argument) in custom.inputs().iter().zip(arguments.0) {
+                let param = &mut all[id as usize].params[usize::from(argument)];
+                match input.kind {
+                    CustomKind::Immediate { min, max } => param.range = Some((min, max)),
+                    kind => param.is_address = kind == CustomKind::Memory,
+                }
+            }
+        }
+        all.into_iter()
     }
 
     /// The operation that stands for a row of the target's intrinsics.

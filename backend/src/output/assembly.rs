@@ -32,6 +32,8 @@ macro_rules! line {
 pub struct Printer<'m> {
     /// Name the source line before every line of inline assembly, and not only before the first.
     pub(crate) marks_each_asm_line: bool,
+    /// The mnemonics that are macros, in lower case.
+    pub(crate) macro_names: FxHashSet<String>,
     module: &'m Module,
     syntax: Syntax,
     debug_directory: Option<&'m str>,
@@ -72,6 +74,7 @@ impl<'m> Printer<'m> {
         }
         Printer {
             marks_each_asm_line: false,
+            macro_names: FxHashSet::default(),
             module,
             syntax,
             debug_directory,
@@ -236,9 +239,18 @@ impl<'m> Printer<'m> {
             match *item {
                 Item::Real(ref instruction, reference) => {
                     text.push('\t');
+                    let start = text.len();
                     match reference {
                         Some(to) => self.symbolic(formatter, instruction, listing.symbol, to, text),
                         None => formatter.format(instruction, text),
+                    }
+                    // After a prefix, which here changes nothing, the assembler looks for no macro.
+                    if text[start..]
+                        .split(' ')
+                        .next()
+                        .is_some_and(|it| self.macro_names.contains(it))
+                    {
+                        text.insert_str(start, "{disp8} ");
                     }
                     text.push('\n');
                 }

@@ -81,12 +81,31 @@ impl Tables<'_> {
                 }
             }
         }
+        patterns.iter().try_for_each(|pattern| self.check_states(pattern))?;
         match self.customs.iter().find(|it| it.auto_select && it.intrinsic.is_none()) {
             Some(custom) => Err(self.instruction_records[custom.instruction as usize]
                 .error("AutoSelect needs an Intrinsic that a pattern turns into this instruction")
                 .with_note("add one, or use CustomInstr, which is its own")),
             None => Ok(()),
         }
+    }
+
+    /// Only the use of an instruction's intrinsic tells the compiler of its states.
+    fn check_states(&self, pattern: &Pattern) -> Result<(), Error> {
+        for step in pattern.steps.iter() {
+            let Some(row) = Custom::find(&self.customs, step.instruction) else { continue };
+            let Custom { reads, writes, intrinsic, .. } = self.customs[row];
+            let is_own =
+                intrinsic.is_some_and(|it| pattern.tests[0].check == Check::IsIntrinsic(it.0));
+            if !(is_own && pattern.steps.len() == 1 || reads.is_empty() && writes.is_empty()) {
+                return Err(self.instruction_records[step.instruction as usize]
+                    .error(
+                        "an instruction that uses a State is selected by its one intrinsic alone",
+                    )
+                    .with_note("take it out of the other patterns"));
+            }
+        }
+        Ok(())
     }
 
     /// Tells the selector of the registers that classes of the user's own have picked. It comes

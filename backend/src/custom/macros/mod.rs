@@ -5,6 +5,7 @@
 //! case whose classes fit, and computes that one's bytes. The assembler has no string functions,
 //! so the helpers in the `.s` files compare whole names and read numbers a character at a time.
 
+pub mod arithmetic;
 mod bytes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -142,26 +143,29 @@ impl Macros {
         self.add_case(&alias.notation, classes, line + "\n");
     }
 
-    /// The lines that read an alias's parameters, and look up the operands that follow from them.
+    /// The lines that read an alias's parameters, and compute the operands that follow from them.
     fn compute(&self, notation: &Notation) -> String {
-        let Some(computed) = &notation.computed else { return String::new() };
+        let Some(formula) = &notation.computed else { return String::new() };
         let Spelling(mnemonic, shown) = notation.spelling(self.syntax);
-        let parameters = shown.iter().enumerate().filter_map(|(position, index)| {
-            Some((position, usize::from(index.checked_sub(FIRST_PARAMETER)?)))
-        });
-        let mut lines = String::new();
-        for (position, _) in parameters.clone() {
-            _ = writeln!(lines, "\ttdcc_number {position}, \"\\op{position}\"");
+        let (mut lines, mut parameters) = (String::new(), Vec::new());
+        for (index, (min, max)) in (FIRST_PARAMETER..).zip(&formula.ranges) {
+            let at =
+                shown.iter().position(|&it| it == index).expect("an alias writes each parameter");
+            _ = writeln!(
+                lines,
+                "\ttdcc_number {at}, \"\\op{at}\"\n\t.if (.Lvalue{at} < {min}) || (.Lvalue{at} > {max})\n\
+                 \t.error \"{mnemonic} takes an immediate from {min} to {max} here\"\n\t.endif"
+            );
+            parameters.push(format!(".Lvalue{at}"));
         }
-        for (row, (given, values)) in computed.solutions.iter().enumerate() {
-            let tests =
-                parameters.clone().map(|(at, it)| format!("(.Lvalue{at} == {})", given[it]));
-            _ = writeln!(lines, "\t{} {}", if row == 0 { ".if" } else { ".elseif" }, all(tests));
-            for (index, value) in values.iter().enumerate() {
-                _ = writeln!(lines, "\t.set .Lcomputed{index}, {value}");
-            }
+        let computed = formula.function().and_then(|it| arithmetic::lines(it, &parameters).ok());
+        let (steps, results) =
+            computed.expect("an alias that the assembler cannot compute was refused");
+        lines += &steps;
+        for (index, result) in results.iter().enumerate() {
+            _ = writeln!(lines, "\t.set .Lcomputed{index}, {result}");
         }
-        lines + &format!("\t.else\n\t.error \"{mnemonic} does not take this number\"\n\t.endif\n")
+        lines
     }
 
     fn add_case(&mut self, notation: &Notation, classes: &[Class], lines: String) {

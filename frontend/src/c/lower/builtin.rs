@@ -31,9 +31,15 @@ impl Lowering<'_, '_> {
             (Builtin::Op(op), _) => self.operation(op, &values, ty),
             (Builtin::Intrinsic(id, line), _) => {
                 let outer = std::mem::replace(&mut b.line.number, line);
-                let value = self.operation(self.sema.module.intrinsic_op(id), &values, ty);
-                self.b.line.number = outer;
-                value
+                let intrinsic = &self.sema.module.intrinsics[id];
+                let args: SmallVec<[Value; 4]> = values.iter().map(|arg| arg.single()).collect();
+                let (inputs, places) = args.split_at(intrinsic.params.len());
+                let results = b.intrinsic(id, intrinsic, inputs);
+                for (&result, &place) in results.iter().skip(1).zip(places) {
+                    b.store(result, place);
+                }
+                b.line.number = outer;
+                intrinsic.results.first().map_or(Val::Void, |_| Val::Scalar(results[0]))
             }
             (Builtin::Overflows(op), &[left, right]) => {
                 let signed = self.sema.types.is_signed(self.body[args[0]].ty);

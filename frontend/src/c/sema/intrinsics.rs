@@ -7,7 +7,7 @@ use crate::c::{
     error::{Fault, Result},
     lex::Pos,
     tree::{Builtin, ExprId},
-    types::{Prototype, Ty, VECTOR_BYTES},
+    types::{CONST, Prototype, Ty, VECTOR_BYTES},
 };
 
 impl Sema<'_> {
@@ -28,13 +28,22 @@ impl Sema<'_> {
 
     fn prototype(&mut self, id: IntrinsicId) -> Option<Prototype> {
         let intrinsic: Intrinsic = self.module.intrinsics[id].clone();
-        let types = || intrinsic.params.iter().map(|param| param.ty).chain([intrinsic.result()]);
+        let types =
+            || intrinsic.params.iter().map(|param| param.ty).chain(intrinsic.results.clone());
         if types().any(|ty| ty.is_vector() && u64::from(ty.bytes()) != VECTOR_BYTES) {
             return None;
         }
-        let param = |it: &IntrinsicParam| if it.immediate { Ty::INT } else { self.c_type(it.ty) };
-        let params = intrinsic.params.iter().map(param).collect();
-        Some(Prototype::new(self.c_type(intrinsic.result()), params))
+        let param = |it: &IntrinsicParam| match it {
+            IntrinsicParam { immediate: true, .. } => Ty::INT,
+            IntrinsicParam { is_address: true, .. } => self.types.pointer(Ty::VOID),
+            _ => self.c_type(it.ty),
+        };
+        let mut params: Vec<Ty> = intrinsic.params.iter().map(param).collect();
+        for &further in intrinsic.results.iter().skip(1) {
+            let ty = self.c_type(further);
+            params.push(self.types.pointer(ty));
+        }
+        Some(Prototype::new(self.c_type(intrinsic.result()), params.into_iter().collect()))
     }
 
     /// The intrinsic that C calls by this name.
@@ -95,18 +104,27 @@ impl Sema<'_> {
             let fault = call.wrong_count(&name, wanted.params.len(), false);
             return Err(self.with_declaration(fault, id, &wanted));
         }
-        for (index, (arg, &param)) in call.args.iter_mut().zip(&intrinsic.params).enumerate() {
-            if let Some(rule) = self.broken_rule(*arg, param) {
+        for (index, arg) in call.args.iter_mut().enumerate() {
+            let (rule, ty) = match intrinsic.params.get(index) {
+                Some(&param) => (self.broken_rule(*arg, param), param.ty),
+                None => {
+                    let result = intrinsic.results[index - intrinsic.params.len() + 1];
+                    (self.broken_rule_for_result(*arg, result), Type::I64)
+                }
+            };
+            if let Some(rule) = rule {
                 let fault =
                     Fault::new(self.at(*arg), format!("argument {} of {name} {rule}", index + 1));
                 return Err(self.with_declaration(fault, id, &wanted));
             }
-            let ty = self.c_type(param.ty);
+            let ty = self.c_type(ty);
             *arg = self.convert(*arg, ty);
         }
         let builtin = Builtin::Intrinsic(id, call.line.number);
         let result = self.builtin(builtin, &call.args, wanted.result, call.at);
         let declared = declared.and_then(|ty| self.types.prototype(ty)).map(|it| it.result);
+        // A vector stays as it comes, and so suits any type of its size.
+        let declared = declared.filter(|&ty| !self.types.is_vector(ty));
         Ok(self.convert(result, declared.unwrap_or(wanted.result)))
     }
 
@@ -117,17 +135,44 @@ impl Sema<'_> {
             return (!fits)
                 .then(|| format!("must be a vector of 16 bytes, not {}", self.spell(arg)));
         }
-        let is_right_kind =
-            self.types.is_int(ty) || (param.ty.is_float() && self.types.is_float(ty));
+        let is_pointer = self.types.pointee(ty).is_some();
+        if param.is_address {
+            let fits = is_pointer || self.as_int(arg) == Some(0);
+            return (!fits).then(|| format!("must be a pointer, not {}", self.spell(arg)));
+        }
+        // A 64-bit register may hold an address.
+        let is_right_kind = self.types.is_int(ty)
+            || (is_pointer && param.ty == Type::I64)
+            || (param.ty.is_float() && self.types.is_float(ty));
         if !is_right_kind {
             let wanted = if param.ty.is_float() { "a number" } else { "an integer" };
             return Some(format!("must be {wanted}, not {}", self.spell(arg)));
         }
-        let range = -(1i128 << (param.ty.bits() - 1))..=(1i128 << param.ty.bits()) - 1;
-        let fits = self.as_int(arg).is_some_and(|value| range.contains(&value));
-        (param.immediate && !fits).then(|| {
-            let (low, high) = range.into_inner();
+        let number = self.as_int(arg).and_then(|number| {
+            i64::try_from(number).ok().or(u64::try_from(number)
+                .ok()
+                .map(|it| it as i64)
+                .filter(|_| param.ty == Type::I64))
+        });
+        (param.immediate && !number.is_some_and(|number| param.takes(number))).then(|| {
+            let (low, high) = param.limits();
             format!("is part of the instruction, so it must be a constant from {low} to {high}")
+        })
+    }
+
+    /// The same for the place of a further result. Its type need only be as large.
+    fn broken_rule_for_result(&self, arg: ExprId, result: Type) -> Option<String> {
+        let fits = self.types.pointee(self.ty(arg)).is_some_and(|place| {
+            let is_alike = self.types.fixed_size(place) == Some(result.bytes().into())
+                && self.types.is_float(place) == result.is_float();
+            (is_alike || self.types.is_void(place)) && !place.is(CONST)
+        });
+        (!fits).then(|| {
+            format!(
+                "must point at a place for the output, of {} bytes, not be {}",
+                result.bytes(),
+                self.spell(arg)
+            )
         })
     }
 

@@ -267,6 +267,9 @@ impl Sema<'_> {
     pub(super) fn is_untyped_vector(&self, value: ExprId) -> bool {
         match self.form(value) {
             Form::Comma(_, last) => self.is_untyped_vector(last),
+            Form::Conditional(_, yes, no) => {
+                self.is_untyped_vector(yes) && self.is_untyped_vector(no)
+            }
             form => matches!(form, Form::Builtin(Builtin::Intrinsic(..), _)),
         }
     }

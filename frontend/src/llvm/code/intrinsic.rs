@@ -85,43 +85,64 @@ impl Reader<'_> {
         args: &[Operand],
     ) -> Result<Operand> {
         let known = &self.module.intrinsics[id];
-        let is_exactly = |this: &Self, ty: Ty, expected: Type| {
-            this.register_type(ty).unwrap_or(Type::Void) == expected
+        // Any vector does for one of its size, since a register has no lanes.
+        let fit = |this: &Self, ty: Ty, expected: Type| {
+            let is_alike =
+                |it: &Type| it.is_vector() && expected.is_vector() && it.bits() == expected.bits();
+            this.register_type(ty).filter(|it| *it == expected || is_alike(it))
         };
         let mut values = Parts::new();
         for (param, arg) in known.params.iter().zip(args) {
             if param.immediate {
-                let (bits, number) = (param.ty.bits(), self.known(arg).filter(|_| arg.ty.is_int()));
-                let fits = |&number: &i64| {
-                    param.ty.signed(number) == number || param.ty.unsigned(number) == number as u64
-                };
-                let Some(number) = number.filter(fits) else {
-                    let (position, name) = (values.len() + 1, known.builtin);
-                    return self.fail(format!("argument {position} of `{name}` must be a constant that fits in {bits} bits"));
+                let number =
+                    self.known(arg).filter(|&number| arg.ty.is_int() && param.takes(number));
+                let Some(number) = number else {
+                    let (position, name, (low, high)) =
+                        (values.len() + 1, known.builtin, param.limits());
+                    return self.fail(format!(
+                        "argument {position} of `{name}` must be a constant from {low} to {high}"
+                    ));
                 };
                 values.push(self.b.constant(param.ty, number));
-            } else if is_exactly(self, arg.ty, param.ty) {
-                values.push(arg.value());
+            } else if fit(self, arg.ty, param.ty).is_some() {
+                values.push(self.b.bitcast(arg.value(), param.ty));
             }
         }
-        let has_result = is_exactly(self, result, known.result())
-            && (result == Ty::Void) == (known.result() == Type::Void);
-        if !has_result || values.len() != known.params.len() || args.len() != values.len() {
-            let params: Vec<_> = known.params.iter().map(|param| param.ty.name()).collect();
-            let message = format!(
-                "`{}` takes ({}) and gives {}",
-                known.builtin,
-                params.join(", "),
-                known.result()
-            );
+        // Several results come as a struct, or as in C, with a pointer for each after the first.
+        let returned: SmallVec<[Ty; 2]> = match result {
+            Ty::Void => SmallVec::new(),
+            _ if self.register_type(result).is_some() || self.types.member(result, 0).is_none() => {
+                [result][..].into()
+            }
+            _ => self.types.members(result).take(known.results.len() + 1).map(|it| it.ty).collect(),
+        };
+        let types =
+            returned.iter().zip(&known.results).map(|(&ty, &expected)| fit(self, ty, expected));
+        let places = args.get(known.params.len()..).unwrap_or_default();
+        let is_complete = values.len() == known.params.len()
+            && returned.is_empty() == known.results.is_empty()
+            && returned.len() + places.len() == known.results.len()
+            && places.iter().all(|place| place.ty == Ty::Ptr);
+        let Some(types) = types.collect::<Option<Vec<Type>>>().filter(|_| is_complete) else {
+            let further = known.results.iter().skip(1).map(|_| "ptr");
+            let params =
+                known.params.iter().map(|it| if it.is_address { "ptr" } else { it.ty.name() });
+            let params = params.chain(further).collect::<Vec<_>>().join(", ");
+            let message =
+                format!("`{}` takes ({params}) and gives {}", known.builtin, known.result());
             let mut error = self.cursor.error(self.start, message);
             error.notes.push(
                 "`tdcc isa header --declare` prints its declaration, for `clang -include`".into(),
             );
             return Err(error);
+        };
+        let results = self.b.intrinsic(id, known, &values);
+        for (&value, place) in results.iter().skip(types.len()).zip(places) {
+            self.b.store(value, place.value());
         }
-        let value = self.b.push(Op::Intrinsic(id, known.effects), known.result(), &values);
-        Ok(if result == Ty::Void { Operand::void() } else { Operand::new(result, value) })
+        let parts =
+            results.iter().zip(types).map(|(&value, ty)| self.b.bitcast(value, ty)).collect();
+        Ok(Operand { ty: result, parts })
     }
 
     /// The intrinsics that work on each lane by itself.
