@@ -12,7 +12,7 @@
     for (int i = 0; i < 4; i++) SHOW(fixed[i]); \
     SHOW(a + b); SHOW(a - b); SHOW(a * b); SHOW(a / (b + 1)); SHOW(-a); SHOW(~a); \
     SHOW(real - b); SHOW(b * real); SHOW(a / real); SHOW(real + b); \
-    c += a; c *= b; c -= 1; __imag__ c = 9; __real__ c += 1; SHOW(c); SHOW(real ? b : real); \
+    c += a; c *= b; c -= 1; __imag__ c = 9; __real__ c += 1; SHOW(c); SHOW(real ? b : real); SHOW(b ?: a); \
     printf("%d %d %d %d %d %d\n", a == b, a != b, b == 1 + 2i, !c, (_Bool)(c - __real__ c), (int)a); \
 } while (0)
 

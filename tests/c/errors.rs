@@ -192,6 +192,36 @@ fn pragmas_that_change_the_meaning_are_refused() {
 }
 
 #[test]
+fn what_is_unknown_is_refused_unless_a_flag_or_a_pragma_excuses_it() {
+    for (line, flags, status, is_shown) in [
+        ("#pragma novel", "-w", 1, true),
+        ("#pragma novel", "-Wno-unknown-pragmas", 0, false),
+        ("#pragma novel", "-Wno-error=unknown-pragmas", 0, true),
+        ("#pragma pack(3)", "-Wno-unknown-pragmas", 1, true),
+        ("#pragma GCC unroll 4", "-Werror", 0, false),
+        ("int x __attribute__((novel(1, (2))));", "", 1, true),
+        ("int x __attribute__((novel));", "-Wno-attributes", 0, false),
+        ("[[vendor::packed]] int x;", "", 0, true),
+        (
+            "_Pragma(\"GCC diagnostic ignored \\\"-Wattributes\\\"\") int x __attribute__((novel));",
+            "",
+            0,
+            false,
+        ),
+        ("void f(void) __attribute__((zero_call_used_regs(\"all\")));", "-Wno-attributes", 1, true),
+        ("void f(void) __attribute__((zero_call_used_regs(\"skip\")));", "", 0, false),
+    ] {
+        let sandbox = Sandbox::with(&[("a.c", &format!("int before;\n{line}\n"))]);
+        let outcome = sandbox.shell(&format!("$TDCC {flags} -fsyntax-only a.c"));
+        assert_eq!(
+            (outcome.status, outcome.stderr.contains("a.c:2:")),
+            (status, is_shown),
+            "{line} {flags}"
+        );
+    }
+}
+
+#[test]
 fn preprocessed_text_may_have_any_line_ends() {
     for end in ["\n", "\r\n", "\r"] {
         let text = ["\u{feff}# 7 \"gone.c\"", "// comment", "int x = y;"].join(end);

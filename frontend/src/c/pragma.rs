@@ -81,8 +81,12 @@ impl Pragmas {
             ["GCC", "target", ..] => quoted().try_for_each(|option| check_target(option, at))?,
             ["GCC", "optimize", ..] => {
                 for option in quoted() {
-                    if optimization(option, at)? == Optimization::StrictFloats {
-                        self.events.push(Event::FenvAccess(true));
+                    match optimization(option, at)? {
+                        Optimization::StrictFloats => self.events.push(Event::FenvAccess(true)),
+                        Optimization::NoStackProtector => {
+                            return Err(Fault::unsupported(at, "`no-stack-protector` in a pragma"));
+                        }
+                        Optimization::Hint => {}
                     }
                 }
             }

@@ -28,6 +28,7 @@ int main(void) {
     RAISES(FE_DIVBYZERO, 1 / zero);
     RAISES(FE_DIVBYZERO, 1 / long_zero);
     RAISES(FE_INVALID, (int)big);
+    RAISES(FE_DIVBYZERO, 1 / (double __attribute__((vector_size(16)))){1, zero});
     RAISES(FE_INVALID, __builtin_nan("") < zero);
     RAISES(0, __builtin_isless(__builtin_nan(""), zero) + (__builtin_nan("") == zero));
     RAISES(FE_OVERFLOW | FE_INEXACT, (float)1e300);

@@ -2,7 +2,7 @@
 //! computed a register's worth at a time.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Op, Type, Value};
+use tdcc_ir::{Effects, Op, Type, Value};
 
 use super::{Lowering, Val, memory::Place};
 use crate::c::{
@@ -92,6 +92,12 @@ impl Lowering<'_, '_> {
                 let truth = self.b.compare(cond, args[0], args[1]);
                 let (truth, zero) = (self.b.resize(truth, ty, false), self.b.constant(ty, 0));
                 self.b.binary(Op::Sub, zero, truth)
+            }
+            _ if self.body.strict_floats && op.effects().contains(Effects::RAISES) => {
+                let args: SmallVec<[Value; 3]> =
+                    args.iter().map(|&it| self.through_volatile(it)).collect();
+                let result = self.b.push(op, ty, &args);
+                self.through_volatile(result)
             }
             _ => self.b.push(op, ty, args),
         }

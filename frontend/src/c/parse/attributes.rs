@@ -103,7 +103,9 @@ impl Parser<'_> {
     fn attribute(&mut self, into: &mut Attributes, mut may_be_foreign: bool) -> Result<()> {
         let at = self.token.start;
         let mut word = self.attribute_word()?;
+        let mut is_standard = may_be_foreign;
         if self.eat(Tok::Colon) {
+            is_standard = false;
             self.expect(Tok::Colon)?;
             may_be_foreign = *word != *b"gnu";
             word = self.attribute_word()?;
@@ -111,7 +113,18 @@ impl Parser<'_> {
         let word = &word[..];
         let has_arguments = self.at(Tok::LParen) && self.peek().kind != Tok::RParen;
         let properties = &mut into.properties;
+        // In `[[…]]`, only `gnu::` gives gcc's meaning to a name.
+        let is_foreign = may_be_foreign
+            && !(is_standard
+                && features::c_attribute_date(None, &String::from_utf8_lossy(word)) != 0);
         match word {
+            _ if is_foreign => {
+                let message = format!(
+                    "the attribute `{}` is skipped: it is not standard, and has no `gnu::`",
+                    word.escape_ascii()
+                );
+                self.sema.warn(Warning::ForeignAttribute, at, message)?;
+            }
             b"packed" => into.packed = true,
             b"transparent_union" => into.transparent_union = true,
             b"weak" => properties.weak = true,
@@ -187,7 +200,7 @@ impl Parser<'_> {
                     }
                 }
             }
-            _ => self.check_hint(&String::from_utf8_lossy(word), may_be_foreign, at)?,
+            _ => self.check_hint(&String::from_utf8_lossy(word), at)?,
         }
         if self.eat(Tok::LParen) {
             self.skip_argument()?;
@@ -200,19 +213,14 @@ impl Parser<'_> {
     }
 
     /// Refuses an attribute that the parser does not act on, unless it is a hint.
-    fn check_hint(&mut self, name: &str, may_be_foreign: bool, at: Pos) -> Result<()> {
+    fn check_hint(&mut self, name: &str, at: Pos) -> Result<()> {
         match features::treatment(name) {
             Some(Treatment::Hint) => Ok(()),
-            Some(_) if self.at(Tok::LParen) && self.names_the_default() => Ok(()),
+            Some(_) if self.at(Tok::LParen) && self.names_the_default(name) => Ok(()),
             Some(_) => Err(Fault::unsupported(at, &format!("the attribute `{name}`"))),
             None => {
-                let warning = if may_be_foreign {
-                    Warning::ForeignAttribute
-                } else {
-                    Warning::UnknownAttribute
-                };
                 let message = format!("tdcc does not know what the attribute `{name}` does");
-                self.sema.warn(warning, at, message).map_err(|fault| {
+                self.sema.warn(Warning::UnknownAttribute, at, message).map_err(|fault| {
                     let known = features::attributes().map(|it| it.0);
                     fault.suggest(name, known).note("`-Wno-attributes` skips it")
                 })
@@ -221,11 +229,15 @@ impl Parser<'_> {
     }
 
     /// Whether an attribute's argument, after the `(` here, asks for what happens without it.
-    fn names_the_default(&mut self) -> bool {
+    fn names_the_default(&mut self, name: &str) -> bool {
         let argument = self.peek();
         matches!(
-            self.lexer.spelling(argument),
-            b"0" | b"\"keep\"" | b"\"skip\"" | b"\"little-endian\"" | b"\"disabled\""
+            (name, self.lexer.spelling(argument)),
+            ("patchable_function_entry", b"0")
+                | ("function_return" | "indirect_branch", b"\"keep\"")
+                | ("zero_call_used_regs", b"\"skip\"")
+                | ("scalar_storage_order", b"\"little-endian\"")
+                | ("strub", b"\"disabled\"")
         )
     }
 

@@ -109,14 +109,16 @@ impl Parser<'_> {
     fn conditional_chain(&mut self, mut last: ExprId) -> Result<ExprId> {
         let mut arms = SmallVec::<[_; 4]>::new();
         while self.at(Tok::Question) {
-            let (at, condition) = (self.advance().start, self.sema.condition(last)?);
+            let (at, tested) = (self.advance().start, self.sema.value(last)?);
+            let condition = self.sema.condition(tested)?;
             arms.push(if !self.at(Tok::Colon) {
                 (condition, self.expression()?, at)
             } else if self.sema.truth(condition).is_some() {
-                (condition, condition, at)
+                (condition, tested, at)
             } else {
-                let (compute, value) = self.sema.save(condition);
-                (self.sema.then(compute, value), value, at)
+                let (compute, value) = self.sema.save(tested);
+                let condition = self.sema.condition(value)?;
+                (self.sema.then(compute, condition), value, at)
             });
             self.expect(Tok::Colon)?;
             last = self.binary(0)?;
