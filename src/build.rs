@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use tdcc_backend::custom::Survey;
 use tdcc_backend::{output, timing};
 
 use crate::cc;
@@ -38,7 +39,7 @@ pub fn build(flags: &Flags) -> Result {
             fail!("a program cannot go to standard output; add -S for its assembly");
         }
         check_files(flags, [output])?;
-        link(flags, output)?;
+        link(flags, output, false)?;
     } else {
         translate_each(flags)?;
     }
@@ -146,16 +147,24 @@ pub fn for_each_source<'f, T: Send>(
 }
 
 /// Compiles every source, and links the program or library `output`.
-pub fn link(flags: &Flags, output: &Path) -> Result {
+/// With `runs_at_once`, objects from bare mode run too, if `--isa` has their records.
+pub fn link(flags: &Flags, output: &Path, runs_at_once: bool) -> Result {
     let sources: Vec<&Source> = flags.sources().collect();
-    let (_, objects) =
+    let (compiler, objects) =
         for_each_source(flags, &sources, |compiler, _, text| compiler.translate(text))?;
-    link_objects(flags, &objects, output)
+    let survey = Survey::new(compiler.machine, runs_at_once && !flags.own.isa.is_empty());
+    link_objects(flags, &objects, survey, output)
 }
 
 /// Links `output`, with these objects in the places of the sources.
-pub fn link_objects(flags: &Flags, objects: &[Vec<u8>], output: &Path) -> Result {
+pub fn link_objects(
+    flags: &Flags,
+    objects: &[Vec<u8>],
+    mut survey: Survey,
+    output: &Path,
+) -> Result {
     let scratch = Scratch::new()?;
+    objects.iter().for_each(|object| survey.add_file(object));
     let mut objects = objects.iter().enumerate();
     let mut arguments = Vec::<OsString>::new();
     for item in &flags.items {
@@ -172,9 +181,9 @@ pub fn link_objects(flags: &Flags, objects: &[Vec<u8>], output: &Path) -> Result
             Item::Flag(flag) => flag.clone(),
         });
     }
-    arguments.extend(runtime::arguments(flags, &scratch)?);
+    arguments.extend(runtime::arguments(flags, survey, &scratch)?);
     files::produce(output, |draft| {
         cc::link(flags, &arguments, draft, &scratch)?;
-        runtime::check_agreement(flags, draft)
+        runtime::finish(flags, draft)
     })
 }

@@ -9,19 +9,18 @@ use tdcc_backend::{Backend, CompileError, Format, Machine, Options, Order, Outpu
 use tdcc_frontend::llvm;
 use tdcc_ir::{self as ir, Module, SourceError};
 
-use crate::cc;
 use crate::cli::Emit;
 use crate::error::{Context, Error, Result, tell};
 use crate::extensions::Extensions;
-use crate::files::Scratch;
 use crate::flags::{Flags, Goal, Stage};
 use crate::input::{Language, Source};
 use crate::preprocess::Job;
+use crate::{assemble, cc};
 
 /// How LLVM bitcode starts, bare or in its wrapper.
 const BITCODE_MAGIC: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
-/// A source after the work that other programs do on it. For assembly, that is an object.
+/// A source after the work that other programs do on it.
 pub struct Text {
     name: String,
     source: Source,
@@ -40,7 +39,7 @@ impl Text {
                 extensions = Extensions::take_from(&mut bytes);
                 bytes
             }
-            Language::Tir => source.read()?,
+            Language::Tir | Language::Assembly => source.read()?,
             Language::Llvm => match source.read()? {
                 bitcode if BITCODE_MAGIC.iter().any(|magic| bitcode.starts_with(magic)) => {
                     let text = cc::disassemble_bitcode(flags, &name, &bitcode)?;
@@ -49,31 +48,13 @@ impl Text {
                 }
                 text => text,
             },
-            Language::Assembly => assemble(flags, source)?,
             Language::AssemblyWithMacros => {
                 let job = Job { flags, source, text: &source.read()?, extensions: &extensions };
-                match job.preprocess(&Module::default())? {
-                    text if flags.stage == Stage::Preprocess => text,
-                    text => assemble_text(flags, &text)?,
-                }
+                job.preprocess(&Module::default())?
             }
         };
         Ok(Text { name, source: source.clone(), bytes, extensions })
     }
-}
-
-fn assemble(flags: &Flags, source: &Source) -> Result<Vec<u8>> {
-    let scratch = Scratch::new()?;
-    let object = scratch.path().join("assembled.o");
-    cc::assemble(flags, &source.path, &object)?;
-    std::fs::read(object).context("cannot read the assembler's output")
-}
-
-fn assemble_text(flags: &Flags, text: &[u8]) -> Result<Vec<u8>> {
-    let scratch = Scratch::new()?;
-    let path = scratch.path().join("unit.s");
-    std::fs::write(&path, text).context("cannot write a temporary file")?;
-    assemble(flags, &Source { path, language: Language::Assembly })
 }
 
 /// The bytes of the file that the backend was asked for.
@@ -84,7 +65,7 @@ pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
             // The text names the source's lines by itself.
             let mut flags = flags.clone();
             flags.debug = false;
-            assemble_text(&flags, text.as_bytes())
+            assemble::text(&flags, text.as_bytes())
         }
     }
 }
@@ -123,7 +104,10 @@ impl<'f> Compiler<'f> {
     /// What the flags' stage makes of a source. For a link, that is an object.
     pub fn translate(&self, text: Text) -> Result<Vec<u8>> {
         if text.source.language.is_assembly() {
-            return Ok(text.bytes);
+            return match self.flags.stage {
+                Stage::Preprocess => Ok(text.bytes),
+                _ => assemble::source(self.flags, self.machine, &text.source, &text.bytes),
+            };
         }
         let format = match self.flags.stage {
             Stage::Preprocess => return self.job(&text).preprocess(&self.machine.empty_module()),

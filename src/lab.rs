@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tdcc_backend::custom::Mode;
+use tdcc_backend::custom::Survey;
 use tdcc_backend::{Machine, Output};
 use tdcc_lab::program::{Input, Linker, Program};
 
@@ -50,7 +51,8 @@ impl Linker for Flags {
         let link = || {
             let objects = objects.into_iter().map(|object| compile::bytes(self, object));
             let objects = objects.collect::<Result<Vec<_>>>()?;
-            run::program(self, |path| build::link_objects(&flags, &objects, path))
+            let survey = Survey::new(Machine::builtin(), false);
+            run::program(self, |path| build::link_objects(&flags, &objects, survey, path))
         };
         link().map_err(|error| {
             error.report();

@@ -1,5 +1,6 @@
 //! The `tdcc` command: flags, driving `cc`, and reports.
 
+mod assemble;
 mod build;
 mod cc;
 mod cli;
@@ -17,6 +18,7 @@ mod preprocess;
 mod profile;
 mod run;
 mod runtime;
+mod state;
 
 use std::process::ExitCode;
 

@@ -47,7 +47,7 @@ pub fn run(flags: &Flags, options: &RunOptions) -> Result {
         flags.own.custom = Mode::Patch;
     }
     let flags = &flags;
-    let program = program(flags, |path| build::link(flags, path))?;
+    let program = program(flags, |path| build::link(flags, path, true))?;
     build::report_times(flags);
     let mut command = program.command();
     command.args(&options.arguments);

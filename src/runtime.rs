@@ -5,12 +5,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use object::ReadCache;
-use tdcc_backend::custom::{Catalog, Mode};
+use tdcc_backend::custom::{Catalog, Mode, Survey};
 use tdcc_runtime::{ANCHOR, Product, WRAPPED};
 
 use crate::error::{Context, Result, fail};
 use crate::files::Scratch;
 use crate::flags::{Flags, Item};
+use crate::state;
 
 fn link_flags(flags: &Flags) -> impl Iterator<Item = &str> {
     flags.items.iter().filter_map(|item| match item {
@@ -19,8 +20,13 @@ fn link_flags(flags: &Flags) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Whether a flag of the link, or one that it passes to the linker, is this.
+fn has_flag(flags: &Flags, wanted: &str) -> bool {
+    link_flags(flags).flat_map(|flag| flag.split(',')).any(|word| word == wanted)
+}
+
 /// The last arguments of a link. The linker takes the runtime only if some object asks for it.
-pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
+pub fn arguments(flags: &Flags, mut survey: Survey, scratch: &Scratch) -> Result<Vec<OsString>> {
     let has = |wanted: &str| link_flags(flags).any(|flag| flag == wanted);
     let write = |name: &str, contents: &[u8]| -> Result<OsString> {
         let path = scratch.path().join(name);
@@ -49,6 +55,21 @@ pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
         (false, true) => Product::StaticProgram,
         (false, false) => Product::Program,
     };
+    // Whatever is wrong with a file, the linker will say.
+    let files = inputs(flags, &["so", "a"]).filter(|path| path.is_file());
+    files.filter_map(|path| std::fs::read(path).ok()).for_each(|bytes| survey.add_file(&bytes));
+    let collects_strictly = has("-fuse-ld=lld") || has_flag(flags, "start-stop-gc");
+    if survey.has_collectable_table && collects_strictly {
+        arguments.push("-Wl,-z,nostart-stop-gc".into());
+    }
+    if let Some(object) = survey.object() {
+        arguments.push(write("unlisted.o", &object)?);
+    }
+    if !has("-shared") && !is_static {
+        let mut flag = OsString::from("--dynamic-list=");
+        flag.push(write("states.list", state::export_list().as_bytes())?);
+        arguments.extend(["-Xlinker".into(), flag]);
+    }
     arguments.push(write("libtdcc.a", tdcc_runtime::archive(product))?);
     if product == Product::StaticProgram {
         arguments.extend(WRAPPED.map(|function| format!("-Wl,--wrap={function}").into()));
@@ -56,11 +77,21 @@ pub fn arguments(flags: &Flags, scratch: &Scratch) -> Result<Vec<OsString>> {
     Ok(arguments)
 }
 
+/// What is left to do after the linker has made `output`.
+pub fn finish(flags: &Flags, output: &Path) -> Result {
+    check_agreement(flags, output)?;
+    if has_flag(flags, "-shared") {
+        state::share(output, has_flag(flags, "-Bsymbolic"))?;
+    }
+    Ok(())
+}
+
 /// Fails if the parts of `output`, or the shared libraries it is linked with, disagree about an
 /// instruction. Looking at the output sees just those members of archives that the linker took.
-pub fn check_agreement(flags: &Flags, output: &Path) -> Result {
+fn check_agreement(flags: &Flags, output: &Path) -> Result {
     let mut catalog = Catalog::default();
-    for path in std::iter::once(output.to_owned()).chain(shared_libraries(flags)) {
+    let libraries = inputs(flags, &["so"]).filter(|path| path.to_string_lossy().contains(".so"));
+    for path in std::iter::once(output.to_owned()).chain(libraries) {
         // Whatever the linker needed, it has opened already.
         if let Ok(file) = File::open(&path) {
             catalog.add_file(&ReadCache::new(file)).context("cannot link an input")?;
@@ -72,15 +103,17 @@ pub fn check_agreement(flags: &Flags, output: &Path) -> Result {
     }
 }
 
-/// Those that are named, or that `-l` finds in a folder that `-L` names.
-fn shared_libraries(flags: &Flags) -> impl Iterator<Item = PathBuf> {
+/// The files that are named, and those with one of these endings that `-l` finds in a `-L` folder.
+fn inputs<'a>(flags: &'a Flags, endings: &'a [&str]) -> impl Iterator<Item = PathBuf> + 'a {
     let values = |option| link_flags(flags).filter_map(move |flag| flag.strip_prefix(option));
     let found = values("-l").filter_map(move |name| {
-        let file = format!("lib{name}.so");
-        values("-L").map(|folder| Path::new(folder).join(&file)).find(|path| path.exists())
+        let in_folder = |folder| {
+            endings.iter().map(move |it| Path::new(folder).join(format!("lib{name}.{it}")))
+        };
+        values("-L").flat_map(in_folder).find(|path| path.exists())
     });
     let named = flags.items.iter().filter_map(|item| match item {
-        Item::File(path) if path.to_string_lossy().contains(".so") => Some(path.clone()),
+        Item::File(path) => Some(path.clone()),
         _ => None,
     });
     named.chain(found)

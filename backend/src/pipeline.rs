@@ -6,7 +6,7 @@ use tdcc_ir::{self as ir, Function, Line, Module};
 use crate::Machine;
 use crate::allocate::Order;
 use crate::auto_select::{AutoSelect, Remark};
-use crate::custom::{Mode, Rewriter};
+use crate::custom::{Mode, Rewriter, early, native_copy};
 use crate::error::CompileError;
 use crate::optimize::{self, Settings};
 use crate::options::Options;
@@ -74,7 +74,14 @@ impl<'m> Backend<'m> {
         if format == Format::Ir {
             return Ok(Output::Finished(ir::print(&module).into_bytes()));
         }
-        let (unit, functions) = self.unit(module, format)?;
+        let Options { optimize, for_size, .. } = self.options;
+        let has_copies =
+            self.custom == Mode::Patch && format == Format::Object && optimize && !for_size;
+        let copies = has_copies.then(|| {
+            time("native copies", || native_copy::add(self.machine, &mut module, &self.settings()))
+        });
+        let (mut unit, functions) = self.unit(module, format)?;
+        unit.emitter.native_copies = copies.unwrap_or_default();
         let dumps = match format {
             Format::Selected => unit
                 .select_each(functions, |selected| Ok(selected.dump(self.machine, &unit.module)))?,
@@ -180,6 +187,9 @@ impl<'m> Backend<'m> {
         if self.custom != Mode::Bare {
             crate::custom::state::define_used(&mut module, self.machine.isa());
         }
+        if matches!(self.custom, Mode::Patch | Mode::Trap) {
+            early::expand(self.machine, &mut module);
+        }
         let functions = prepare(&mut module, self.options, self.warn)?;
         let form = match format {
             Format::Assembly(syntax) => Form::Assembly(syntax),
@@ -189,6 +199,9 @@ impl<'m> Backend<'m> {
         };
         let options = Options { debug: self.debug_directory.is_some(), ..self.options };
         let directory = self.debug_directory.clone();
-        Ok((Unit::new(self.machine, module, options, self.custom, form, directory), functions))
+        Ok((
+            Unit::new(self.machine, module, &functions, options, self.custom, form, directory),
+            functions,
+        ))
     }
 }

@@ -46,7 +46,7 @@ pub struct Unit<'m> {
     /// Its symbols and data. More may be added until [`Unit::writer`] is called.
     pub module: Module,
     codegen: Codegen<'m>,
-    emitter: Emitter<'m>,
+    pub(crate) emitter: Emitter<'m>,
     form: Form,
     debug_directory: Option<String>,
 }
@@ -55,6 +55,7 @@ impl<'m> Unit<'m> {
     pub(crate) fn new(
         machine: &'m Machine,
         mut module: Module,
+        functions: &[Function],
         options: Options,
         custom: Mode,
         form: Form,
@@ -66,8 +67,9 @@ impl<'m> Unit<'m> {
             syntax: form.syntax(),
             is_editable: matches!(form, Form::Assembly(_)),
             verify: options.verify,
+            has_unlisted_uses: false,
         };
-        let emitter = Emitter::new(machine, &mut module, settings);
+        let emitter = Emitter::new(machine, &mut module, functions, settings);
         Unit { module, codegen, emitter, form, debug_directory }
     }
 

@@ -18,6 +18,31 @@ const HOT_LOOPS: [(&str, &str, &str); 5] = [
     ("majority", "mix", "__builtin_x86_majority(total, x, y) + 1"),
 ];
 
+/// A round of the same loop for each kind of record in the tests' `kinds.td`.
+const KINDS: [(&str, &str); 10] = [
+    ("load", "total + __builtin_x86_load_word((long)first, y % 512)"),
+    ("address", "__builtin_x86_load_xor(&second[i], total, 77)"),
+    ("store", "(__builtin_x86_store_if(&second[i], total, x), total + y)"),
+    (
+        "two outputs",
+        "({ long long carry, sum = __builtin_x86_add_carry(-1L * x, y, &carry); total + sum + carry; })",
+    ),
+    (
+        "post-increment",
+        "({ long long next; int word = __builtin_x86_next_word((long)&first[i], &next); total + word + (next & 4); })",
+    ),
+    ("state", "(__builtin_x86_accumulate(x), total + y)"),
+    ("table", "total + __builtin_x86_gray(x)"),
+    ("four inputs", "__builtin_x86_four(total, x, y, x | 1, 0x12345, 99)"),
+    ("floats", "total + (int)__builtin_x86_scale(x & 255, y & 255, 3)"),
+    (
+        "vector",
+        "total + __builtin_x86_sum_lanes((int __attribute__((vector_size(16)))){x, y, i, 1})",
+    ),
+];
+
+const SHA_BLOCKS: &str = "2000000";
+
 const USES: f64 = 2e8;
 /// Trap mode gets this many, and its time is scaled up.
 const TRAPPED_USES: f64 = 5e4;
@@ -41,6 +66,7 @@ fn seconds(jobs: &[Job]) -> Vec<f64> {
 pub fn race(plan: &Plan) {
     turnaround(plan);
     hot_loops(plan);
+    kinds(plan);
     beside_qemu(plan);
 }
 
@@ -95,6 +121,37 @@ fn hot_loops(plan: &Plan) {
             name,
             seconds(&jobs).iter().zip(modes).map(|(time, (_, uses))| time * USES / uses),
         );
+    }
+    table.print();
+}
+
+/// A program that is built from `-S` output has stubs alone, and no copies of functions.
+fn kinds(plan: &Plan) {
+    let mut table =
+        Table::new("custom/kinds", Unit::Seconds, &["patch", "expand", "patch from -S"]);
+    let workload = |name: &str| text(repo("benches/workloads").join(name));
+    let loops = KINDS.map(|(name, round)| {
+        let isa = text(repo("tests/custom/programs/kinds.td"));
+        (name, [isa, workload("hot_loop.c"), format!("-DUSE={round}")], USES.to_string())
+    });
+    let sha = [workload("sha256.td"), workload("sha256.c"), "-w".into()];
+    for (name, [isa, source, flag], count) in
+        loops.into_iter().chain([("sha256", sha, SHA_BLOCKS.into())])
+    {
+        if !plan.wants(&format!("custom/kinds/{name}")) {
+            continue;
+        }
+        let [patched, expanded, assembly, assembled] = ["patch", "expand", "patch.s", "assembled"]
+            .map(|file| text(folder("kinds").join(file)));
+        let compile = [TDCC, "-O2", "--isa", &isa, &flag, &source, "-o"];
+        run(&words(compile.into_iter().chain([&patched, "-lm"])));
+        run(&words(compile.into_iter().chain([&expanded, "-lm", "--custom=expand"])));
+        run(&words(compile.into_iter().chain([&assembly, "-S"])));
+        run(&words([TDCC, &assembly, "-o", &assembled, "-lm"]));
+        let programs = [patched, expanded, assembled];
+        let outputs = programs.each_ref().map(|program| run(&words([program, "5000"])));
+        assert!(outputs.iter().all(|output| *output == outputs[0]), "{name}: {outputs:?}");
+        table.add(name, seconds(&programs.map(|program| vec![words([program, count.clone()])])));
     }
     table.print();
 }

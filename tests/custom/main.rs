@@ -6,6 +6,8 @@ mod support;
 mod assembly;
 mod auto_select;
 mod disassembly;
+mod effects;
+mod foreign;
 mod meanings;
 mod profiles;
 mod records;

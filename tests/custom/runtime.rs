@@ -193,6 +193,39 @@ fn short_code_replaces_its_site_unless_it_is_counted() {
 }
 
 #[test]
+fn a_function_with_a_hot_site_runs_as_its_copy_unless_it_is_counted() {
+    let source = "__attribute__((noinline)) int f(int n) {
+            int total = 0;
+            while (n--) total += __builtin_x86_max_qb(n, 3);
+            return total;
+        }
+        int main(int n, char **unused) { return f(n + 4) + 100 * (*(volatile unsigned char *)f == 0xe9); }";
+    let sandbox = Sandbox::with(&[("main.c", source)]);
+    assert_eq!(sandbox.tdcc_and_run(&["-O2", "main.c"]).status, 116);
+    assert!(sandbox.tdcc(&["dis", "by-tdcc"]).success().contains("\nf.native."));
+    let outcome = sandbox.tdcc(&["run", "-O2", "--profile=json", "main.c"]);
+    assert_eq!((outcome.status, counts(&outcome)["max_qb in f"]), (16, 5));
+    // Assembly may be edited, and a copy would not follow.
+    assert_eq!(sandbox.shell("$TDCC -O2 -S main.c; $TDCC run main.s").status, 16);
+}
+
+#[test]
+fn code_that_runs_before_the_runtime_may_use_an_instruction() {
+    let source = r#"static volatile int early = 3;
+        static __attribute__((noinline)) int larger(int a) { return __builtin_x86_max_qb(a, early); }
+        static int forty(void) { return 40; }
+        static void *resolve(void) { return larger(1) == 3 ? forty : 0; }
+        int chosen(void) __attribute__((ifunc("resolve")));
+        static void first(void) { early = __builtin_x86_max_qb(early, 5); }
+        __attribute__((section(".preinit_array"), used)) static void (*entry)(void) = first;
+        int main(void) { return chosen() + __builtin_x86_max_qb(early, 1); }"#;
+    let sandbox = Sandbox::with(&[("main.c", source)]);
+    for (mode, level) in WITH_RUNTIME.into_iter().zip(LEVELS) {
+        assert_eq!(sandbox.tdcc(&["run", mode, level, "main.c"]).status, 45, "{mode}");
+    }
+}
+
+#[test]
 fn a_profiled_program_decides_what_an_interrupt_does() {
     let source = "#include \"check.h\"
         int main(void) { kill(getppid(), SIGINT); usleep(200000); USE(); raise(SIGINT); }";

@@ -81,6 +81,14 @@ fn every_linker_keeps_the_table_when_it_collects_sections() {
             );
             assert_eq!(sandbox.shell(&script).success(), expected, "{linker} {input}");
         }
+        let link =
+            format!("$TDCC -B/usr/lib/llvm-19/bin -fuse-ld={linker} -Wl,--gc-sections {strict}");
+        let script = format!(
+            r#"{link} "$REPO"/tests/released/0.1.0/main.c "$REPO"/tests/released/0.1.0/patch.o; ./a.out | head -1
+            for name in one two; do {link} --isa kinds.td -shared -fPIC -DLIBRARY states.c -o lib$name.so; done
+            {link} --isa kinds.td states.c; ./a.out"#
+        );
+        assert_eq!(sandbox.shell(&script).success(), "0000009651dee6e1\ndone\n", "{linker}");
     }
 }
 

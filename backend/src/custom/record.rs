@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tdcc_ir::Symbol;
 use tdcc_runtime::SECTION;
-use tdcc_runtime::table::{self, Instruction, Record, Site};
+use tdcc_runtime::table::{self, Instruction, NativeCopy, Record, Site};
 
 use super::description::RealAlias;
 use super::{Extension, Origin};
@@ -54,6 +54,14 @@ pub fn instruction(
         ]
     });
     entry(Instruction::KIND, addresses.collect(), with_text(fields, &extension.description))
+}
+
+pub fn native_copy(original: Label, copy: Symbol) -> Item {
+    let addresses = vec![
+        (NativeCopy::ORIGINAL, Referent::Label(original)),
+        (NativeCopy::COPY, Referent::Symbol(copy)),
+    ];
+    entry(NativeCopy::KIND, addresses, vec![0; NativeCopy::SIZE])
 }
 
 pub fn alias(alias: &RealAlias) -> Item {

@@ -105,6 +105,8 @@ impl<'m> Rewriter<'m> {
         let mut results = SecondaryMap::<Value, Vec<Value>>::new();
         for block in builder.function.blocks.keys().collect::<Vec<Block>>() {
             builder.block = block;
+            // An expansion may go on in a new block, which then ends as this one did.
+            let end = builder.function.blocks[block].end.clone();
             for value in std::mem::take(&mut builder.function.blocks[block].body) {
                 let function = &builder.function;
                 builder.line = function.nodes[value].line;
@@ -131,9 +133,10 @@ impl<'m> Rewriter<'m> {
                     {
                         results[value] = vec![it]
                     }
-                    _ => builder.function.blocks[block].body.push(value),
+                    _ => builder.function.blocks[builder.block].body.push(value),
                 }
             }
+            builder.function.blocks[builder.block].end = end;
         }
         *function = builder.function;
         // A meaning may be just its input, and that the result of another use.

@@ -14,16 +14,6 @@ pub struct Routines<'a> {
 }
 
 impl Routines<'_> {
-    /// Appends what the instruction does, and gives its outputs as their registers hold them.
-    fn run(self, builder: &mut Builder, extension: &Extension, inputs: &[Value]) -> Vec<Value> {
-        let outputs = state::run(builder, extension, inputs, self.states);
-        let whole = |value| match builder.ty(value).is_int() {
-            true => builder.resize(value, Type::I64, false),
-            false => value,
-        };
-        outputs.into_iter().map(whole).collect()
-    }
-
     /// A function from the inputs that are no immediates to the outputs.
     pub fn for_stub(self, extension: &Extension, immediates: &[i64]) -> Function {
         let mut builder = Builder::new(Function::new(self.symbol, Signature::default()));
@@ -37,7 +27,8 @@ impl Routines<'_> {
                 builder.function.add_param(Block::ENTRY, operand.ty)
             });
         }
-        let outputs = self.run(&mut builder, extension, &inputs);
+        let outputs = state::run(&mut builder, extension, &inputs, self.states);
+        let outputs = as_registers(&mut builder, outputs);
         builder.function.signature.results = outputs.iter().map(|&it| builder.ty(it)).collect();
         builder.ret(&outputs);
         builder.function
@@ -58,7 +49,8 @@ impl Routines<'_> {
             inputs.push(builder.load(operand.ty, address));
         }
         let start = builder.function.blocks[Block::ENTRY].body.len();
-        let outputs = self.run(&mut builder, extension, &inputs);
+        let outputs = state::run_uninterrupted(&mut builder, extension, &inputs, self.states);
+        let outputs = as_registers(&mut builder, outputs);
         check_accesses(&mut builder, start, exchange);
         for (index, output) in outputs.into_iter().enumerate() {
             let address = place(&mut builder, index);
@@ -67,6 +59,15 @@ impl Routines<'_> {
         builder.ret(&[]);
         builder.function
     }
+}
+
+/// Outputs as their registers hold them.
+fn as_registers(builder: &mut Builder, outputs: Vec<Value>) -> Vec<Value> {
+    let whole = |value| match builder.ty(value).is_int() {
+        true => builder.resize(value, Type::I64, false),
+        false => value,
+    };
+    outputs.into_iter().map(whole).collect()
 }
 
 /// Makes the code from `start` on check each access first, and store only after the last check.

@@ -79,7 +79,8 @@ pub fn object(module: &Module, functions: &[Encoded], debug_directory: Option<&s
     // GNU ld ignores its own extensions in an object that does not announce them.
     let is_extension =
         |it: &SymbolData| it.retain || matches!(it.definition, Definition::Resolved(_));
-    if module.symbols.values().any(is_extension) {
+    let has_table = writer.section_ids.contains_key(tdcc_runtime::SECTION);
+    if has_table || module.symbols.values().any(is_extension) {
         let (os_abi, e_flags) = (elf::ELFOSABI_GNU, Default::default());
         writer.object.flags = FileFlags::Elf { os_abi, abi_version: 0, e_flags };
     }

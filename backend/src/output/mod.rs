@@ -17,7 +17,7 @@ pub use assembly::{Printed, Printer};
 pub use elf::object;
 pub(crate) use encode::pad;
 pub use encode::{Encoded, encode, encode_with_offsets, nop_count};
-pub(crate) use names::string as quoted;
+pub use names::string as quoted;
 pub(crate) use sections::{oversized_variable, section_of};
 pub use syntax::Syntax;
 

@@ -64,7 +64,7 @@ impl Harness<'_> {
         let mut flags = flags.clone();
         flags.items.insert(0, Item::Source(Source { path, language: Language::C }));
         flags.items.push(Item::Flag("-lm".into()));
-        let program = run::program(&flags, |path| build::link(&flags, path))?;
+        let program = run::program(&flags, |path| build::link(&flags, path, false))?;
         let status =
             program.command().arg(&shared).stdin(Stdio::null()).stdout(Stdio::null()).status();
         let status = status.context("cannot run the test")?;

@@ -132,10 +132,13 @@ pub struct State {
 }
 
 impl State {
+    /// How the name of every state's variable starts.
+    pub const PREFIX: &str = "__tdcc_state_";
+
     /// The thread-local variable that holds it, where no hardware does. With the type in the name,
     /// files that disagree about a state cannot overrun each other's variable.
     pub fn symbol(&self) -> String {
-        format!("__tdcc_state_{}_{}", self.name, self.ty)
+        format!("{}{}_{}", Self::PREFIX, self.name, self.ty)
     }
 }
 

@@ -5,6 +5,8 @@
 //! more listing describes the instructions that the unit uses, and holds the functions that the
 //! `SIGILL` handler calls.
 
+mod inline_asm;
+
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
@@ -19,10 +21,11 @@ use super::macros::Macros;
 use super::record::{self, SiteRecord};
 use super::routine::Routines;
 use super::state;
-use super::{Mode, Origin, stub};
+use super::statement::{Mnemonics, Named};
+use super::{Extension, Mode, Origin, stub};
 use crate::codegen::Codegen;
 use crate::error::Error;
-use crate::listing::{FrameNote, Item, Listing, Raw, Site, SiteOperand};
+use crate::listing::{FrameNote, Item, Label, Listing, Raw, Site, SiteOperand};
 use crate::output::{self, Syntax};
 use crate::{CompileError, Machine, Options, Order, optimize};
 
@@ -37,6 +40,8 @@ pub struct Settings {
     pub is_editable: bool,
     /// Check the allocation of each stub.
     pub verify: bool,
+    /// The program has uses of the instructions that no record lists.
+    pub has_unlisted_uses: bool,
 }
 
 /// Finishes the listings of one unit. They may come from several threads.
@@ -48,6 +53,10 @@ pub struct Emitter<'m> {
     /// Names the last listing.
     meanings: Symbol,
     states: state::Symbols,
+    /// The copy of each function that has one.
+    pub(crate) native_copies: FxHashMap<Symbol, Symbol>,
+    /// What inline assembly may name, if there is any.
+    mnemonics: Option<Mnemonics>,
     shared: Mutex<Shared>,
 }
 
@@ -55,9 +64,7 @@ pub struct Emitter<'m> {
 struct Shared {
     /// What stubs are made from, by extension and by the immediates that it is specialised for.
     optimized: FxHashMap<(usize, Vec<i64>), Function>,
-    /// The extensions and the aliases of real instructions that are used.
-    extensions: BTreeSet<usize>,
-    real_aliases: BTreeSet<usize>,
+    used: BTreeSet<Named>,
 }
 
 /// What debuggers and unwinders know at one place in a function.
@@ -69,7 +76,32 @@ struct Frame {
 
 impl<'m> Emitter<'m> {
     /// Declares its symbols in `module`. They reach the output only if an instruction is used.
-    pub fn new(machine: &'m Machine, module: &mut Module, settings: Settings) -> Self {
+    pub fn new(
+        machine: &'m Machine,
+        module: &mut Module,
+        functions: &[Function],
+        settings: Settings,
+    ) -> Self {
+        let (mnemonics, used) = settings
+            .syntax
+            .map(|it| inline_asm::read(machine.isa(), module, functions, it))
+            .unzip();
+        Self::for_uses(machine, module, settings, mnemonics, used.unwrap_or_default())
+    }
+
+    /// One for a unit whose assembly text has these uses.
+    pub(super) fn for_uses(
+        machine: &'m Machine,
+        module: &mut Module,
+        settings: Settings,
+        mnemonics: Option<Mnemonics>,
+        used: BTreeSet<Named>,
+    ) -> Self {
+        for named in &used {
+            if let Named::Extension(index) = *named {
+                state::define(module, machine.isa().extensions()[index].custom);
+            }
+        }
         let anchor = module.declare(ANCHOR, SymbolKind::Data);
         module.symbols[anchor].visibility = Visibility::Hidden;
         // The functions in it have names of their own.
@@ -78,7 +110,17 @@ impl<'m> Emitter<'m> {
         let states = state::Symbols::of(module, machine.isa());
         let options = Options { optimize: true, verify: settings.verify, ..Options::default() };
         let codegen = Codegen::new(machine, module, options);
-        Emitter { machine, codegen, settings, anchor, meanings, states, shared: Mutex::default() }
+        Emitter {
+            machine,
+            codegen,
+            settings,
+            anchor,
+            meanings,
+            states,
+            native_copies: FxHashMap::default(),
+            mnemonics,
+            shared: Mutex::new(Shared { used, ..Shared::default() }),
+        }
     }
 
     fn shared(&self) -> std::sync::MutexGuard<'_, Shared> {
@@ -99,6 +141,12 @@ impl<'m> Emitter<'m> {
     /// Finishes every [`Item::Custom`], and applies the aliases of real instructions.
     pub fn function(&self, module: &Module, listing: &mut Listing) -> Result<(), CompileError> {
         self.apply_aliases(listing);
+        self.find_uses_in_asm(module, listing);
+        if let Some(&copy) = self.native_copies.get(&listing.symbol) {
+            let start = listing.add_label();
+            listing.items.insert(0, Item::Label(start));
+            listing.items.push(record::native_copy(start, copy));
+        }
         if !listing.items.iter().any(|item| matches!(item, Item::Custom(_))) {
             return Ok(());
         }
@@ -142,7 +190,7 @@ impl<'m> Emitter<'m> {
         let known = self.shared().optimized.get(&key).cloned();
         let meaning = known.unwrap_or_else(|| {
             let mut meaning = self.routines().for_stub(extension, &key.1);
-            optimize::simplify_function(module, &optimize::Settings::default(), &mut meaning);
+            optimize::optimize_function(module, &optimize::Settings::default(), &mut meaning);
             self.shared().optimized.insert(key, meaning.clone());
             meaning
         });
@@ -173,7 +221,7 @@ impl<'m> Emitter<'m> {
             return Ok(Vec::new());
         }
 
-        self.shared().extensions.insert(index);
+        self.shared().used.insert(Named::Extension(index));
         let operands = site.operands.iter().zip(extension.custom.operands.iter());
         let operands = operands.map(|(operand, about)| match *operand {
             SiteOperand::Register(register) => {
@@ -197,26 +245,30 @@ impl<'m> Emitter<'m> {
         listing.items.extend([Item::Label(code), Item::Custom(Box::new(site))]);
         listing.items.extend(padding(room - bytes.len()).into_iter().chain([Item::Label(resume)]));
 
-        let origin = Origin {
-            instruction: extension.name().into(),
-            function: module.symbols[listing.symbol].name.clone(),
-            file: module.files.first().cloned().unwrap_or_default(),
-        };
+        let origin = self.origin(module, listing.symbol, extension.name());
         let name =
             format!("{}.{}.stub{}", origin.function, origin.instruction, listing.parts.len());
         listing.parts.push((name, stub, end));
         let is_eager = self.settings.mode == Mode::Patch;
         let replacement = fitted(&native, room).filter(|_| is_eager).unwrap_or_default();
         let record = SiteRecord { code, resume, stub, is_eager, room, bytes, replacement, origin };
-        let comment =
+        let remark =
             format!("# The runtime can point the {} above at this code.", extension.name());
         let jump = self.machine.templates(self.machine.target.roles.jump)[0].code();
-        let mut items = vec![Item::Raw(Box::new(Raw { bytes: Vec::new(), text: comment }))];
+        let mut items = vec![text_only(remark)];
         items.extend([Item::Label(stub), Item::Frame(FrameNote::Cfa(frame.cfa.0, frame.cfa.1))]);
         items.extend(frame.saved.iter().copied().map(Item::Frame).chain(line.map(Item::Line)));
         items.extend(native);
         items.extend([Item::Jump(jump, resume), Item::Label(end), record.item()]);
         Ok(items)
+    }
+
+    fn origin(&self, module: &Module, function: Symbol, instruction: &str) -> Origin {
+        Origin {
+            instruction: instruction.into(),
+            function: module.symbols[function].name.clone(),
+            file: module.files.first().cloned().unwrap_or_default(),
+        }
     }
 
     fn apply_aliases(&self, listing: &mut Listing) {
@@ -236,9 +288,9 @@ impl<'m> Emitter<'m> {
             }) else {
                 continue;
             };
-            self.shared().real_aliases.insert(index);
+            self.shared().used.insert(Named::RealAlias(index));
             if self.settings.syntax.is_some() {
-                *item = Item::Raw(Box::new(Raw { bytes: Vec::new(), text }));
+                *item = text_only(text);
             }
         }
     }
@@ -247,42 +299,65 @@ impl<'m> Emitter<'m> {
     pub fn descriptions(&self, module: &Module) -> Option<Listing> {
         let isa = self.machine.isa();
         let mut listing = Listing::new(self.meanings);
-        let extensions = self.shared().extensions.clone();
-        for extension in extensions.into_iter().map(|index| &isa.extensions()[index]) {
-            let function = (self.settings.mode != Mode::Bare).then(|| {
-                let mut function = self.routines().for_handler(extension);
-                optimize::simplify_function(module, &optimize::Settings::default(), &mut function);
-                let code = self.codegen().compile(module, function, &Order::default());
-                let code =
-                    stub::adopt(&mut listing, code.expect("a meaning has only plain operations"));
-                let [start, end] = [(); 2].map(|()| listing.add_label());
-                listing.parts.push((format!("{}.meaning", extension.record_name()), start, end));
-                listing.items.extend([Item::Label(start), Item::Frame(FrameNote::Remember)]);
-                listing.items.extend(code);
-                listing.items.extend([Item::Frame(FrameNote::Restore), Item::Label(end)]);
-                (self.anchor, start)
-            });
-            listing.items.push(record::instruction(extension, function, false));
+        let used = self.shared().used.clone();
+        for named in used {
+            let item = match named {
+                Named::RealAlias(index) => record::alias(&isa.real_aliases[index].1),
+                Named::Extension(index) => {
+                    let extension = &isa.extensions()[index];
+                    let runs_by = (self.settings.mode != Mode::Bare).then(|| {
+                        (self.anchor, self.add_handler_function(module, extension, &mut listing))
+                    });
+                    record::instruction(extension, runs_by, self.settings.has_unlisted_uses)
+                }
+            };
+            listing.items.push(item);
         }
-        let shared = self.shared();
-        listing
-            .items
-            .extend(shared.real_aliases.iter().map(|&it| record::alias(&isa.real_aliases[it].1)));
         (!listing.items.is_empty()).then_some(listing)
+    }
+
+    fn add_handler_function(
+        &self,
+        module: &Module,
+        extension: &Extension,
+        listing: &mut Listing,
+    ) -> Label {
+        let mut function = self.routines().for_handler(extension);
+        optimize::optimize_function(module, &optimize::Settings::default(), &mut function);
+        let code = self.codegen().compile(module, function, &Order::default());
+        let code = stub::adopt(listing, code.expect("a meaning has only plain operations"));
+        let [start, end] = [(); 2].map(|()| listing.add_label());
+        listing.parts.push((format!("{}.meaning", extension.record_name()), start, end));
+        listing.items.extend([Item::Label(start), Item::Frame(FrameNote::Remember)]);
+        listing.items.extend(code);
+        listing.items.extend([Item::Frame(FrameNote::Restore), Item::Label(end)]);
+        start
     }
 
     /// After all functions: what assembly must start with, for GNU as to know their mnemonics.
     pub fn macros(&self) -> String {
-        let (isa, shared) = (self.machine.isa(), self.shared());
+        let isa = self.machine.isa();
         let mut macros = Macros::new(self.settings.syntax.unwrap_or_default());
-        for &index in &shared.extensions {
-            macros.add_custom(&isa.extensions()[index], self.settings.mode != Mode::Bare);
-        }
-        for (template, alias) in shared.real_aliases.iter().map(|&index| &isa.real_aliases[index]) {
-            macros.add_real(template, alias);
+        let is_ours =
+            |named: &&Named| self.mnemonics.as_ref().is_none_or(|it| !it.is_redefined(**named));
+        for &named in self.shared().used.iter().filter(is_ours) {
+            match named {
+                Named::Extension(index) => {
+                    macros.add_custom(&isa.extensions()[index], self.settings.mode != Mode::Bare)
+                }
+                Named::RealAlias(index) => {
+                    let (template, alias) = &isa.real_aliases[index];
+                    macros.add_real(template, alias)
+                }
+            }
         }
         macros.text()
     }
+}
+
+/// A line that only assembly has.
+fn text_only(text: String) -> Item {
+    Item::Raw(Box::new(Raw { bytes: Vec::new(), text }))
 }
 
 /// A no-op of this length, if it is not zero.

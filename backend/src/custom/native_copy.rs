@@ -1,0 +1,92 @@
+//! Second copies of functions for patch mode, with ordinary code for their custom instructions.
+//!
+//! A stub costs two jumps, and has to live with the registers that its site leaves it. Where sites
+//! are dense or in loops, that is most of the time. So the runtime points the whole function at a
+//! copy that was compiled as in expand mode, unless a profile or a debugger has to see each site.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use tdcc_ir::{Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
+
+use super::{Mode, Rewriter};
+use crate::Machine;
+use crate::optimize::{self, Settings};
+
+/// A use in a loop counts as this many.
+const LOOP_WEIGHT: usize = 16;
+/// One use outside a loop does about as well with its stub.
+const MIN_WEIGHT: usize = 2;
+/// The copies have at most this share of a unit's operations, or else the minimum.
+const BUDGET_PERCENT: usize = 15;
+const MIN_BUDGET: usize = 10_000;
+
+/// Adds the copies that pay most to `module`, and gives each original's.
+pub fn add(
+    machine: &Machine,
+    module: &mut Module,
+    settings: &Settings,
+) -> FxHashMap<Symbol, Symbol> {
+    let weighed =
+        module.functions.iter().map(|function| (function, weight(machine, module, function)));
+    let mut candidates: Vec<_> = weighed.filter(|&(_, weight)| weight >= MIN_WEIGHT).collect();
+    if candidates.is_empty() {
+        return FxHashMap::default();
+    }
+    candidates.sort_by_cached_key(|&(function, weight)| size(function) / weight);
+    let total: usize = module.functions.iter().map(size).sum();
+    let mut budget = MIN_BUDGET.max(total * BUDGET_PERCENT / 100);
+    candidates.retain(|&(function, _)| {
+        budget.checked_sub(size(function)).map(|left| budget = left).is_some()
+    });
+
+    let mut copies: Vec<Function> = candidates.into_iter().map(|it| it.0.clone()).collect();
+    let mut symbols = FxHashMap::default();
+    for copy in &mut copies {
+        let original = module.symbols[copy.symbol].clone();
+        let stem = format!("{}.native", original.name);
+        let symbol = module.define_local(&stem, SymbolKind::Function, Definition::Function);
+        module.symbols[symbol].section = original.section;
+        symbols.insert(std::mem::replace(&mut copy.symbol, symbol), symbol);
+    }
+    let rewriter = Rewriter::new(machine, module, Mode::Expand);
+    copies.par_iter_mut().for_each(|copy| {
+        rewriter.expand(copy);
+        optimize::optimize_function(module, settings, copy);
+    });
+    module.functions.append(&mut copies);
+    symbols
+}
+
+fn size(function: &Function) -> usize {
+    function.blocks.values().map(|block| block.body.len()).sum()
+}
+
+/// How much a function's custom instructions are likely to run. Zero if it cannot have a copy.
+fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
+    let is_custom =
+        |op| matches!(op, Op::Intrinsic(id, _) if machine.isa().for_intrinsic(id).is_some());
+    let operations = |block| function.blocks[block].body.iter().map(|&value| function.op(value));
+    if !function.blocks.keys().flat_map(operations).any(is_custom) {
+        return 0;
+    }
+    // Labels whose addresses are taken, and those in assembly, can stand in one place only.
+    let has_labels = function.blocks.iter().any(|(block, data)| {
+        data.end.exit == Exit::Indirect
+            || operations(block).any(|op| matches!(op, Op::Asm(asm) if asm.has_text()))
+    });
+    if has_labels || module.symbols[function.symbol].linkage == Linkage::InlineOnly {
+        return 0;
+    }
+
+    // In this order, a loop's blocks lie between the two ends of an edge that leads back.
+    let order = function.reverse_postorder();
+    let positions: FxHashMap<_, _> = order.iter().copied().zip(0..).collect();
+    let (mut loop_start, mut weight) = (usize::MAX, 0);
+    for (position, &block) in order.iter().enumerate().rev() {
+        let targets = function.blocks[block].end.edges.iter().map(|edge| positions[&edge.block]);
+        loop_start = targets.fold(loop_start, usize::min);
+        let uses = operations(block).filter(|&op| is_custom(op)).count();
+        weight += uses * if loop_start <= position { LOOP_WEIGHT } else { 1 };
+    }
+    weight
+}
