@@ -112,7 +112,8 @@ impl<'m> Backend<'m> {
     }
 
     fn settings(&self) -> Settings<'m> {
-        Settings { pic: self.options.pic, for_size: self.options.for_size, ..Settings::default() }
+        let Options { pic, for_size, .. } = self.options;
+        Settings { machine: self.machine, pic, for_size, step: None }
     }
 
     /// The second stage. Where the optimiser has not run, AutoSelect looks at a simplified copy of

@@ -1,6 +1,7 @@
 //! The optimiser and the `.tir` reader, through the whole compiler.
 
 mod generator;
+mod loops;
 mod pointers;
 #[path = "../support/mod.rs"]
 mod support;
@@ -50,6 +51,11 @@ fn assert_c_programs_agree_with_cc(kind: &str, usual_seeds: u64, program: impl F
 #[test]
 fn distances_between_objects_lead_to_the_right_one() {
     assert_c_programs_agree_with_cc("pointers", 2, |seed| pointers::program(seed, 120));
+}
+
+#[test]
+fn random_loops_agree_with_cc() {
+    assert_c_programs_agree_with_cc("loops", 4, |seed| loops::program(seed, 60));
 }
 
 #[test]

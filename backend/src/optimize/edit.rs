@@ -74,8 +74,9 @@ pub fn split_edge(function: &mut Function, from: Block, index: usize) {
     function.blocks[block].end = jump(Edge { cold: false, ..onward });
 }
 
-/// Gives each loop one way in, from a block that leads nowhere else.
-pub fn add_preheaders(function: &mut Function, cfg: &Cfg) {
+/// Gives each loop one way in, from a block that leads nowhere else. Returns whether any had none.
+pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
+    let block_count = function.blocks.len();
     for &header in &cfg.order {
         let (forward, backward) = cfg.incoming_by_direction(header);
         match *forward {
@@ -90,6 +91,7 @@ pub fn add_preheaders(function: &mut Function, cfg: &Cfg) {
             }
         }
     }
+    function.blocks.len() > block_count
 }
 
 pub fn jump(edge: Edge) -> Terminator {

@@ -1,5 +1,6 @@
 //! Moves computations that are the same in every round out of their loops. A load of something that
-//! the loop also stores to becomes a value that is carried from round to round; the stores stay.
+//! the loop also stores to becomes a value that is carried from round to round. If nothing else
+//! looks at it meanwhile, and the loop is sure to store it, it is stored only on the way out.
 //!
 //! Each hoisted value holds a register through the whole loop. So this leaves alone what runs only
 //! in some rounds of a large loop and, where calls leave few registers, whatever is cheap.
@@ -10,10 +11,10 @@ use rustc_hash::FxHashMap;
 use super::analysis::{
     Aliases, Loop, Loops, Write, cold_blocks, has_cycle, homes, is_observable, may_speculate,
 };
-use super::edit::{Replacements, Values, add_preheaders, with_builder};
+use super::edit::{Replacements, Values, add_preheaders, split_edge, with_builder};
 use super::promote;
 use tdcc_ir::{
-    Block, Builder, Cfg, Dominators, Effect, Effects, Function, Module, Op, Type, Value,
+    Block, Builder, Cfg, Dominators, Effect, Effects, Exit, Function, Module, Op, Type, Value,
 };
 
 /// With more writes than this, a loop counts as changing all memory.
@@ -30,6 +31,8 @@ const MAX_LEVELS: usize = 4;
 #[derive(Clone, Default)]
 struct Summary {
     writes: Vec<(Value, Write)>,
+    /// The operations that read memory, up to as many.
+    reads: Vec<Value>,
     has_call: bool,
     size: usize,
     hoisted: usize,
@@ -46,6 +49,8 @@ struct Carried {
     load: Value,
     preheader: Block,
     stores: Values,
+    /// The edges that leave the loop, if one store on each can take the place of `stores`.
+    exits: Option<Vec<(Block, usize)>>,
 }
 
 struct Hoister<'a> {
@@ -117,7 +122,7 @@ pub fn run(module: &Module, function: &mut Function, cfg: &Cfg) -> bool {
     replacements.apply(function);
     if !hoister.carried.is_empty() {
         with_builder(function, |builder| mirror_in_slots(builder, &hoister.carried));
-        promote::run(function, &cfg);
+        promote::run(function, &Cfg::new(function));
     }
     true
 }
@@ -125,7 +130,8 @@ pub fn run(module: &Module, function: &mut Function, cfg: &Cfg) -> bool {
 /// Makes each load read a new slot, which is filled before the loop and by each of the stores.
 fn mirror_in_slots(builder: &mut Builder, carried: &[Carried]) {
     let mut mirrors = FxHashMap::<Value, Values>::default();
-    for &Carried { load, preheader, ref stores } in carried {
+    let (mut sunk, mut landings) = (EntitySet::new(), FxHashMap::default());
+    for &Carried { load, preheader, ref stores, ref exits } in carried {
         let ty = builder.ty(load);
         let mirror = builder.temporary(ty.bytes(), ty.bytes());
         let address = std::mem::replace(&mut builder.function.args_mut(load)[0], mirror);
@@ -133,11 +139,20 @@ fn mirror_in_slots(builder: &mut Builder, carried: &[Carried]) {
         let first = builder.load(ty, address);
         builder.store(first, mirror);
         stores.iter().for_each(|&store| mirrors.entry(store).or_default().push(mirror));
+        sunk.extend(stores.iter().copied().filter(|_| exits.is_some()));
+        for &(from, index) in exits.iter().flatten() {
+            builder.block = *landings.entry((from, index)).or_insert_with(|| {
+                split_edge(&mut builder.function, from, index);
+                builder.function.blocks[from].end.edges[index].block
+            });
+            let last = builder.load(ty, mirror);
+            builder.store(last, address);
+        }
     }
     for block in builder.function.blocks.keys() {
         builder.block = block;
         for value in std::mem::take(&mut builder.function.blocks[block].body) {
-            builder.function.blocks[block].body.push(value);
+            builder.function.blocks[block].body.extend((!sunk.contains(value)).then_some(value));
             for &mirror in mirrors.get(&value).into_iter().flatten() {
                 builder.store(builder.function.args(value)[0], mirror);
             }
@@ -157,6 +172,9 @@ impl Hoister<'_> {
                 if block == loops.all[own].header && !may_stop {
                     self.leading.insert(value);
                 }
+                if function.op(value).effects().contains(Effects::READS) {
+                    summary.reads.push(value);
+                }
                 let Some(write) = self.aliases.written(function, value) else { continue };
                 may_stop |= is_observable(function.op(value));
                 summary.has_call |=
@@ -173,6 +191,7 @@ impl Hoister<'_> {
             let (forward, backward) = cfg.incoming_by_direction(data.header);
             let summary = &mut self.summaries[each];
             summary.writes.truncate(MAX_WRITES + 1);
+            summary.reads.truncate(MAX_WRITES + 1);
             summary.may_stop |= summary.ends.len() > MAX_ENDS;
             summary.ends.truncate(MAX_ENDS);
             summary.last_latch = backward.last().map(|edge| edge.0);
@@ -185,6 +204,7 @@ impl Hoister<'_> {
                 outer.has_call |= inner.has_call;
                 outer.may_stop |= inner.may_stop;
                 outer.writes.extend(inner.writes);
+                outer.reads.extend(inner.reads);
                 let goes_far = |&&end: &&Block| {
                     let mut targets = function.blocks[end].end.edges.iter().map(|edge| edge.block);
                     targets.any(|to| !loops.contains(parent, to) || to == loops.all[parent].header)
@@ -233,8 +253,51 @@ impl Hoister<'_> {
         if stores.is_empty() {
             return Some(preheader);
         }
-        self.carried.push(Carried { load: value, preheader, stores });
+        let exits = self.exits_to_store_on(function, value, &stores, own);
+        // A value that is loaded and stored anyway loses nothing if it gets no register.
+        self.summaries[own].hoisted -= usize::from(exits.is_some());
+        self.carried.push(Carried { load: value, preheader, stores, exits });
         None
+    }
+
+    /// The ways out of the loop, if `stores` can wait until then.
+    fn exits_to_store_on(
+        &self,
+        function: &Function,
+        load: Value,
+        stores: &[Value],
+        own: Loop,
+    ) -> Option<Vec<(Block, usize)>> {
+        let (summary, write) =
+            (&self.summaries[own], Write::Only(self.aliases.loaded(function, load)));
+        let sees = |&other: &Value| {
+            other != load
+                && self
+                    .aliases
+                    .read(function, other)
+                    .iter()
+                    .any(|&read| self.aliases.may_change(write, read))
+        };
+        // A store that the program would not have made could race with another thread.
+        let is_sure = |&store: &Value| {
+            summary.ends.iter().all(|&end| self.dominators.dominates(self.homes[store], end))
+        };
+        let is_plain = summary
+            .ends
+            .iter()
+            .all(|&end| matches!(function.blocks[end].end.exit, Exit::Branch | Exit::Jump));
+        let can_wait = !summary.may_stop
+            && is_plain
+            && summary.reads.len() <= MAX_WRITES
+            && stores.iter().any(is_sure)
+            && !summary.reads.iter().any(sees);
+        let exits = |&end: &Block| {
+            let edges = function.blocks[end].end.edges.iter().enumerate();
+            edges.filter(|it| !self.loops.contains(own, it.1.block)).map(move |it| (end, it.0))
+        };
+        let exits: Vec<_> = summary.ends.iter().flat_map(exits).collect();
+        // A signal's handler is all that can watch a loop without an end.
+        (can_wait && !exits.is_empty()).then_some(exits)
     }
 
     /// The loop's stores to just what `load` reads, if nothing else changes that.

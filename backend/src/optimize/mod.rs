@@ -14,11 +14,13 @@ mod hoist;
 mod if_convert;
 mod inline;
 mod layout;
+mod loops;
 mod merge_ranges;
 mod order;
 mod passes;
 mod promote;
 mod questions;
+mod reassociate;
 mod rebuild_offsets;
 mod rotate_loops;
 mod simplify;
@@ -31,7 +33,9 @@ mod tail_calls;
 mod thread_jumps;
 mod unused_symbols;
 mod unwinding;
+mod vectorize;
 mod widen_loads;
+mod widen_params;
 
 use rayon::prelude::*;
 
@@ -40,6 +44,7 @@ pub use self::layout::block_order;
 use self::passes::Runner;
 pub(crate) use self::questions::cautious_answer;
 pub use self::splice::inline_calls;
+use crate::Machine;
 use crate::timing::time;
 use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 
@@ -47,14 +52,22 @@ use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 pub type Step<'a> = &'a (dyn Fn(&Module, &mut Function) -> bool + Sync);
 
 /// What [`optimize`] aims for and may assume.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Settings<'a> {
+    /// It tells what is cheap.
+    pub machine: &'a Machine,
     /// The code may go into a shared library, where other definitions can replace its global ones.
     pub pic: bool,
     /// Make no change that trades size for speed.
     pub for_size: bool,
     /// Runs on each function after inlining, when it is in the form that [`simplify_function`] gives.
     pub step: Option<Step<'a>>,
+}
+
+impl Default for Settings<'_> {
+    fn default() -> Self {
+        Settings { machine: Machine::builtin(), pic: false, for_size: false, step: None }
+    }
 }
 
 /// What every pass may look at. The module's functions are taken out while they change.

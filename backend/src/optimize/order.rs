@@ -5,6 +5,8 @@ use super::{Step, copy, questions};
 
 /// One threaded jump often uncovers the next.
 const MAX_BRANCH_ROUNDS: usize = 3;
+/// A loop is unrolled only after those inside it.
+const MAX_UNROLLED_LEVELS: usize = 3;
 
 impl Runner<'_> {
     /// After a long jump only memory can be trusted, and only if it was written where the source said.
@@ -59,10 +61,46 @@ impl Runner<'_> {
         }
         self.run(&DEAD_STORES);
         self.simplify(&SIMPLIFY_LATE);
-        self.run(&HOIST);
+        if self.run(&HOIST) {
+            self.improve_loops();
+        }
+        self.run_all(&[PACK_NEIGHBOURS, REASSOCIATE]);
         self.fit_to_selection();
         self.run(&CONTROL_FLOW);
         self.compact();
+    }
+
+    fn improve_loops(&mut self) {
+        if self.context.settings.for_size {
+            self.run(&WIDEN_COUNTERS);
+            return;
+        }
+        self.unroll();
+        if !self.run(&VECTORIZE_OR_REDUCE) {
+            return;
+        }
+        self.run(&DEAD_CODE);
+        // The new loops have yet to be reduced, and may now be short enough to unroll.
+        if self.function.nodes.values().any(|node| node.ty.is_vector()) {
+            self.simplify(&SIMPLIFY_LATE);
+            self.run(&HOIST);
+            self.unroll();
+            self.run_all(&[WIDEN_COUNTERS, DEAD_CODE]);
+        }
+    }
+
+    fn unroll(&mut self) {
+        for _ in 0..MAX_UNROLLED_LEVELS {
+            if !self.run(&UNROLL) {
+                break;
+            }
+            self.run(&CONTROL_FLOW);
+            self.simplify(&SIMPLIFY_LATE);
+            if self.slots_to_values() {
+                self.simplify(&SIMPLIFY_LATE);
+            }
+            self.run_all(&[DEAD_STORES, DEAD_CODE, HOIST]);
+        }
     }
 
     /// All that is left to do where another optimiser has been before.
@@ -86,6 +124,7 @@ impl Runner<'_> {
     fn fit_to_selection(&mut self) {
         self.run_all(&[
             SPLIT_BRANCHES,
+            WIDEN_PARAMS,
             WIDEN_LOADS,
             REBUILD_OFFSETS,
             SINK,

@@ -1,6 +1,7 @@
 //! The table of passes, and what runs one on a function.
 
 use super::if_convert::Reach;
+use super::loops::Goal;
 use super::simplify::Stage;
 use super::*;
 use crate::timing::time;
@@ -66,7 +67,15 @@ passes! {
     ROTATE_LOOPS = "rotate-loops", Graph: |_, f, cfg| rotate_loops::run(f, cfg);
     DEAD_STORES = "dead-stores", Code: |c, f, cfg| dead_stores::run(c.module, f, cfg);
     HOIST = "hoist", Graph: |c, f, cfg| hoist::run(c.module, f, cfg);
+    UNROLL = "unroll", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Unroll);
+    VECTORIZE = "vectorize", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Vectorize);
+    WIDEN_COUNTERS = "widen-counters", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::WidenCounters);
+    REDUCE_STRENGTH = "reduce-strength", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::ReduceStrength);
+    VECTORIZE_OR_REDUCE = "vectorize-or-reduce", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Speed);
+    PACK_NEIGHBOURS = "pack-neighbours", Code: |c, f, cfg| vectorize::neighbours::run(c, f, cfg);
+    REASSOCIATE = "reassociate", Code: |_, f, cfg| reassociate::run(f, cfg);
     SPLIT_BRANCHES = "split-branches", Graph: |_, f, cfg| split_branches::run(f, &cfg.order);
+    WIDEN_PARAMS = "widen-params", Code: |_, f, cfg| widen_params::run(f, cfg);
     WIDEN_LOADS = "widen-loads", Code: |_, f, cfg| widen_loads::run(f, &cfg.order);
     REBUILD_OFFSETS = "rebuild-offsets", Code: |_, f, cfg| rebuild_offsets::run(f, &cfg.order);
     SINK = "sink", Code: |_, f, cfg| sink::run(f, cfg);

@@ -14,6 +14,21 @@ const MAX_DEPTH: u32 = 5;
 /// How far from a symbol or a slot a displacement may lead, so that the final one still fits.
 const NEAR: u32 = 1 << 24;
 
+/// What an address's index can be multiplied by.
+const SCALES: [u8; 4] = [1, 2, 4, 8];
+
+impl crate::Machine {
+    /// The factors that an address applies to its index for free.
+    pub fn address_scales(&self) -> &'static [u8] {
+        &SCALES
+    }
+
+    /// Whether a product with `factor` is as quick as a sum, being an address whose base is its index.
+    pub fn is_cheap_factor(&self, factor: i64) -> bool {
+        SCALES.iter().any(|&scale| factor == i64::from(scale) + 1)
+    }
+}
+
 /// An address with its registers.
 #[derive(Clone, Copy)]
 pub(super) struct Memory {

@@ -39,9 +39,14 @@ impl Access {
     }
 
     /// How far after this one's start `other` starts, if that is a constant.
-    pub fn distance_to(self, other: Access) -> Option<i64> {
+    fn distance_to(self, other: Access) -> Option<i64> {
         let is_comparable = self.base == other.base && self.object == other.object;
         is_comparable.then(|| other.offset.wrapping_sub(self.offset))
+    }
+
+    /// All of the object that this lies in, as other rounds of a loop may reach it.
+    pub fn whole_object(self) -> Access {
+        Access { object: self.object, ..Access::ANYWHERE }
     }
 }
 

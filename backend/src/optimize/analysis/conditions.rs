@@ -74,6 +74,13 @@ impl Test {
     }
 }
 
+/// The signed or the unsigned comparison that asks for the same order as `cond`.
+pub fn with_signedness(cond: Cond, is_signed: bool) -> Cond {
+    use Cond::*;
+    let pairs = [[ULt, Lt], [ULe, Le], [UGt, Gt], [UGe, Ge]];
+    pairs.iter().find(|pair| pair.contains(&cond)).map_or(cond, |pair| pair[usize::from(is_signed)])
+}
+
 /// Whether `known` implies `asked`, for the same two values.
 fn is_stronger(known: Cond, asked: Cond) -> bool {
     use Cond::*;

@@ -3,6 +3,7 @@
 mod alias;
 mod cold;
 mod conditions;
+mod intervals;
 mod loops;
 mod origins;
 mod speculation;
@@ -11,7 +12,8 @@ use cranelift_entity::SecondaryMap;
 
 pub use self::alias::{Access, Aliases, F80_BYTES, Write};
 pub use self::cold::cold_blocks;
-pub use self::conditions::{Conditions, Operand, Range, Test};
+pub use self::conditions::{Conditions, Operand, Range, Test, with_signedness};
+pub use self::intervals::{Interval, Intervals};
 pub use self::loops::{Loop, Loops};
 pub use self::speculation::{fold, is_observable, may_speculate};
 use tdcc_ir::{Block, Cfg, Function, Op, Symbol, Value};

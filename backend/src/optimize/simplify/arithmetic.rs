@@ -115,8 +115,11 @@ impl Simplifier<'_> {
                 self.binary_const(Op::Shl, a, factor.trailing_zeros().into())
             }
             _ if let Some(sum) = self.scale_offset(a, factor) => sum,
-            // An address computation multiplies by 3, 5 or 9, and takes a shift as its scale.
-            _ if self.stage == Stage::Late && factor != odd && matches!(odd, 3 | 5 | 9) => {
+            // The shift may then become an address's scale.
+            _ if self.stage == Stage::Late
+                && factor != odd
+                && self.context.settings.machine.is_cheap_factor(odd) =>
+            {
                 let product = self.binary_const(Op::Mul, a, odd);
                 self.binary_const(Op::Shl, product, factor.trailing_zeros().into())
             }

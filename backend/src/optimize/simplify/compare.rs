@@ -1,17 +1,11 @@
 //! Rules for comparisons and selects.
 
 use super::Simplifier;
-use crate::optimize::analysis::{Operand, Test};
+use crate::optimize::analysis::{Operand, Test, with_signedness};
 use tdcc_ir::{Cond, Linkage, Op, Type, Value};
 
 fn unsigned(cond: Cond) -> Cond {
-    match cond {
-        Cond::Lt => Cond::ULt,
-        Cond::Le => Cond::ULe,
-        Cond::Gt => Cond::UGt,
-        Cond::Ge => Cond::UGe,
-        _ => cond,
-    }
+    with_signedness(cond, false)
 }
 
 impl Simplifier<'_> {
@@ -170,7 +164,8 @@ impl Simplifier<'_> {
         if !ty.is_int() {
             return None;
         }
-        if let Some(extreme) = self.extreme(ty, test, yes, no) {
+        if let Some(extreme) = self.extreme(ty, test, yes, no).or_else(|| self.clamp(test, yes, no))
+        {
             return Some(extreme);
         }
         if ty == Type::I8
@@ -196,6 +191,37 @@ impl Simplifier<'_> {
         let bit = self.compare_const(cond, test, 0);
         let bit = self.resize(bit, ty, Op::Zext);
         Some(self.binary(Op::Add, base, bit))
+    }
+
+    /// `x < low ? low : min(x, high)` and its mirror images, as a minimum and a maximum.
+    fn clamp(&mut self, test: Value, yes: Value, no: Value) -> Option<Value> {
+        let Op::Compare(cond) = self.op(test) else { return None };
+        let (cond, limit, rest) =
+            if self.as_const(yes).is_some() { (cond, yes, no) } else { (cond.inverse(), no, yes) };
+        let ((x, compared), bound) =
+            (self.as_binary_const(self.op(test), test)?, self.as_const(limit)?);
+        let (outer, inner, is_edge) = match cond {
+            Cond::Lt | Cond::Le => {
+                (Op::SMax, Op::SMin, cond == Cond::Le && compared.checked_add(1) == Some(bound))
+            }
+            Cond::Gt | Cond::Ge => {
+                (Op::SMin, Op::SMax, cond == Cond::Ge && compared.checked_sub(1) == Some(bound))
+            }
+            _ => return None,
+        };
+        // The comparison may have been narrowed, and the inner choice truncated.
+        let wide = self.as_unary(Op::Trunc, rest).unwrap_or(rest);
+        let (same, other) = self.as_binary_const(inner, wide)?;
+        let bound = if self.ty(wide) > self.ty(limit) && self.ty(limit).signed(compared) == bound {
+            compared
+        } else {
+            bound
+        };
+        let is_ordered = if outer == Op::SMax { bound <= other } else { other <= bound };
+        let is_same = same == x || self.as_unary(Op::Sext, same) == Some(x);
+        let clamped = (is_same && is_ordered && (compared == bound || is_edge))
+            .then(|| self.binary_const(outer, wide, bound))?;
+        Some(self.resize(clamped, self.ty(limit), Op::Sext))
     }
 
     /// A select that is a minimum, a maximum or an absolute value.

@@ -13,6 +13,7 @@ mod division;
 mod known_bits;
 mod memory;
 mod terminator;
+mod vector;
 
 use std::collections::hash_map::Entry;
 
@@ -249,14 +250,14 @@ impl Simplifier<'_> {
         {
             return Some(self.constant(ty, bits));
         }
-        if self.depth == MAX_RULE_DEPTH
-            || ty.is_vector()
-            || args.first().is_some_and(|&it| self.ty(it).is_vector())
-        {
+        if self.depth == MAX_RULE_DEPTH {
             return None;
         }
         self.depth += 1;
         let result = match (op, args) {
+            _ if ty.is_vector() || args.first().is_some_and(|&it| self.ty(it).is_vector()) => {
+                self.vector_rules(op, ty, args)
+            }
             (Op::Intrinsic(..) | Op::Asm(_) | Op::Result(_) | Op::ObjectSize, _) => None,
             (Op::Compare(cond), &[left, right]) => self.compare_rules(cond, left, right),
             (Op::Select, &[condition, yes, no]) => self.select_rules(ty, condition, yes, no),

@@ -224,7 +224,8 @@ impl Sema<'_> {
             }
             (Op::FSqrt, &[value]) => self.square_root(callee, value, call),
             (_, &[value]) => self.unary(op, value, call.at),
-            (_, &[to, from, length]) if self.as_int(length).is_some() => {
+            // Inlining may yet make the length a constant.
+            (_, &[to, from, length]) => {
                 let (compute, to) = self.save(to);
                 let from = if op == Op::MemSet { self.convert(from, Ty::UCHAR) } else { from };
                 let fill = self.builtin(Builtin::Op(op), &[to, from, length], Ty::VOID, call.at);

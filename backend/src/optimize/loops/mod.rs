@@ -1,0 +1,87 @@
+//! The passes that follow a loop's counters: unrolling, vectorising and strength reduction.
+//!
+//! They expect rotated loops whose invariant code is hoisted, and leave dead code behind.
+
+mod count;
+mod evolution;
+mod linear;
+mod shape;
+mod strength;
+mod unroll;
+mod versions;
+
+use self::evolution::Memory;
+pub use self::evolution::{Evolution, Rounds};
+pub use self::linear::{Claims, Linear};
+use self::shape::Nest;
+pub use self::shape::Shape;
+pub use self::versions::{Versions, results};
+use super::analysis::{Aliases, Intervals, has_cycle};
+use super::edit::add_preheaders;
+use super::{Context, vectorize};
+use tdcc_ir::{Cfg, Function};
+
+/// What to try on each loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Unroll it in full, unless it is better vectorised.
+    Unroll,
+    Vectorize,
+    /// Reduce its addresses as far as that needs no second version of it.
+    WidenCounters,
+    /// The same, with a second version where that pays.
+    ReduceStrength,
+    /// Vectorise it, or else reduce its strength.
+    Speed,
+}
+
+/// Returns whether anything changed.
+pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> bool {
+    if !has_cycle(cfg) {
+        return false;
+    }
+    let fresh = add_preheaders(function, cfg).then(|| Cfg::new(function));
+    let cfg = fresh.as_ref().unwrap_or(cfg);
+    let nest = Nest::new(context.module, function, cfg);
+    let may_vectorize = |shape: &Shape| {
+        matches!(goal, Goal::Unroll | Goal::Vectorize | Goal::Speed)
+            && shape.is_simple
+            && !shape.has_call
+    };
+    let aliases = nest
+        .shapes
+        .iter()
+        .any(may_vectorize)
+        .then(|| Aliases::new(context.module, function, &cfg.order));
+    let (mut intervals, mut has_changed) = (Intervals::default(), false);
+    for shape in &nest.shapes {
+        let aliases = aliases.as_ref().filter(|_| may_vectorize(shape));
+        let plan = |rounds: &mut Rounds| vectorize::loops::plan(context, aliases?, rounds);
+        let tries_vectors = aliases.is_some() && goal != Goal::Unroll;
+        let memory = if tries_vectors { Memory::AssumedFixed } else { Memory::Changing };
+        let mut rounds = Rounds::new(function, &nest, shape, &mut intervals, memory);
+        if tries_vectors && let Some(plan) = plan(&mut rounds) {
+            vectorize::loops::apply(&mut rounds, plan);
+            has_changed = true;
+            continue;
+        }
+        if rounds.has_assumed {
+            rounds.discard();
+            rounds = Rounds::new(function, &nest, shape, &mut intervals, Memory::Changing);
+        }
+        rounds.memory = Memory::Changing;
+        let is_changed = match goal {
+            Goal::Unroll => unroll::run(context, &mut rounds, |rounds| plan(rounds).is_some()),
+            Goal::Vectorize => false,
+            _ => strength::run(context, &mut rounds, goal != Goal::WidenCounters),
+        };
+        if !is_changed {
+            rounds.discard();
+        }
+        has_changed |= is_changed;
+    }
+    if has_changed && goal != Goal::Unroll {
+        strength::remove_copies(function);
+    }
+    has_changed || fresh.is_some()
+}

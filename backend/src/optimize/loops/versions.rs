@@ -1,0 +1,84 @@
+//! Replaces a simple loop with copies of it.
+//!
+//! The loop itself only serves as their pattern. All copies leave by one new block, whose parameters
+//! take over the names of the loop's results, so no code after the loop has to change.
+
+use rustc_hash::FxHashMap;
+
+use super::shape::Shape;
+use crate::optimize::edit::{Values, jump};
+use tdcc_ir::{Block, Edge, Function, Op, Value};
+
+pub struct Versions<'a> {
+    shape: &'a Shape,
+    pub exit: Block,
+    /// The loop's values that the exit takes.
+    pub results: Vec<Value>,
+}
+
+/// The header and the latch of a copy.
+pub struct Version {
+    pub header: Block,
+    pub latch: Block,
+}
+
+impl<'a> Versions<'a> {
+    /// `results` are those of [`results`].
+    pub fn new(function: &mut Function, shape: &'a Shape, results: Vec<Value>) -> Self {
+        Versions { shape, exit: function.add_block(), results }
+    }
+
+    /// Adds a copy of the loop as it is now.
+    pub fn copy(&self, function: &mut Function) -> Version {
+        let shape = self.shape;
+        let blocks: FxHashMap<_, _> =
+            shape.blocks.iter().map(|&it| (it, function.add_block())).collect();
+        let mut copies = FxHashMap::<Value, Value>::default();
+        for block in &shape.blocks {
+            let mut data = function.blocks[*block].clone();
+            for value in data.params.iter_mut().chain(&mut data.body) {
+                let node = function.nodes[*value];
+                let args: Values = function
+                    .args(*value)
+                    .iter()
+                    .map(|arg| *copies.get(arg).unwrap_or(arg))
+                    .collect();
+                let copy = function.add_node(node.op, node.ty, &args, node.line);
+                copies.insert(std::mem::replace(value, copy), copy);
+            }
+            for edge in &mut data.end.edges {
+                match blocks.get(&edge.block) {
+                    Some(&copy) => edge.block = copy,
+                    None => *edge = Edge { cold: edge.cold, ..Edge::new(self.exit, &self.results) },
+                }
+            }
+            data.end.uses_mut().for_each(|used| *used = *copies.get(used).unwrap_or(used));
+            function.blocks[blocks[block]] = data;
+        }
+        Version { header: blocks[&shape.header], latch: blocks[&shape.latch] }
+    }
+
+    /// Removes the loop. Its preheader must by now lead elsewhere.
+    pub fn finish(self, function: &mut Function) {
+        function.blocks[self.exit].end =
+            jump(Edge { cold: false, ..self.shape.exit_edge(function).clone() });
+        self.shape.blocks.iter().for_each(|&block| function.blocks[block] = Default::default());
+        for &result in &self.results {
+            function.rewrite(result, Op::Param, &[]);
+        }
+        function.blocks[self.exit].params = self.results;
+    }
+}
+
+/// The values of a simple loop that code after it uses.
+pub fn results(
+    function: &Function,
+    shape: &Shape,
+    is_inside: impl Fn(Value) -> bool,
+) -> Vec<Value> {
+    let mut results = shape.results.clone();
+    results.extend(shape.exit_edge(function).args.iter().filter(|&&arg| is_inside(arg)));
+    results.sort_unstable();
+    results.dedup();
+    results
+}
