@@ -6,6 +6,7 @@ mod explain;
 mod header;
 mod list;
 mod merge;
+mod suggest;
 mod test;
 mod values;
 mod workload;
@@ -33,6 +34,8 @@ pub enum Action {
     /// Compare a meaning with a C function, and print an input where they differ
     #[command(after_help = "Example:\n  tdcc isa test --isa my.td absdiff --against plain.c")]
     Test(test::Options),
+    /// Run a program, and print records for the instructions that would save most
+    Suggest(suggest::Options),
     /// Run a program without and with the records, and report what they gain
     Eval(eval::Options),
     /// Add up count files
@@ -46,6 +49,7 @@ pub fn run(flags: &Flags, action: &Action) -> Result {
         Action::Header(options) => header::run(flags, options),
         Action::Explain(options) => explain::run(flags, options),
         Action::Test(options) => test::run(flags, options),
+        Action::Suggest(options) => suggest::run(flags, options),
         Action::Eval(options) => eval::run(flags, options),
         Action::Merge(options) => merge::run(flags, options),
     }

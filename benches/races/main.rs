@@ -15,6 +15,7 @@ mod custom;
 mod kernels;
 mod measure;
 mod orders;
+mod suggest;
 mod table;
 mod tblgen;
 
@@ -66,6 +67,7 @@ fn main() {
     compilers::llc(&plan);
     kernels::race(&plan);
     custom::race(&plan);
+    suggest::race(&plan);
     tblgen::race(&plan);
     orders::race(&plan);
 }

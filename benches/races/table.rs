@@ -5,6 +5,7 @@
 pub enum Unit {
     Seconds,
     Bytes,
+    Count,
 }
 
 impl Unit {
@@ -14,6 +15,7 @@ impl Unit {
             Unit::Seconds => format!("{value:.2} s"),
             Unit::Bytes if value < 4e6 => format!("{:.0} kB", value / 1e3),
             Unit::Bytes => format!("{:.0} MB", value / 1e6),
+            Unit::Count => format!("{:.2} M", value / 1e6),
         }
     }
 }

@@ -10,6 +10,7 @@ mod measure;
 pub mod orders;
 pub mod plot;
 pub mod program;
+pub mod suggest;
 pub mod table;
 pub mod workload;
 

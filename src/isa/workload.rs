@@ -67,7 +67,6 @@ impl RunOptions {
 }
 
 /// The target, and the programs' IR before AutoSelect with its counts.
-#[allow(dead_code)]
 pub fn load(flags: &Flags, options: &RunOptions) -> Result<(&'static Machine, Workload)> {
     if !options.counts.is_empty() {
         let machine = lab::machine(flags)?;

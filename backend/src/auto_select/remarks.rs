@@ -6,17 +6,20 @@
 use std::ops::ControlFlow;
 
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Function, Line, Type, Value};
+use tdcc_ir::{Function, Line, Op, Type, Value};
 use tdcc_tables::CustomKind;
 
 use super::cuts::{Cone, Cuts, Limits};
 use super::expression::Expression;
 use super::goal::Goal;
 use super::matcher::Matcher;
-use super::prove::{Source, prove};
+use super::prove::Source;
 use super::samples;
-use super::solve::Problem;
+use super::solve::{Problem, Sources};
 use super::table_reads::TableReads;
+
+/// A number that is no special case of a mask, a count or an offset.
+const STAND_IN: i64 = 13;
 
 /// What AutoSelect has to say about one record at one place.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,6 +89,7 @@ fn explain(
     let reason = match miss {
         // One operation is too little to be taken for an attempt at a larger meaning.
         _ if cone.nodes.len() == 1 && goal.expression.operations().count() > 1 => return None,
+        Miss::Differs(_) | Miss::Unproved if cone.nodes.len() == 1 => return None,
         Miss::None if goal.siblings > 1 && goal.index > 0 => return None,
         Miss::None if !is_in_place && cone.nodes.iter().all(|it| body.contains(it)) => {
             "a store or a call stands between the parts of this"
@@ -115,6 +119,9 @@ fn judge(matcher: &Matcher, code: &Expression) -> Vec<(usize, Miss)> {
         if !problem.solve(id, goal, &matcher.enumerations).is_empty() {
             return Some((id, Miss::None));
         }
+        if let Some(miss) = out_of_range(matcher, code, id) {
+            return Some((id, miss));
+        }
         // Code that gives much the same on all small numbers resembles too much.
         problem.is_lenient = results.len() > samples::SMALL.len() / 2;
         let mut guesses = Vec::new();
@@ -126,31 +133,43 @@ fn judge(matcher: &Matcher, code: &Expression) -> Vec<(usize, Miss)> {
                 ControlFlow::Break(())
             }
         });
-        Some((id, guesses.iter().filter_map(|it| miss(&mut problem, code, goal, it)).min()?))
+        Some((id, guesses.iter().filter_map(|it| difference(&mut problem, code, goal, it)).min()?))
     };
     goals.filter_map(verdict).collect()
 }
 
-fn miss(problem: &mut Problem, code: &Expression, goal: &Goal, sources: &[Source]) -> Option<Miss> {
+/// Finds a number that is too large for an immediate, by trying one that fits in its place.
+fn out_of_range(matcher: &Matcher, code: &Expression, id: usize) -> Option<Miss> {
+    let goal = &matcher.goals[id];
+    let mut tries = goal
+        .slots
+        .iter()
+        .enumerate()
+        .flat_map(|slot| (0..code.terms.len()).map(move |at| (slot, at)));
+    tries.find_map(|((index, slot), at)| {
+        let (CustomKind::Immediate { min, max }, Op::Const(number)) =
+            (slot.kind, code.terms[at].op)
+        else {
+            return None;
+        };
+        let (mut changed, stand_in) = (code.clone(), STAND_IN.clamp(min, max));
+        changed.terms[at].op = Op::Const(stand_in);
+        let takes_it = |sources: &Sources| sources[index] == Source::Constant(stand_in as u128);
+        let name = goal.extension.custom.inputs()[slot.input].name;
+        (!(min..=max).contains(&number)
+            && Problem::new(&changed).solve(id, goal, &matcher.enumerations).iter().any(takes_it))
+        .then(|| Miss::Range(format!("${name} would be {number}, and its range is {min} to {max}")))
+    })
+}
+
+/// How a guess that holds for small numbers fails.
+fn difference(
+    problem: &mut Problem,
+    code: &Expression,
+    goal: &Goal,
+    sources: &[Source],
+) -> Option<Miss> {
     let name = |slot: usize| goal.extension.custom.inputs()[goal.slots[slot].input].name;
-    for (slot, source) in sources.iter().enumerate() {
-        if let (CustomKind::Immediate { min, max }, &Source::Constant(bits)) =
-            (goal.slots[slot].kind, source)
-            && !(min..=max).contains(&(bits as i64))
-        {
-            let text = format!(
-                "${} would be {}, and its range is {min} to {max}",
-                name(slot),
-                bits as i64
-            );
-            let fits_type = prove(code, &goal.expression, sources);
-            let is_written = code
-                .terms
-                .iter()
-                .any(|it| it.bits() == Some(bits & super::expression::mask(it.ty.bits())));
-            return (fits_type || is_written).then_some(Miss::Range(text));
-        }
-    }
     let Some(sample) = (0..samples::COUNT).find(|&it| !problem.agrees(goal, sources, it)) else {
         return Some(Miss::Unproved);
     };

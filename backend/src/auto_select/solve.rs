@@ -43,7 +43,7 @@ pub struct Problem<'a> {
     counts: Vec<i64>,
     values: Vec<(Type, u128)>,
     scratch: Vec<u128>,
-    /// Immediates may leave their ranges, and only the small samples count.
+    /// Only the small samples count.
     pub is_lenient: bool,
 }
 
@@ -272,7 +272,7 @@ impl Search<'_, '_> {
             if range.contains(&signed) { signed } else { bits as i64 }
         });
         let numbers: SmallVec<[i64; 2 * MAX_NUMBERS]> =
-            counts.chain(values).filter(|it| problem.is_lenient || range.contains(it)).collect();
+            counts.chain(values).filter(|it| range.contains(it)).collect();
         numbers
             .into_iter()
             .try_for_each(|it| self.with(Source::Constant(it as u128), Self::immediates))

@@ -1,0 +1,276 @@
+//! Chooses the set of instructions.
+//!
+//! Proposals overlap, so each is judged by what it adds to those chosen before. That is greedy, and
+//! an early choice may be in the way of better ones. So afterwards each is left out in turn, to see
+//! whether something else would now do more in its place.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use tdcc_backend::Machine;
+use tdcc_backend::auto_select::{AutoSelect, TableReads};
+use tdcc_ir::Function;
+
+use super::proposal::Proposal;
+use super::rank::{merit, rank};
+use super::report::{Suggestion, Suggestions};
+use super::sites::{Site, Survey};
+use super::{Settings, record};
+use crate::counting::FunctionCounts;
+use crate::{Context, Measurement, Result, Scope, Workload, evaluate, gains};
+
+/// An instruction must save one part in this many, and this many instructions or cycles.
+const LEAST_SHARE: i64 = 1_000;
+const LEAST_SAVING: i64 = 50;
+/// The search leaves out the coldest functions, up to one part in this many of all that runs.
+const COLD_SHARE: u64 = 200;
+/// A block is looked at if it runs one part in this many.
+const HOT_BLOCK_SHARE: u64 = 20_000;
+/// The proposals that are compiled for each choice: this over the number of hot nodes, within bounds.
+const TRIAL_NODES: usize = 80_000;
+const TRIALS: std::ops::RangeInclusive<usize> = 2..=6;
+
+/// Functions that are set aside, by unit.
+type Cold = Vec<(Vec<Function>, Vec<FunctionCounts>)>;
+
+/// Searches for instructions to add to those of `machine`, which has the records of `files`.
+pub fn suggest(
+    mut workload: Workload,
+    machine: &Machine,
+    files: &[PathBuf],
+    settings: &Settings,
+) -> Result<Suggestions> {
+    let progress = crate::progress("searching", 2 * settings.count);
+    let baseline = evaluate(&workload, machine, Scope::All)?;
+    let cold = set_cold_aside(&mut workload, &baseline);
+    let nodes: usize = workload
+        .units
+        .iter()
+        .flat_map(|unit| &unit.module.functions)
+        .map(|it| it.nodes.len())
+        .sum();
+    let search = Search {
+        workload: &workload,
+        machine,
+        files,
+        settings,
+        least: (cost(settings, &baseline) / LEAST_SHARE).max(LEAST_SAVING),
+        hot_block: (baseline.total.instructions / HOT_BLOCK_SHARE).max(1),
+        trials: (TRIAL_NODES / nodes.max(1)).clamp(*TRIALS.start(), *TRIALS.end()),
+    };
+    let mut chosen = search.run(&|| progress.inc(1))?;
+    let (least, sets) = (search.least, Sets { machine, files });
+    for (unit, (functions, counts)) in workload.units.iter_mut().zip(cold) {
+        unit.module.functions.extend(functions);
+        unit.counts.extend(counts);
+    }
+
+    // A later choice may have taken over the uses of an earlier one.
+    loop {
+        let (names, extended_machine) = sets.load(&chosen)?;
+        let extended = evaluate(&workload, &extended_machine, Scope::All)?;
+        let gains =
+            gains(&baseline, &extended, &names.iter().map(String::as_str).collect::<Vec<_>>());
+        let saved = |index: &usize| {
+            if settings.by_cycles { gains[*index].saved_cycles } else { gains[*index].saved }
+        };
+        if let Some(index) = (0..chosen.len()).min_by_key(saved).filter(|it| saved(it) < least / 2)
+        {
+            chosen.remove(index);
+            continue;
+        }
+        let steps = (1..chosen.len()).into_par_iter().map(|count| {
+            Ok(evaluate(&workload, &sets.load(&chosen[..count])?.1, Scope::Executed)?.total)
+        });
+        let steps = steps.collect::<Result<Vec<_>>>()?.into_iter().chain([extended.total]);
+        let records = chosen.iter().zip(gains).zip(steps);
+        let records = records.map(|((proposal, gain), after)| {
+            Suggestion::new(&extended_machine, proposal, gain, after)
+        });
+        return Ok(Suggestions::new(baseline.total, extended.total, records.collect(), settings));
+    }
+}
+
+fn cost(settings: &Settings, measurement: &Measurement) -> i64 {
+    (if settings.by_cycles { measurement.total.cycles } else { measurement.total.instructions })
+        as i64
+}
+
+fn set_cold_aside(workload: &mut Workload, baseline: &Measurement) -> Cold {
+    let weight = |function: &Function, counts: &FunctionCounts| -> u64 {
+        function
+            .blocks
+            .iter()
+            .map(|(block, data)| counts.block(block) * (data.body.len() as u64 + 1))
+            .sum()
+    };
+    let functions =
+        workload.units.iter().flat_map(|unit| unit.module.functions.iter().zip(&unit.counts));
+    let mut weights: Vec<u64> =
+        functions.map(|(function, counts)| weight(function, counts)).collect();
+    weights.sort_unstable();
+    let mut left = baseline.total.instructions / COLD_SHARE;
+    let least = weights
+        .into_iter()
+        .find(|&it| left.checked_sub(it).map(|rest| left = rest).is_none())
+        .unwrap_or(0);
+    let split = |unit: &mut crate::CountedUnit| {
+        let all = std::mem::take(&mut unit.module.functions)
+            .into_iter()
+            .zip(std::mem::take(&mut unit.counts));
+        let (hot, cold): (Vec<_>, Vec<_>) =
+            all.partition(|(function, counts)| weight(function, counts) >= least);
+        (unit.module.functions, unit.counts) = hot.into_iter().unzip();
+        cold.into_iter().unzip()
+    };
+    workload.units.iter_mut().map(split).collect()
+}
+
+/// Makes targets that have the user's records and some proposals.
+struct Sets<'a> {
+    machine: &'a Machine,
+    files: &'a [PathBuf],
+}
+
+impl Sets<'_> {
+    fn load(&self, proposals: &[Proposal]) -> Result<(Vec<String>, Machine)> {
+        let mut names = Vec::<String>::new();
+        for stem in proposals.iter().map(record::name) {
+            let numbered = (2..).map(|number| format!("{stem}_{number}"));
+            let is_free = |name: &String| {
+                !names.contains(name)
+                    && self.machine.target.instructions.iter().all(|it| it.name != name)
+            };
+            names.extend(std::iter::once(stem.clone()).chain(numbered).find(is_free));
+        }
+        let text: String =
+            proposals.iter().zip(&names).map(|(it, name)| record::text(it, name)).collect();
+        let loader = self.files.iter().fold(Machine::loader(), |loader, file| loader.file(file));
+        let machine = loader
+            .text("<suggested>", text)
+            .load()
+            .and_then(|records| Machine::from_records(&records));
+        Ok((names, machine.context("cannot load a suggested record")?))
+    }
+}
+
+struct Search<'a> {
+    workload: &'a Workload,
+    machine: &'a Machine,
+    files: &'a [PathBuf],
+    settings: &'a Settings,
+    /// The smallest saving that is worth an instruction.
+    least: i64,
+    hot_block: u64,
+    trials: usize,
+}
+
+impl Search<'_> {
+    fn load(&self, proposals: &[Proposal]) -> Result<Machine> {
+        Ok(Sets { machine: self.machine, files: self.files }.load(proposals)?.1)
+    }
+
+    fn cost(&self, proposals: &[Proposal]) -> Result<i64> {
+        Ok(cost(self.settings, &evaluate(self.workload, &self.load(proposals)?, Scope::Executed)?))
+    }
+
+    fn run(&self, step: &dyn Fn()) -> Result<Vec<Proposal>> {
+        let (mut chosen, mut cost) = (Vec::new(), self.cost(&[])?);
+        // What each proposal that was tried saved then. It hardly saves more beside more records.
+        let mut tried = Vec::<(Proposal, i64)>::new();
+        while chosen.len() < self.settings.count {
+            let Some((best, saved)) = self.best_addition(&chosen, cost, &mut tried, self.least)?
+            else {
+                break;
+            };
+            chosen.push(best);
+            cost -= saved;
+            step();
+        }
+        // Large programs have so many pieces that one choice seldom stands in another's way.
+        let reconsidered =
+            if self.trials > *TRIALS.start() { chosen.len().saturating_sub(1) } else { 0 };
+        for index in 0..reconsidered {
+            let old = chosen.remove(index);
+            let without = self.cost(&chosen)?;
+            let to_beat = merit(&old, without - cost) + self.least / 2;
+            let better =
+                self.best_addition(&chosen, without, &mut vec![(old.clone(), 0)], to_beat)?;
+            let (kept, saved) = better.unwrap_or((old, without - cost));
+            chosen.insert(index, kept);
+            cost = without - saved;
+            step();
+        }
+        Ok(chosen)
+    }
+
+    /// The proposal that saves most beside `chosen`, if its merit is at least `least`.
+    fn best_addition(
+        &self,
+        chosen: &[Proposal],
+        cost: i64,
+        tried: &mut Vec<(Proposal, i64)>,
+        least: i64,
+    ) -> Result<Option<(Proposal, i64)>> {
+        let machine = self.load(chosen)?;
+        let mut queue = rank(&self.sites(&machine)?, &machine, self.settings);
+        for (proposal, saved) in &mut queue {
+            *saved =
+                tried.iter().find(|it| it.0 == *proposal).map_or(*saved, |it| it.1.min(*saved));
+        }
+        queue.retain(|it| !chosen.contains(&it.0));
+        queue.sort_by_cached_key(|(proposal, saved)| Reverse(merit(proposal, *saved)));
+
+        let mut best: Option<(Proposal, i64)> = None;
+        for (round, batch) in queue.chunks(2).enumerate().take(2 * self.trials) {
+            // An estimate is seldom too low by much, so what cannot catch up is not compiled.
+            let to_beat = best.as_ref().map_or(least, |it| merit(&it.0, it.1));
+            let promise = merit(&batch[0].0, batch[0].1);
+            let is_due = 2 * round < self.trials;
+            if !self.settings.by_cycles
+                && promise + promise / if is_due { 4 } else { i64::MAX } < to_beat
+                || !is_due && best.as_ref().is_some_and(|_| promise < 2 * to_beat)
+            {
+                break;
+            }
+            let saving = |(proposal, _): &(Proposal, i64)| {
+                Ok(cost - self.cost(&[chosen, std::slice::from_ref(proposal)].concat())?)
+            };
+            let savings: Vec<Result<i64>> = batch.par_iter().map(saving).collect();
+            for ((proposal, _), saved) in batch.iter().zip(savings) {
+                let saved = saved?;
+                tried.insert(0, (proposal.clone(), saved));
+                if merit(proposal, saved) > best.as_ref().map_or(least, |it| merit(&it.0, it.1)) {
+                    best = Some((proposal.clone(), saved));
+                }
+            }
+        }
+        Ok(best)
+    }
+
+    /// The pieces of the code that the machine's records leave.
+    fn sites(&self, machine: &Machine) -> Result<Vec<Site>> {
+        let of_unit = |unit: &crate::CountedUnit| -> Result<Vec<Site>> {
+            let (backend, mut module) = (unit.backend(machine), unit.module_for(machine)?);
+            backend.auto_select(&mut module);
+            let select = AutoSelect::new(machine, &mut module, backend.options);
+            let sites = module.functions.par_iter().zip(&unit.counts).flat_map_iter(
+                |(function, counts)| {
+                    let tables = TableReads::new(&module, backend.options.pic);
+                    let survey = Survey {
+                        settings: self.settings,
+                        select: &select,
+                        module: &module,
+                        tables,
+                    };
+                    survey.sites(function, |block| counts.block(block), self.hot_block)
+                },
+            );
+            Ok(sites.collect())
+        };
+        let units =
+            self.workload.units.par_iter().filter(|unit| !unit.counts.is_empty()).map(of_unit);
+        Ok(units.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+}
