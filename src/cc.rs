@@ -53,6 +53,8 @@ fn operand(path: &Path) -> PathBuf {
 /// Makes an object of a file of plain assembly.
 pub fn assemble(flags: &Flags, source: &Path, object: &Path) -> Result {
     let mut command = cc(flags);
+    // clang's own assembler cannot run the macros for custom mnemonics. gcc ignores this.
+    command.env("CCC_OVERRIDE_OPTIONS", "#+-fno-integrated-as");
     // `.include` and `.incbin` search these.
     for folder in &flags.c.preprocessing.folders {
         command.arg("-I").arg(folder);

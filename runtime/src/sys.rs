@@ -9,6 +9,8 @@ pub const READ: usize = 1;
 pub const WRITE: usize = 2;
 pub const EXECUTE: usize = 4;
 
+pub const READ_ONLY_CLOSE_ON_EXEC: usize = 0o2000000;
+
 #[derive(Clone, Copy)]
 pub enum Call {
     Read = 0,
@@ -23,6 +25,7 @@ pub enum Call {
     SignalAction = 13,
     SignalMask = 14,
     WriteAt = 18,
+    ReadAt = 17,
     WriteVector = 20,
     Advise = 28,
     ProcessId = 39,

@@ -123,13 +123,30 @@ fn gdb_breaks_on_an_instruction_and_steps_over_it() {
             for start in [format!("{on_site} -ex run"), format!("-ex start {on_site} -ex continue")]
             {
                 let log = debug(&format!("{start} -ex continue -ex continue"));
-                assert_eq!(log.matches("\nBreakpoint ").count(), 3, "{name} {mode}\n{log}");
+                assert_eq!(log.matches(" first () at ").count(), 2, "{name} {mode}\n{log}");
             }
             let steps = "-ex next ".repeat(20);
             let log = debug(&format!("-ex start {steps} -ex continue"));
             assert!(log.contains("total += 1;"), "{name} {mode}\n{log}");
         }
     }
+}
+
+#[test]
+fn gdb_breaks_on_an_instruction_that_has_no_site() {
+    let code = "\t.globl main\nmain:\txor %eax, %eax\n\txor %r8d, %r8d
+        use:\t.byte 0x41, 0xf0, 0xc0, 0x66, 0x90\n\tret\n\t.section .note.GNU-stack\n";
+    let script = "$TDCC main.s
+        gdb -nx -batch -ex 'handle SIGILL nostop noprint pass' -ex 'break *use' -ex run -ex continue ./a.out";
+    let log = Sandbox::with(&[("main.s", code)]).shell(script).success();
+    assert!(log.contains("Breakpoint 1,") && log.contains("exited normally"), "{log}");
+}
+
+#[test]
+fn custom_mnemonics_assemble_when_cc_is_clang() {
+    let script = r#"cp "$REPO"/tests/custom/programs/* .; mkdir bin; ln -s "$(command -v clang-19)" bin/cc
+        $TDCC --isa kinds.td -S kinds.c; PATH=$PWD/bin:$PATH $TDCC run kinds.s -lm"#;
+    assert_eq!(Sandbox::new().shell(script).success(), "done\n");
 }
 
 #[test]

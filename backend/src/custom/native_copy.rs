@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tdcc_ir::{Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
 
-use super::{Mode, Rewriter};
+use super::{Mode, Rewriter, record};
 use crate::Machine;
+use crate::listing::{Item, Listing};
 use crate::optimize::{self, Settings};
 
 /// A use in a loop counts as this many.
@@ -19,6 +20,9 @@ const MIN_WEIGHT: usize = 2;
 /// The copies have at most this share of a unit's operations, or else the minimum.
 const BUDGET_PERCENT: usize = 15;
 const MIN_BUDGET: usize = 10_000;
+
+/// A copy is there only for speed, and a short loop is slower if it crosses one of these.
+const CACHE_LINE: u32 = 64;
 
 /// Adds the copies that pay most to `module`, and gives each original's.
 pub fn add(
@@ -55,6 +59,21 @@ pub fn add(
     });
     module.functions.append(&mut copies);
     symbols
+}
+
+/// Gives an original its record, and a copy its alignment.
+pub fn finish(copies: &FxHashMap<Symbol, Symbol>, listing: &mut Listing) {
+    if let Some(&copy) = copies.get(&listing.symbol) {
+        let start = listing.add_label();
+        listing.items.insert(0, Item::Label(start));
+        listing.items.push(record::native_copy(start, copy));
+    } else if copies.values().any(|&copy| copy == listing.symbol) {
+        for item in &mut listing.items {
+            if let Item::Align(bytes) = item {
+                *bytes = CACHE_LINE.max(*bytes);
+            }
+        }
+    }
 }
 
 fn size(function: &Function) -> usize {

@@ -75,12 +75,11 @@ fn native_copies() -> impl Iterator<Item = (usize, usize)> {
 /// Whether a debugger has started the process.
 fn is_traced() -> bool {
     const FIELD: &[u8] = b"\nTracerPid:\t";
-    const READ_ONLY_CLOSE_ON_EXEC: usize = 0o2000000;
     let mut status = [0u8; 512];
     // SAFETY: the path is a C string, and the read stays within `status`.
     unsafe {
         let path = c"/proc/self/status".as_ptr() as usize;
-        if let Ok(file) = sys::call(Call::Open, [path, READ_ONLY_CLOSE_ON_EXEC]) {
+        if let Ok(file) = sys::call(Call::Open, [path, sys::READ_ONLY_CLOSE_ON_EXEC]) {
             _ = sys::call(Call::Read, [file, (&raw mut status) as usize, status.len()]);
             _ = sys::call(Call::Close, [file]);
         }

@@ -3,8 +3,8 @@
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::patch::{self, BREAKPOINT};
-use super::sys::PAGE;
-use super::{code_at, fault, instructions, profile, sites, table};
+use super::sys::{self, Call, PAGE};
+use super::{code_at, code_range, fault, instructions, profile, sites, table};
 use crate::table::{Instruction, Record, Site};
 use crate::{Base, Encoding, Exchange, Field, MAX_LENGTH, MAX_OPERANDS, Operand, Operands};
 
@@ -137,6 +137,33 @@ fn unlisted_code(address: usize) -> &'static [u8] {
     unsafe { core::slice::from_raw_parts(address as *const u8, length) }
 }
 
+/// What the program's file has for an address of its code, where no site remembers it.
+fn byte_in_file(address: usize) -> Option<u8> {
+    const LOADED: u32 = 1;
+    let start = code_range().start;
+    if cfg!(library) || !code_range().contains(&address) {
+        return None;
+    }
+    // SAFETY: the code starts with the ELF header, which has the offset and the number of the
+    // program headers at these places. The read stays within `byte`.
+    unsafe {
+        let first = start + *((start + 32) as *const usize);
+        let count = usize::from(*((start + 56) as *const u16));
+        let headers = core::slice::from_raw_parts(first as *const [usize; 7], count);
+        let mut segments = headers.iter().filter(|header| header[0] as u32 == LOADED);
+        let linked = address - start + segments.clone().next()?[2];
+        let offset = segments.find_map(|&[_, offset, from, _, size, ..]| {
+            (from..from + size).contains(&linked).then(|| offset + linked - from)
+        })?;
+        let path = c"/proc/self/exe".as_ptr() as usize;
+        let (file, mut byte) =
+            (sys::call(Call::Open, [path, sys::READ_ONLY_CLOSE_ON_EXEC]).ok()?, 0u8);
+        let read = sys::call(Call::ReadAt, [file, (&raw mut byte) as usize, 1, offset]);
+        _ = sys::call(Call::Close, [file]);
+        (read == Ok(1)).then_some(byte)
+    }
+}
+
 /// Steps over the instruction that trapped, if it is one of this module's.
 pub extern "C" fn emulate(context: &mut Context) -> bool {
     let address = context.instruction_pointer;
@@ -146,13 +173,15 @@ pub extern "C" fn emulate(context: &mut Context) -> bool {
     };
     let mut uncovered = [0; MAX_LENGTH];
     let code = if code.first() == Some(&BREAKPOINT) {
-        let Some(site) = site_at(address) else { return false };
+        let site = site_at(address);
         // A debugger that steps here waits for the handler to come back to this very address.
-        if patch::patch_for_debugger(site) {
+        if site.is_some_and(patch::patch_for_debugger) {
             return true;
         }
-        let bytes = site.expected().iter().take(1).chain(code.iter().skip(1));
-        uncovered.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
+        let recorded = site.and_then(|site| site.expected().first().copied());
+        let Some(first) = recorded.or_else(|| byte_in_file(address)) else { return false };
+        let bytes = [first].into_iter().chain(code.iter().copied().skip(1));
+        uncovered.iter_mut().zip(bytes).for_each(|(to, from)| *to = from);
         &uncovered
     } else {
         code

@@ -22,7 +22,7 @@ use super::record::{self, SiteRecord};
 use super::routine::Routines;
 use super::state;
 use super::statement::{Mnemonics, Named};
-use super::{Extension, Mode, Origin, stub};
+use super::{Extension, Mode, Origin, native_copy, stub};
 use crate::codegen::Codegen;
 use crate::error::Error;
 use crate::listing::{FrameNote, Item, Label, Listing, Raw, Site, SiteOperand};
@@ -142,11 +142,7 @@ impl<'m> Emitter<'m> {
     pub fn function(&self, module: &Module, listing: &mut Listing) -> Result<(), CompileError> {
         self.apply_aliases(listing);
         self.find_uses_in_asm(module, listing);
-        if let Some(&copy) = self.native_copies.get(&listing.symbol) {
-            let start = listing.add_label();
-            listing.items.insert(0, Item::Label(start));
-            listing.items.push(record::native_copy(start, copy));
-        }
+        native_copy::finish(&self.native_copies, listing);
         if !listing.items.iter().any(|item| matches!(item, Item::Custom(_))) {
             return Ok(());
         }
