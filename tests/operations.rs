@@ -310,7 +310,10 @@ fn operations_on_the_results_of_others() {
         use Op::*;
         matches!(
             op,
-            Mul | Trunc
+            Add | Sub
+                | Shl
+                | Mul
+                | Trunc
                 | Zext
                 | Sext
                 | VSelect

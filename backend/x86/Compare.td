@@ -81,3 +81,19 @@ def : Pat<(cttz GR32:$a), (CMOV32rr (BSF32rr $a), (MOV32ri 32), COND_E)>;
 def : Pat<(cttz GR64:$a), (CMOV64rr (BSF64rr $a), (MOV64ri32 64), COND_E)>;
 def : Pat<(ctlz GR32:$a), (XOR32ri8 (CMOV32rr (BSR32rr $a), (MOV32ri 63), COND_E), 31)>;
 def : Pat<(ctlz GR64:$a), (XOR64ri8 (CMOV64rr (BSR64rr $a), (MOV64ri32 127), COND_E), 63)>;
+
+// The limit is made first, since the sum's flags must last until the move.
+foreach w = AllWidths in {
+  defvar moved = !if(!eq(w.Bits, 64), W64, W32);
+  defvar greatest = !srl(-1, !sub(65, w.Bits));
+  defvar sign = (!cast<I>("SAR" # w.Bits # "ri") $a, !sub(w.Bits, 1));
+  defvar bySign = !if(!eq(w.Bits, 64), (XOR64rr sign, (MOV64ri greatest)), (!cast<I>("XOR" # w.Bits # "ri") sign, greatest));
+  foreach i = 0...3 in {
+    defvar op = [saddsat, ssubsat, uaddsat, usubsat][i];
+    defvar limit = [bySign, bySign, (MOV64ri32 -1), (MOV32r0)][i];
+    defvar result = (!cast<I>(["ADD", "SUB"][!and(i, 1)] # w.Bits # "rr") $a, $b);
+    def : Pat<(op w.RC:$a, w.RC:$b),
+              (COPY_TO_REGCLASS (!cast<I>("CMOV" # moved.Bits # "rr") (COPY_TO_REGCLASS limit, moved.RC),
+                                  (COPY_TO_REGCLASS result, moved.RC), !if(!lt(i, 2), COND_NO, COND_AE)), w.RC)>;
+  }
+}

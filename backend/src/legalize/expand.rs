@@ -9,11 +9,6 @@ pub(super) fn scalar(b: &mut Builder, op: Op, ty: Type, args: &[Value]) -> Optio
     let narrow = ty < Type::I32;
     let bits = i64::from(ty.bits());
     Some(match op {
-        UAddSat => {
-            let room = b.binary_const(Xor, x, -1);
-            let step = b.binary(UMin, y, room);
-            b.binary(Add, x, step)
-        }
         Abs => {
             let negated = negate(b, x);
             choose(b, Cond::Gt, negated, x)

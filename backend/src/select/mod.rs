@@ -122,8 +122,9 @@ pub(crate) fn select(
     }
     let mut selected = selector.finish();
     let keep_apart;
-    (selected.pressure, keep_apart) = Pressure::of(&selected);
-    if options.optimize || !selected.frame.has_calls {
+    (selected.pressure, keep_apart) =
+        Pressure::of(&selected, options.optimize || !selected.frame.has_calls);
+    if let Some(keep_apart) = keep_apart {
         isolate::fixed_operands(&mut selected, &keep_apart);
     }
     Ok(selected)

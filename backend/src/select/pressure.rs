@@ -62,39 +62,62 @@ impl LiveSet {
 }
 
 /// Groups of registers that the allocator will try to keep in one place.
-struct Groups(Vec<usize>);
+struct Groups {
+    /// For each register, one that is nearer to its group's leader.
+    links: Vec<usize>,
+    /// The registers that are live across a call that is not cold.
+    crossing: Vec<VReg>,
+}
 
 impl Groups {
+    fn new(count: usize) -> Groups {
+        Groups { links: (0..count).collect(), crossing: Vec::new() }
+    }
+
+    fn keep_apart(mut self) -> Vec<bool> {
+        let count = self.links.len();
+        let leaders: Vec<usize> =
+            (0..count).map(|index| self.leader(VReg::new(index, RegClass::Int))).collect();
+        let mut weights = vec![0; count];
+        leaders.iter().for_each(|&leader| weights[leader] += 1);
+        self.crossing.iter().for_each(|register| weights[leaders[register.vreg()]] = usize::MAX);
+        leaders.into_iter().map(|leader| weights[leader] > MAX_GROUP).collect()
+    }
+
     fn leader(&mut self, register: VReg) -> usize {
         let mut at = register.vreg();
-        while self.0[at] != at {
-            self.0[at] = self.0[self.0[at]];
-            at = self.0[at];
+        while self.links[at] != at {
+            self.links[at] = self.links[self.links[at]];
+            at = self.links[at];
         }
         at
     }
 
     fn join(&mut self, first: VReg, second: VReg) {
         let leader = self.leader(first);
-        self.0[leader] = self.leader(second);
+        self.links[leader] = self.leader(second);
     }
 }
 
 impl Pressure {
-    /// Also tells for each register whether to keep it apart from fixed registers: if its group is
-    /// live across such a call, or is very large.
-    pub(super) fn of(function: &Selected) -> (Pressure, Vec<bool>) {
+    /// With `wants_groups`, also tells for each register whether to keep it apart from fixed
+    /// registers: if its group is live across such a call, or is very large.
+    pub(super) fn of(function: &Selected, wants_groups: bool) -> (Pressure, Option<Vec<bool>>) {
         let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
-        Self::measure(function).unwrap_or_else(|| (plenty, vec![true; function.vreg_count]))
+        let mut groups = wants_groups.then(|| Groups::new(function.vreg_count));
+        match Self::measure(function, groups.as_mut()) {
+            Some(pressure) => (pressure, groups.map(Groups::keep_apart)),
+            None => (plenty, wants_groups.then(|| vec![true; function.vreg_count])),
+        }
     }
 
-    fn measure(function: &Selected) -> Option<(Pressure, Vec<bool>)> {
+    fn measure(function: &Selected, mut groups: Option<&mut Groups>) -> Option<Pressure> {
         let mut pressure = Pressure::default();
-        let mut groups = Groups((0..function.vreg_count).collect());
-        let mut crossing = Vec::new();
         for (block, mut live) in function.blocks.iter().zip(live_out(function)?) {
             for (index, &arg) in block.args.iter().enumerate() {
-                if live.insert(arg)? {
+                if live.insert(arg)?
+                    && let Some(groups) = &mut groups
+                {
                     groups.join(arg, function.blocks[block.successors[0].index()].params[index]);
                 }
             }
@@ -106,7 +129,8 @@ impl Pressure {
                 for result in operands.clone().filter(|operand| operand.kind() == OperandKind::Def)
                 {
                     live.remove(result.vreg());
-                    if let OperandConstraint::Reuse(input) = result.constraint()
+                    if let Some(groups) = &mut groups
+                        && let OperandConstraint::Reuse(input) = result.constraint()
                         && !live.registers.contains(&all[input].vreg())
                     {
                         groups.join(result.vreg(), all[input].vreg());
@@ -114,7 +138,9 @@ impl Pressure {
                 }
                 if inst.kind == Kind::Call && !block.is_cold {
                     live.raise(&mut pressure.across_calls);
-                    crossing.extend_from_slice(&live.registers);
+                    if let Some(groups) = &mut groups {
+                        groups.crossing.extend_from_slice(&live.registers);
+                    }
                 }
                 for source in operands.filter(|operand| operand.kind() == OperandKind::Use) {
                     live.insert(source.vreg())?;
@@ -122,14 +148,7 @@ impl Pressure {
             }
             live.raise(&mut pressure.most);
         }
-
-        let leaders: Vec<usize> = (0..function.vreg_count)
-            .map(|index| groups.leader(VReg::new(index, RegClass::Int)))
-            .collect();
-        let mut weights = vec![0; function.vreg_count];
-        leaders.iter().for_each(|&leader| weights[leader] += 1);
-        crossing.into_iter().for_each(|register| weights[leaders[register.vreg()]] = usize::MAX);
-        Some((pressure, leaders.into_iter().map(|leader| weights[leader] > MAX_GROUP).collect()))
+        Some(pressure)
     }
 }
 

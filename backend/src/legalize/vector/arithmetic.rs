@@ -93,34 +93,6 @@ impl Vectors<'_> {
         self.b.binary(Or, even, odd)
     }
 
-    /// Whether every lane of `value` is sure to lie in a range.
-    pub(super) fn is_within(&self, value: Value, low: i64, high: i64) -> bool {
-        let function = &self.b.function;
-        let origin = self.origin(value);
-        let (ty, args) = (function.ty(origin), function.args(origin));
-        let is_inside = |least: i64, most: u64| low <= least && most <= high as u64;
-        let all_ones = |of: Value| function.ty(of).lane().unsigned(-1);
-        let number = args.get(1).and_then(|&arg| function.as_splat(arg));
-        let count = number.map(|count| count & tdcc_ir::shift_mask(ty));
-        ty.lane() == function.ty(value).lane()
-            && match (function.op(origin), number, count) {
-                (Vector(&bits), ..) => ty.to_lanes(bits).all(|lane| (low..=high).contains(&lane)),
-                (Zext, ..) => is_inside(0, all_ones(args[0])),
-                (Sext, ..) => is_inside(!(all_ones(args[0]) / 2) as i64, all_ones(args[0]) / 2),
-                (And, Some(mask @ 0..), _) => is_inside(0, mask as u64),
-                (Srl, _, Some(count)) => is_inside(0, all_ones(origin) >> count),
-                (Sra, _, Some(count)) => {
-                    let most = (all_ones(origin) / 2) >> count;
-                    is_inside(!most as i64, most)
-                }
-                (Splat, ..) => {
-                    matches!(function.op(args[0]), Zext | Sext)
-                        && self.is_within(args[0], low, high)
-                }
-                _ => false,
-            }
-    }
-
     fn multiply(&mut self, ty: Type, x: Value, y: Value) -> Value {
         if ty == Type::V2I64 {
             let mut crosswise = None;
@@ -151,11 +123,14 @@ impl Vectors<'_> {
 
     /// The low or the high half of each product of two unsigned 32-bit lanes.
     fn halves_of_products(&mut self, x: Value, y: Value, half: u8) -> Value {
-        let [odd_x, odd_y] = [x, y].map(|it| match self.b.function.as_splat(it) {
-            _ if self.b.function.op(it) == Splat => it,
-            Some(_) => it,
-            None => self.permute_lanes(it, Type::I32, &[1, 1, 3, 3]),
-        });
+        let mut odd_lanes = |of| match self.b.function.as_splat(of) {
+            None if self.b.function.op(of) != Splat => {
+                self.permute_lanes(of, Type::I32, &[1, 1, 3, 3])
+            }
+            _ => of,
+        };
+        let odd_x = odd_lanes(x);
+        let odd_y = if x == y { odd_x } else { odd_lanes(y) };
         let [even, odd] = [[x, y], [odd_x, odd_y]].map(|factors| {
             let products = self.instruction("x86_sse2_pmulu_dq", &factors);
             self.permute_lanes(products, Type::I32, &[half, half + 2])

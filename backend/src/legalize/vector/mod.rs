@@ -11,6 +11,7 @@ mod arithmetic;
 mod compare;
 mod convert;
 mod lanes;
+mod range;
 mod shift;
 mod shuffle;
 

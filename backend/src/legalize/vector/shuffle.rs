@@ -173,10 +173,7 @@ impl Vectors<'_> {
                     .filter(|_| low == 0)
                     .and_then(|it| without(SMax, low, it))
             });
-        let is_mask = matches!(function.op(origin), Compare(_)) && is_same_shape && low < 0;
-        unclamped
-            .filter(|_| is_same_shape)
-            .or((is_mask || self.is_within(value, low, high)).then_some(value))
+        unclamped.filter(|_| is_same_shape).or(self.is_within(value, low, high).then_some(value))
     }
 
     /// A shuffle that needs both registers.
