@@ -49,7 +49,8 @@ impl Text {
                 text => text,
             },
             Language::AssemblyWithMacros => {
-                let job = Job { flags, source, text: &source.read()?, extensions: &extensions };
+                let text = &source.read()?;
+                let job = Job { flags, source, text, extensions: &extensions, macros: Vec::new() };
                 job.preprocess(&Module::default())?
             }
         };
@@ -94,6 +95,7 @@ pub struct Compiler<'f> {
 impl<'f> Compiler<'f> {
     pub fn new(flags: &'f Flags, carried: &Extensions) -> Result<Self> {
         let (machine, extensions) = time("load target", || carried.load(&flags.own.isa))?;
+        let machine = flags.configure(machine)?;
 
         let order = flags.own.alloc_order.as_deref().unwrap_or("default");
         let order = Order::parse(machine, order)
@@ -171,6 +173,7 @@ impl<'f> Compiler<'f> {
             source: &text.source,
             text: &text.bytes,
             extensions: &self.extensions,
+            macros: self.machine.macros(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Runs the C front end on a source, and passes on what it has to say: messages, and rules for make.
 
+use std::borrow::Cow;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -22,9 +23,19 @@ pub struct Job<'a> {
     pub source: &'a Source,
     pub text: &'a [u8],
     pub extensions: &'a Extensions,
+    /// Those of the target's features.
+    pub macros: Vec<&'static str>,
 }
 
 impl Job<'_> {
+    fn options(&self) -> Cow<'_, c::Options> {
+        let mut options = Cow::Borrowed(&self.flags.c);
+        for &name in &self.macros {
+            options.to_mut().preprocessing.implied_macros.push(c::MacroFlag::Define(name.into()));
+        }
+        options
+    }
+
     fn front_end_source(&self) -> c::Source<'_> {
         let language = match self.source.language {
             Language::PreprocessedC => c::Language::Preprocessed,
@@ -38,7 +49,8 @@ impl Job<'_> {
 
     /// Adds the C to a module that holds the target's builtins.
     pub fn compile(&self, module: Module) -> Result<Module> {
-        let outcome = time("read C", || c::compile(self.front_end_source(), &self.flags.c, module));
+        let outcome =
+            time("read C", || c::compile(self.front_end_source(), &self.options(), module));
         let (module, headers) = self.report(outcome)?;
         if self.source.language == Language::C {
             self.write_rule(&headers)?;
@@ -51,7 +63,8 @@ impl Job<'_> {
         let (flags, source) = (self.flags, self.front_end_source());
         let printing =
             if flags.stage == Stage::Preprocess { flags.printing } else { Default::default() };
-        let outcome = time("preprocess", || c::preprocess(source, &flags.c, printing, module));
+        let outcome =
+            time("preprocess", || c::preprocess(source, &self.options(), printing, module));
         let (mut text, headers) = self.report(outcome)?;
         self.write_rule(&headers)?;
         if flags.dependencies.instead_of_text {

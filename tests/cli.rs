@@ -322,8 +322,8 @@ fn the_bytes_do_not_depend_on_the_number_of_threads() {
 
 #[test]
 fn errors_of_the_code_generator_show_their_line() {
-    let tir = "tir 1\n\nfunction @f(x: i32) -> i32 {\n    v: v4i8 = bitconvert x\n    w = sdiv v, v ; here\n\
-        r: i32 = bitconvert w\n    return r\n}\n";
+    let tir = "tir 1\n\nfunction @f(x: i64) -> i64 {\n    y = add x, x\n    \
+        r = call y() -> i64, i64, i64, i64 ; here\n    return r\n}\n";
     for text in [tir.to_owned(), tir.replace('\n', "\r\n")] {
         for level in ["-O0", "-O2"] {
             let message =

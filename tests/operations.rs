@@ -229,7 +229,7 @@ fn every_operation_at_every_type() {
         }
     }
     // GNU as must make the same program from the assembly.
-    program.check(&[&["-c"], &["-S", "-O2"]]);
+    program.check(&[&["-c"], &["-S", "-O2", "-march=native"]]);
 }
 
 #[test]
@@ -292,7 +292,7 @@ fn shuffles() {
             |from: i64| ty.truncate(Type::V16I8.from_lanes((0..16).map(|at| from + 9 * at)));
         program.add(&[ty; 2], body, [vec![bytes(1), bytes(200)]]);
     }
-    program.check(&[&["-c"]]);
+    program.check(&[&["-c"], &["-c", "-march=native"]]);
 }
 
 /// Legalisation looks at what made an argument, so here that is another operation.

@@ -139,9 +139,12 @@ impl Program {
         let sandbox =
             Sandbox::with(&[("all.tir", &source), ("main.c", MAIN), ("calls", &self.calls)]);
         // GNU as must make the same program from the assembly.
-        for (flags, output) in
-            [(&["-c"][..], "all.o"), (&["-S"], "all.s"), (&["-S", "-masm=intel"], "intel.s")]
-        {
+        for (flags, output) in [
+            (&["-c"][..], "all.o"),
+            (&["-S"], "all.s"),
+            (&["-c", "-march=native"], "native.o"),
+            (&["-S", "-masm=intel"], "intel.s"),
+        ] {
             sandbox.tdcc(&[flags, &["all.tir", "-o", output]].concat()).success();
             let printed = sandbox.cc_and_run(&["main.c", output]).success();
             assert_eq!(printed.lines().count(), self.expected.len());

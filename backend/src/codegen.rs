@@ -33,14 +33,15 @@ impl<'a> Codegen<'a> {
 
     /// Chooses instructions. The result can be allocated any number of times.
     pub fn select(&self, module: &Module, function: Function) -> Result<Selected, Error> {
+        let machine = self.machine.for_function(&function);
         let legal = time("legalize", || {
-            legalize::legalize(self.machine, self.libc, function, self.options.optimize)
+            legalize::legalize(machine, self.libc, function, self.options.optimize)
         });
         let layout = self
             .options
             .optimize
             .then(|| time("block layout", || optimize::block_order(module, &legal.function)));
-        time("select", || select::select(self.machine, self.options, module, &legal, layout))
+        time("select", || select::select(machine, self.options, module, &legal, layout))
     }
 
     /// Chooses registers.

@@ -101,6 +101,7 @@ impl<'m> Backend<'m> {
 
     /// The first stage: the optimiser, or only what custom instructions need of it.
     pub fn optimize(&self, module: &mut Module) -> Result<(), CompileError> {
+        self.machine.check_features(module)?;
         let rewriter = Rewriter::new(self.machine, module, self.custom);
         if self.runs_optimizer {
             let step = |_: &Module, function: &mut Function| rewriter.step(function);

@@ -80,6 +80,29 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
 // One more order for --alloc-order, named as its record. It may list registers of any width.
 class AllocationOrder<dag registers> { dag MemberList = registers; }
 
+//===--- Features ----------------------------------------------------------===//
+
+// What some processors have. It is off until `-mNAME`, a `-march` or a function's `target` turns it on.
+class Feature<string name, list<Feature> implies = []> {
+  string Name = name;
+  list<Feature> Implies = implies;
+  // What the preprocessor defines while it is on: `__SSE4_1__` for "sse4.1".
+  list<string> Macros = ["__" # !toupper(!subst("-", "_", !subst(".", "_", name))) # "__"];
+}
+// Where `-march=native` looks for a feature.
+class Cpuid<int leaf, Register register, int position> {
+  int CpuidLeaf = leaf;
+  Register CpuidRegister = register;
+  int CpuidBit = position;
+}
+// Names for `-march`.
+class Architecture<list<string> names, list<Feature> features> {
+  list<string> Names = names;
+  list<Feature> Features = features;
+}
+// Sets an instruction's or a pattern's Predicates.
+class Requires<list<Feature> features> { list<Feature> Predicates = features; }
+
 //===--- Instructions ------------------------------------------------------===//
 
 def outs;
@@ -128,6 +151,8 @@ class Instruction {
   bit hasSideEffects = 0;
   bit mayLoad = 0;
   bit mayStore = 0;
+  // It is selected only while all of these are on.
+  list<Feature> Predicates = [];
   int AddedComplexity = 0;
 }
 
@@ -244,6 +269,8 @@ def EXTRACT_SUBREG;
 class Pattern<dag source, list<dag> results> {
   dag PatternToMatch = source;
   list<dag> ResultInstrs = results;
+  // It also needs those of its instructions.
+  list<Feature> Predicates = [];
   int AddedComplexity = 0;
 }
 class Pat<dag source, dag result> : Pattern<source, [result]>;

@@ -34,9 +34,17 @@ pub struct FunctionAttributes {
     pub no_cf_check: bool,
     /// It has no prologue, and its assembly returns by itself.
     pub naked: bool,
+    /// Changes to the features that its code may use, with commas between them: `bmi2,no-popcnt`.
+    pub target: &'static str,
 }
 
 impl FunctionAttributes {
+    /// Adds to the [`target`](Self::target).
+    pub fn add_target(&mut self, options: &str) {
+        let comma = if self.target.is_empty() { "" } else { "," };
+        self.target = crate::constant::intern_text(format!("{}{comma}{options}", self.target));
+    }
+
     /// These, with what `defaults` asks of every function.
     pub fn or(self, defaults: FunctionAttributes) -> FunctionAttributes {
         FunctionAttributes {
@@ -47,6 +55,7 @@ impl FunctionAttributes {
             probes_stack: self.probes_stack || defaults.probes_stack,
             frame_pointer: self.frame_pointer || defaults.frame_pointer,
             no_tail_calls: self.no_tail_calls || defaults.no_tail_calls,
+            target: if self.target.is_empty() { defaults.target } else { self.target },
             ..self
         }
     }
@@ -59,7 +68,8 @@ impl FunctionAttributes {
             (own, other) => own == other,
         };
         let same_guard = self.stack_protector == callee.stack_protector;
-        !callee.naked && (same_guard || is_guarded) && self.or(in_body) == self
+        let same_target = callee.target.is_empty() || callee.target == self.target;
+        same_target && !callee.naked && (same_guard || is_guarded) && self.or(in_body) == self
     }
 
     /// Each attribute that is set or not, with its word in the text form.

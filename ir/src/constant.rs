@@ -19,6 +19,11 @@ fn intern<T: Eq + Hash>(all: &Interned<T>, value: T) -> &'static T {
     })
 }
 
+pub(crate) fn intern_text(text: String) -> &'static str {
+    static TEXTS: Interned<String> = LazyLock::new(Mutex::default);
+    intern(&TEXTS, text).as_str()
+}
+
 impl Op {
     /// The constant of type `ty` with the low bits of `bits`.
     #[inline]

@@ -103,6 +103,9 @@ fn write_function_attributes(out: &mut String, mut attributes: FunctionAttribute
             write!(out, " {word} {bytes}")?;
         }
     }
+    if !attributes.target.is_empty() {
+        write!(out, " target {}", Quoted(attributes.target.as_bytes()))?;
+    }
     let protector = attributes.stack_protector.map(|level| keywords::name(PROTECTORS, level));
     let flags = attributes.flags().into_iter().filter(|(_, is_set)| **is_set).map(|(word, _)| word);
     protector.into_iter().chain(flags).try_for_each(|word| write!(out, " {word}"))

@@ -70,7 +70,8 @@ impl Flags {
                 self.c.max_errors = count.parse().context(text)?
             }
             _ if is_hint(text) => {}
-            _ if matches_any("-f* -m*", text) => {
+            _ if let Some(option) = text.strip_prefix("-m") => self.target.push(option.to_owned()),
+            _ if text.starts_with("-f") => {
                 fail!("{text} is not supported, and ignoring it could change what the program does")
             }
             _ => return Ok(false),

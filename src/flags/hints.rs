@@ -33,9 +33,8 @@ const DEFAULTS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* 
     -m64 -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 -mno-ms-bitfields -mieee-fp";
 
 /// Position-independent code suits every program, and baseline code every processor.
-const MACHINE: &str = "-fno-pie -fno-PIE -fpie -fPIE -march=* -mtune=* -mcpu=* \
-    -mmmx -msse* -mssse3 -mavx* -mbmi* -mfma -mpopcnt -mlzcnt -maes -mpclmul -mcx16 -mf16c -mfxsr -mmovbe \
-    -mno-mmx -mno-3dnow -mno-sse3 -mno-ssse3 -mno-sse4* -mno-avx* -mno-bmi* -mno-fma* -mno-popcnt -mno-lzcnt \
+const MACHINE: &str = "-fno-pie -fno-PIE -fpie -fPIE -mtune=* -mcpu=* \
+    -msse -msse2 -msse2avx \
     -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mshstk \
     -mprefer-vector-width=* -mvzeroupper -mno-vzeroupper -maccumulate-outgoing-args";
 

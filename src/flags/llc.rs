@@ -53,8 +53,13 @@ impl Flags {
             ("x86-asm-syntax", "intel") => self.syntax = Syntax::Intel,
             ("frame-pointer", "all" | "non-leaf") => self.code.attributes.frame_pointer = true,
             ("frame-pointer", "none") => self.code.attributes.frame_pointer = false,
-            // Code for the baseline runs on every x86-64 processor.
-            ("code-model", "small") | ("mcpu" | "mattr", _) => {}
+            ("code-model", "small") => {}
+            ("mcpu", processor) => self.target.push(format!("arch={processor}")),
+            ("mattr", options) => {
+                let signed =
+                    |it: &str| if it.starts_with('-') { it.to_owned() } else { format!("+{it}") };
+                self.target.extend(options.split(',').map(signed))
+            }
             _ => fail!("-{name}={value} is not supported"),
         }
         Ok(true)

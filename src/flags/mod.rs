@@ -6,6 +6,7 @@ mod hints;
 mod llc;
 mod macros;
 mod preprocessor;
+mod target;
 mod words;
 
 use std::ffi::{OsStr, OsString};
@@ -90,6 +91,8 @@ pub struct Flags {
     goal: Option<Goal>,
     pub debug: bool,
     pub pic: bool,
+    /// What follows `-m` in the flags that choose a processor or its features.
+    target: Vec<String>,
     /// Those of the code generator's settings that have flags of their own.
     pub code: tdcc_backend::Options,
     pub syntax: Syntax,

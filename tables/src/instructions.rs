@@ -107,6 +107,7 @@ impl<'r> Tables<'r> {
             clobbers: self.register_list(record, "Defs")?,
             commutable,
             zero_extends: number(record, "ZeroExtends")?,
+            features: self.feature_set(record, "Predicates")?,
         })
     }
 

@@ -5,6 +5,7 @@
 
 mod convention;
 mod custom;
+mod features;
 mod instructions;
 mod intrinsics;
 mod pattern;
@@ -20,6 +21,7 @@ pub use custom::{
     Alias, Computed, Custom, CustomKind, CustomOperand, Implied, Lowered, Meaning, Spelling,
     Spellings, State, Term, TermKind, node_names,
 };
+pub use features::{Architecture, Feature, FeatureSet};
 pub use instructions::{att_syntax, intel_syntax};
 pub use pattern::MAX_PATTERN_NODES;
 pub use schedule::{ExecutionUnit, InstructionTiming, NodeTiming, Processor, Schedule};
@@ -31,6 +33,7 @@ use tdgen::{Error, Record, Records};
 struct Tables<'r> {
     records: &'r Records,
     rows: FxHashMap<(Table, Record<'r>), usize>,
+    features: Vec<Feature>,
     registers: Vec<Register>,
     classes: Vec<RegisterClass>,
     intrinsics: Vec<Intrinsic>,
@@ -42,6 +45,7 @@ struct Tables<'r> {
 /// One record may have a row in several tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Table {
+    Feature,
     Register,
     RegisterClass,
     IRNode,
@@ -55,6 +59,7 @@ impl Target {
         let mut tables = Tables {
             records,
             rows: FxHashMap::default(),
+            features: Vec::new(),
             registers: Vec::new(),
             classes: Vec::new(),
             intrinsics: Vec::new(),
@@ -62,6 +67,7 @@ impl Target {
             instruction_records: Vec::new(),
             customs: Vec::new(),
         };
+        tables.read_features()?;
         tables.read_registers()?;
         tables.read_instructions()?;
         tables.read_customs()?;
@@ -88,6 +94,8 @@ impl Target {
             convention: tables.convention()?,
             roles: tables.roles()?,
             schedule: tables.schedule()?,
+            architectures: tables.architectures()?,
+            features: tables.features.into_iter().collect(),
             registers: tables.registers.into_iter().collect(),
             classes: tables.classes.into_iter().collect(),
             intrinsics: tables.intrinsics.into_iter().collect(),

@@ -8,6 +8,8 @@ impl Target {
     /// The tables as a Rust expression of type `Target`.
     pub fn to_rust(&self) -> String {
         let Target {
+            features,
+            architectures,
             registers,
             classes,
             homes,
@@ -24,6 +26,8 @@ impl Target {
             schedule,
         } = self;
         let fields = [
+            table("features", features),
+            table("architectures", architectures),
             table("registers", registers),
             table("classes", classes),
             table("homes", homes),

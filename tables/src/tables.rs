@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::{Alias, Custom, Effects, Type, TypeSet};
+use super::{Alias, Architecture, Custom, Effects, Feature, FeatureSet, Type, TypeSet};
 
 /// A table, or a row's list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,6 +41,10 @@ pub type InstructionId = u32;
 /// Everything that the `.td` files say.
 #[derive(Clone, Debug)]
 pub struct Target {
+    /// What processors may have beyond the baseline.
+    pub features: List<Feature>,
+    /// The names that `-march` takes.
+    pub architectures: List<Architecture>,
     /// Every register, at every width.
     pub registers: List<Register>,
     /// Every register class.
@@ -202,6 +206,8 @@ pub struct Instruction {
     pub commutable: bool,
     /// If not zero, it does nothing but zero-extend this many bits of its input to the whole register.
     pub zero_extends: u8,
+    /// What must be on for it to be selected.
+    pub features: FeatureSet,
 }
 
 impl Instruction {
@@ -297,6 +303,8 @@ pub struct Pattern {
     pub result: Option<Input>,
     /// For a `CondPat`, the condition code that holds when the tree is nonzero.
     pub condition: Option<u8>,
+    /// What must be on for it to match.
+    pub features: FeatureSet,
 }
 
 /// One node of a [`Pattern`]'s tree.

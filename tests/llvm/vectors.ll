@@ -8,6 +8,8 @@ declare i32 @printf(ptr, ...)
 declare <4 x i32> @llvm.x86.sse2.pmadd.wd(<8 x i16>, <8 x i16>)
 declare <16 x i8> @llvm.x86.sse2.packuswb.128(<8 x i16>, <8 x i16>)
 declare <4 x i32> @llvm.x86.sse2.pslli.d(<4 x i32>, i32)
+declare <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr>, i32, <4 x i1>, <4 x i32>)
+declare void @llvm.masked.store.v4i32.p0(<4 x i32>, ptr, i32, <4 x i1>)
 declare i1 @llvm.vector.reduce.or.v8i1(<8 x i1>)
 
 define void @show(<4 x i32> %v) noinline {
@@ -63,5 +65,12 @@ done:
   %full = insertelement <4 x i32> %open, i32 %one, i32 3
   call void @show(<4 x i32> %full)
 ; prints: 112 23 2 1
+  %large = icmp ugt <4 x i32> %full, splat (i32 9)
+  call void @llvm.masked.store.v4i32.p0(<4 x i32> %full, ptr @sevens, i32 4, <4 x i1> %large)
+  %places = getelementptr i32, ptr @sevens, <4 x i32> <i32 2, i32 1, i32 1000000000, i32 0>
+  %safe = icmp ne <4 x i32> %full, splat (i32 2)
+  %gathered = call <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr> %places, i32 4, <4 x i1> %safe, <4 x i32> %odd)
+  call void @show(<4 x i32> %gathered)
+; prints: 7 23 -593 112
   ret i32 0
 }

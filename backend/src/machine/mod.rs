@@ -1,5 +1,6 @@
 //! The target's tables, with the indexes that make them quick to use.
 
+mod features;
 mod patterns;
 mod registers;
 mod templates;
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
-use tdcc_tables::{Check, Custom, CustomKind, InstructionId, Pattern, Target};
+use tdcc_tables::{Check, Custom, CustomKind, FeatureSet, InstructionId, Pattern, Target};
 use tdgen::Loader;
 
 use crate::custom::Isa;
@@ -29,6 +30,9 @@ type Operation = (Op, Type, Type);
 pub struct Machine {
     /// The tables.
     pub target: Target,
+    /// The features that are on.
+    pub features: FeatureSet,
+    variants: Mutex<FxHashMap<FeatureSet, &'static Machine>>,
     pub(crate) patterns: PatternIndex,
     pub(crate) abi: Abi,
     /// The answers of [`Machine::cost`] so far.
@@ -39,9 +43,11 @@ pub struct Machine {
 }
 
 impl Machine {
-    fn new(target: Target) -> Machine {
+    fn new(target: Target, features: FeatureSet) -> Machine {
         let machine = Machine {
-            patterns: PatternIndex::new(&target),
+            features,
+            variants: Mutex::default(),
+            patterns: PatternIndex::new(&target, features),
             abi: Abi::new(&target),
             costs: Mutex::default(),
             templates: vec![OnceLock::new(); target.instructions.len()],
@@ -56,7 +62,7 @@ impl Machine {
 
     /// The target that the `.td` files describe, from the tables made at build time.
     pub fn builtin() -> &'static Machine {
-        static MACHINE: LazyLock<Machine> = LazyLock::new(|| Machine::new(BUILTIN.clone()));
+        static MACHINE: LazyLock<Machine> = LazyLock::new(|| Machine::new(BUILTIN.clone(), 0));
         &MACHINE
     }
 
@@ -89,7 +95,7 @@ impl Machine {
 
     /// The target of the records that [`Machine::loader`] has read.
     pub fn from_records(records: &tdgen::Records) -> Result<Machine, tdgen::Error> {
-        let machine = Machine::new(Target::from_records(records)?);
+        let machine = Machine::new(Target::from_records(records)?, 0);
         machine.check_encodings(records, BUILTIN.instructions.len())?;
         machine.isa().check(&machine, records)?;
         Ok(machine)
@@ -101,7 +107,8 @@ impl Machine {
     }
 
     /// The same target, where no pattern turns ordinary code into a custom instruction. Meanings
-    /// are compiled for it, since one might otherwise select itself.
+    /// are compiled for it, since one might otherwise select itself. It has no features, as the
+    /// linker may give one unit's stub to another.
     pub(crate) fn without_customs(&self) -> &Machine {
         let is_harmless = |pattern: &&Pattern| {
             matches!(pattern.tests[0].check, Check::IsIntrinsic(_))
@@ -110,13 +117,13 @@ impl Machine {
         let other = self.without_customs.get_or_init(|| {
             let patterns = || self.target.patterns.iter().filter(is_harmless).copied();
             (patterns().count() < self.target.patterns.len()).then(|| {
-                Box::new(Machine::new(Target {
-                    patterns: patterns().collect(),
-                    ..self.target.clone()
-                }))
+                Box::new(Machine::new(
+                    Target { patterns: patterns().collect(), ..self.target.clone() },
+                    0,
+                ))
             })
         });
-        other.as_deref().unwrap_or(self)
+        other.as_deref().unwrap_or_else(|| self.with_features(0))
     }
 
     /// Whether an instruction has a meaning, and so is none that processors have.

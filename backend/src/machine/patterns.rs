@@ -2,7 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use tdcc_tables::{Check, Pattern, Target, end_of_subtree};
+use tdcc_tables::{Check, FeatureSet, Pattern, Target, end_of_subtree};
 
 use tdcc_ir::{IntrinsicId, Op, Slot, Symbol, Type};
 
@@ -87,11 +87,11 @@ fn named(name: &str) -> Op {
 }
 
 impl PatternIndex {
-    pub fn new(target: &Target) -> PatternIndex {
+    pub fn new(target: &Target, features: FeatureSet) -> PatternIndex {
         let nodes = target.nodes.iter().map(|name| named(name)).collect();
         let mut index =
             PatternIndex { nodes, values: Patterns::default(), conditions: Patterns::default() };
-        for pattern in target.patterns.0 {
+        for pattern in target.patterns.0.iter().filter(|it| it.features & !features == 0) {
             let (root, candidate) = (pattern.tests[0], Candidate::new(pattern, &index.nodes));
             let unnamed = match root.check {
                 Check::IsIntrinsic(id) => Some(intrinsic_op(target, id)),

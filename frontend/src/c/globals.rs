@@ -106,6 +106,8 @@ pub struct Properties {
     pub versions: Vec<String>,
     pub nothrow: bool,
     pub naked: bool,
+    /// The options of its `target` attributes.
+    pub target: Vec<String>,
     pub no_cf_check: bool,
     pub realigns_stack: bool,
     pub stack_protector: Option<StackProtector>,
@@ -132,6 +134,7 @@ impl Properties {
             self.inlining = later.inlining;
         }
         self.align = self.align.max(later.align);
+        self.target.extend(later.target);
         self.weak |= later.weak;
         self.weak_reference |= later.weak_reference;
         self.used |= later.used;

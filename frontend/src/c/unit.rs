@@ -74,6 +74,7 @@ impl Sema<'_> {
             attributes.stack_protector = properties.stack_protector;
             attributes.no_cf_check = properties.no_cf_check;
             attributes.naked = properties.naked;
+            properties.target.iter().for_each(|options| attributes.add_target(options));
             if properties.realigns_stack {
                 attributes.realign_stack = self.module.abi.stack_alignment;
             }

@@ -133,6 +133,14 @@ impl<'a> Attributes<'a> {
                 if let Some(feature) = features.find(|it| is_listed(BINDING_FEATURES, it)) {
                     return unsupported(cursor, start, &[name, b"=", feature].concat());
                 }
+                // Every x86-64 has these, and clang names them for every function.
+                let baseline = "+cmov +cx8 +fxsr +mmx +sse +sse2 +x87";
+                let others =
+                    value.split(|&byte| byte == b',').filter(|it| !is_listed(baseline, it));
+                let others = others.collect::<Vec<_>>().join(&b',');
+                if !others.is_empty() {
+                    self.code.add_target(&String::from_utf8_lossy(&others));
+                }
             }
             (b"use-soft-float", b"false")
             | (b"zero-call-used-regs", b"skip")

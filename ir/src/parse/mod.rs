@@ -180,6 +180,7 @@ impl Parser<'_> {
                         Some(CallDiagnostic { is_error, message });
                 }
                 "align" => own.align = self.tokens.integer()?,
+                "target" => own.add_target(&self.quoted_name()?),
                 "realign_stack" => own.realign_stack = self.tokens.integer()?,
                 word if let Some(level) = keywords::lookup(PROTECTORS, word) => {
                     own.stack_protector = Some(level);

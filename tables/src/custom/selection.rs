@@ -35,6 +35,7 @@ impl Tables<'_> {
             };
             let inputs = (1..=root.children).map(Input::Leaf).collect();
             Some(Pattern {
+                features: self.instructions[custom.instruction as usize].features,
                 roots: List(&[]),
                 tests: [root]
                     .into_iter()

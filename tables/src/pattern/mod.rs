@@ -73,12 +73,13 @@ pub(super) fn read_all(tables: &Tables<'_>) -> Result<List<Pattern>, Error> {
             None => continue,
         };
         let bonus = record.int("AddedComplexity")?;
+        let features = tables.feature_set(record, "Predicates")?;
         for rule in rules.map_err(|fault| fault.at(record, field))? {
             serial += 1;
             for pattern in patterns(tables, &rule).map_err(|fault| fault.at(record, field))? {
                 ranked.push(Ranked {
                     complexity: complexity(&pattern.tests).saturating_add(bonus),
-                    pattern,
+                    pattern: Pattern { features: pattern.features | features, ..pattern },
                     serial,
                     record,
                 });
@@ -159,6 +160,9 @@ fn patterns<'r>(tables: &Tables<'r>, rule: &Rule<'r>) -> Result<Vec<Pattern>, Fa
             source.infer()?;
             source.check_root(rule.condition.is_some())?;
             patterns.push(Pattern {
+                features: steps
+                    .iter()
+                    .fold(0, |all, it| all | tables.instructions[it.instruction as usize].features),
                 roots: source.roots.iter().map(|name| leak(name)).collect(),
                 tests: source.tests.into_iter().collect(),
                 steps: steps.into_iter().collect(),

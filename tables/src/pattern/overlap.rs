@@ -9,7 +9,8 @@ use tdgen::Error;
 /// Drops the forms that cannot match. It is an error if a dag is left with none, unless a later
 /// pattern replaced it on purpose, with `AddedComplexity` or by covering more.
 ///
-/// A pattern that selects a custom instruction hides no ordinary one: meanings need those.
+/// A pattern that selects a custom instruction hides no ordinary one: meanings need those. Nor
+/// does a pattern hide one that needs fewer features.
 pub(super) fn without_dead(
     ranked: Vec<Ranked<'_>>,
     customs: &[Custom],
@@ -27,8 +28,10 @@ pub(super) fn without_dead(
             if let Check::IsIntrinsic(id) = pattern.tests[0].check { Some(id) } else { None };
         let rivals =
             rivals.entry((pattern.roots.0, intrinsic, pattern.condition.is_some())).or_default();
-        let mut covering =
-            rivals.iter().filter(|rival| covers(&rival.pattern.tests, &pattern.tests));
+        let mut covering = rivals.iter().filter(|rival| {
+            rival.pattern.features & !pattern.features == 0
+                && covers(&rival.pattern.tests, &pattern.tests)
+        });
         match covering.find(|rival| !is_custom(&rival.pattern) || is_custom(pattern)) {
             Some(rival) if rival.serial < entry.serial => {
                 _ = hidden.entry(entry.serial).or_insert(Some((entry.record, rival.record)))

@@ -218,6 +218,13 @@ impl Vectors<'_> {
         if let Some(words) = words.filter(|it| all_are(it, |at, pick| at < 4 && pick < 4)) {
             return self.permute_words(source, words);
         }
+        let is_one_step =
+            |words: Picks<8>| all_are(&words, |at, pick| at == pick || at / 4 + pick / 4 == 0);
+        if self.machine.has_feature("ssse3") && !words.is_some_and(is_one_step) {
+            let indexes = Type::V16I8.from_lanes(bytes.map(|pick| pick.unwrap_or(0) as i64));
+            let indexes = self.b.constant_bits(Type::V16I8, indexes);
+            return self.instruction("x86_ssse3_pshuf_b_128", &[source, indexes]);
+        }
         self.by_instruction(source, source, &bytes).unwrap_or_else(|| match words {
             Some(words) => self.permute_words(source, words),
             None => self.permute_bytes(source, bytes),

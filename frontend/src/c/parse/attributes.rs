@@ -187,7 +187,8 @@ impl Parser<'_> {
             }
             b"copy" => self.parenthesized(|parser| parser.copy_attributes(into))?,
             b"target" => {
-                self.options()?.iter().try_for_each(|it| features::check_target(it, at))?
+                properties.target.extend(self.options()?);
+                properties.target.iter().try_for_each(|it| features::check_target(it, at))?
             }
             b"optimize" => {
                 for option in self.options()? {

@@ -270,6 +270,7 @@ impl Reader<'_> {
             (["x86", "sse2" | "sse", name @ ..], _) => {
                 return Ok(self.sse_intrinsic(name, result, args));
             }
+            (["masked", name, ..], _) => return Ok(self.masked_access(name, args)),
             (["vector", "reduce", name, ..], _) => return self.reduce(name, result, args),
             _ => return Ok(None),
         }

@@ -16,6 +16,7 @@ mod integer_intrinsics;
 mod intrinsic;
 mod limbs;
 mod locals;
+mod masked;
 mod memory;
 mod packed;
 mod phi;
