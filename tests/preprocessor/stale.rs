@@ -30,7 +30,7 @@ fn rules_name_headers_and_records() {
     let phony = "my\\ $$.h:\nisa/my.td:\nisa/step.td:\n";
     assert_eq!(rule("-MMD -MP -c -o b.o && cat b.d"), format!("b.o: {files}{phony}"));
     let all = rule("-M");
-    assert!(all.contains("/stdio.h") && !all.contains("<tdcc"), "{all}");
+    assert!(all.contains("/stdio.h") && !all.contains("<built-in"), "{all}");
     assert_eq!(
         sandbox.shell("echo '#include \"made.h\"' >b.c; $TDCC -MM -MG b.c").success(),
         "b.o: b.c made.h\n"

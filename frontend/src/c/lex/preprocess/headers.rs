@@ -5,7 +5,8 @@ macro_rules! headers {
         &[$((
             $name,
             // make, ccache and debuggers take a name in angle brackets for no file.
-            concat!("<tdcc/", $name, ">"),
+            // Scripts that make rules from line markers, as Perl's does, skip `<built-in>`.
+            concat!("<built-in> <", $name, ">"),
             include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/include/", $name)),
         )),*]
     };
