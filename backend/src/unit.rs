@@ -105,7 +105,8 @@ impl<'m> Unit<'m> {
         let directory = self.debug_directory.as_deref();
         let printer = self.form.syntax().map(|syntax| {
             let mut printer = Printer::new(&self.module, syntax, directory);
-            printer.macro_names = self.codegen.machine.isa().hidden_mnemonics(self.codegen.machine);
+            printer.macro_names =
+                self.codegen.machine.isa().hidden_mnemonics(&self.codegen.machine.target);
             printer.marks_each_asm_line = matches!(self.form, Form::ForAssembler(_));
             printer
         });

@@ -5,10 +5,24 @@ use rustc_hash::FxHashMap;
 use super::{Check, Effects, Intrinsic, Pattern, Table, Tables, Type, leak, value_type};
 use tdgen::{Error, Record};
 
+/// Ends the name of a built-in intrinsic whose own name a user's has taken.
+const HIDDEN: &str = ".hidden";
+/// How the builtins of custom instructions start.
+const CUSTOM_BUILTIN: &str = "__builtin_x86_";
+
+impl crate::Target {
+    /// The row of a built-in intrinsic.
+    pub fn find_intrinsic(&self, name: &str) -> Option<u32> {
+        let row = self.intrinsics.binary_search_by_key(&name, |it| it.name).ok()?;
+        let is_hidden = |it: &Intrinsic| it.name.strip_suffix(HIDDEN) == Some(name);
+        Some((row + usize::from(self.intrinsics.get(row + 1).is_some_and(is_hidden))) as u32)
+    }
+}
+
 impl<'r> Tables<'r> {
     pub(super) fn read_intrinsics(&mut self) -> Result<(), Error> {
         let mut rows: Vec<(Intrinsic, Record<'r>)> = Vec::new();
-        let mut owners: FxHashMap<&str, &str> = FxHashMap::default();
+        let mut owners: FxHashMap<&str, usize> = FxHashMap::default();
         for record in self.records.derived_from("Intrinsic") {
             let mut intrinsic = intrinsic(record)?;
             // An instruction that is its own intrinsic takes and gives what its operands say.
@@ -31,10 +45,20 @@ impl<'r> Tables<'r> {
             for name in
                 [intrinsic.name, intrinsic.builtin].into_iter().filter(|name| !name.is_empty())
             {
-                if let Some(owner) = owners.insert(name, record.name()) {
+                let Some(row) = owners.insert(name, rows.len()) else { continue };
+                let Some((earlier, owner)) = rows.get_mut(row) else { continue };
+                // A real instruction's names give way, as every built-in name does.
+                if !owner.is_in_prelude()
+                    || record.is_in_prelude()
+                    || earlier.builtin.starts_with(CUSTOM_BUILTIN)
+                {
                     return Err(record
                         .error(format!("the name `{name}` is already taken by `{owner}`"))
                         .with_note("choose another name"));
+                }
+                match earlier.name == name {
+                    true => earlier.name = leak(&format!("{name}{HIDDEN}")),
+                    false => earlier.builtin = "",
                 }
             }
             rows.push((intrinsic, record));

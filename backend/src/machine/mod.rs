@@ -97,13 +97,13 @@ impl Machine {
     pub fn from_records(records: &tdgen::Records) -> Result<Machine, tdgen::Error> {
         let machine = Machine::new(Target::from_records(records)?, 0);
         machine.check_encodings(records, BUILTIN.instructions.len())?;
-        machine.isa().check(&machine, records)?;
+        machine.isa().check(&machine.target, &|id| machine.templates(id), records)?;
         Ok(machine)
     }
 
     /// Its custom instructions and aliases.
     pub fn isa(&self) -> &Isa {
-        self.isa.get_or_init(|| Isa::new(self))
+        self.isa.get_or_init(|| Isa::new(&self.target, &|id| self.templates(id)))
     }
 
     /// The same target, where no pattern turns ordinary code into a custom instruction. Meanings
@@ -177,7 +177,7 @@ impl Machine {
 
     /// The row of the intrinsic with this name.
     pub fn find_intrinsic(&self, name: &str) -> Option<u32> {
-        self.target.intrinsics.binary_search_by_key(&name, |it| it.name).ok().map(|id| id as u32)
+        self.target.find_intrinsic(name)
     }
 
     /// One row of the instruction table.

@@ -71,7 +71,6 @@ impl<'r> Tables<'r> {
         }
         Ok(Custom {
             instruction: id as u32,
-            types: operands.iter().map(|it| it.ty).collect(),
             operands: operands.into_iter().collect(),
             output_count: outputs.len() as u8,
             reads: read.reads.into_iter().collect(),

@@ -112,12 +112,23 @@ impl Tables<'_> {
         operands: &mut [CustomOperand],
         outputs: usize,
     ) -> Result<(), Error> {
+        let is_limited = |operand: &CustomOperand| match operand.kind {
+            CustomKind::Register { class, fixed } => {
+                fixed.is_some() || self.is_partial(class.into())
+            }
+            _ => false,
+        };
+        // Beside a tie, regalloc2 lets no output share a named register with an input. So then
+        // the tied pair gets a name too.
+        let fixes_ties = operands[..outputs].iter().any(is_limited)
+            && operands[outputs..].iter().any(is_limited);
+        let is_tied = |index: usize| operands.iter().any(|it| it.tied == Some(index as u8));
         let mut open = Vec::new();
         for (index, operand) in operands.iter().enumerate().filter(|it| it.1.tied.is_none()) {
             let CustomKind::Register { class, fixed } = operand.kind else { continue };
             match fixed {
                 Some(register) => open.push((index, class, vec![register])),
-                None if self.is_partial(class.into()) => open.push((
+                None if is_limited(operand) || fixes_ties && is_tied(index) => open.push((
                     index,
                     class,
                     self.classes[usize::from(class)].orders[0].registers.to_vec(),

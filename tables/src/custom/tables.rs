@@ -14,8 +14,6 @@ pub struct Custom {
     pub operands: List<CustomOperand>,
     /// How many of the operands are outs.
     pub output_count: u8,
-    /// The type of each operand.
-    pub types: List<Type>,
     /// The states whose old values it uses.
     pub reads: List<State>,
     /// The states that it changes.

@@ -78,6 +78,22 @@ fn a_class_of_ones_own_gives_its_registers() {
 }
 
 #[test]
+fn a_named_register_goes_with_a_tie() {
+    let isa = r#"let Constraints = "$b = $t" in def mine : CustomInstr<(outs ECX:$s, GR32:$t),
+        (ins ECX:$a, GR32:$b), (parallel (set $s, (add $a, $b)), (set $t, (sub $a, $b)))>;"#;
+    let statement = r#"int t, s = __builtin_x86_mine(one + 6, one, &t); printf("%d %d", s, t);"#;
+    assert_prints(isa, statement, "8 6");
+}
+
+#[test]
+fn an_intrinsic_of_ones_own_wins_and_the_compiler_keeps_the_real_one() {
+    let isa = "def sse2_pmulu_dq : CustomInstr<(outs VR128:$d), (ins VR128:$a, VR128:$b), (add (v4i32 $a), $b)>;";
+    let statement = r#"typedef int v4 __attribute__((vector_size(16)));
+        v4 a = {one + 2, 4, 5, 6}, sum = __builtin_x86_sse2_pmulu_dq(a * a, a); printf("%d %d", sum[0], sum[3]);"#;
+    assert_prints(isa, statement, "12 42");
+}
+
+#[test]
 fn a_name_of_ones_own_wins_over_a_built_in_one() {
     let isa = "class Table<int n> { int N = n; }
         def State : Table<3>;

@@ -77,34 +77,28 @@ impl Macros {
     pub fn add_custom(&mut self, extension: &Extension, listed: bool) {
         let (description, syntax) = (&extension.description, self.syntax);
         for notation in &description.notations {
-            let Spelling(mnemonic, shown) = notation.spelling(syntax);
-            let mut lines = String::new();
-            for (position, &index) in shown.iter().enumerate() {
-                let Some(operand) = extension.custom.operands.get(usize::from(index)) else {
-                    continue;
-                };
-                if let CustomKind::Immediate { min, max } = operand.kind {
-                    // The same bits may be written with either sign.
-                    let wrap = 1i64 << operand.ty.bits();
-                    let outside = [0, wrap, -wrap].map(|by| {
-                        format!(
-                            "((.Lvalue{position} < {}) || (.Lvalue{position} > {}))",
-                            min + by,
-                            max + by
-                        )
-                    });
-                    _ = writeln!(
-                        lines,
-                        "\ttdcc_number {position}, \"\\op{position}\"\n\
-                         \t.if (.Lvalue{position} < {}) || (.Lvalue{position} >= {wrap}) || ({})\n\
-                         \t.error \"{mnemonic} takes an immediate from {min} to {max} here\"\n\t.endif",
-                        -wrap / 2,
-                        outside.join(" && ")
-                    );
-                }
-            }
-            lines += &self.compute(notation);
+            let Spelling(mnemonic, _) = notation.spelling(syntax);
+            let mut lines = self.compute(notation);
             let source = |index: usize| Source::of(notation, syntax, index as u8);
+            for (index, operand) in extension.custom.operands.iter().enumerate() {
+                let CustomKind::Immediate { min, max } = operand.kind else { continue };
+                match source(index) {
+                    Source::Written(at) => _ = writeln!(lines, "\ttdcc_number {at}, \"\\op{at}\""),
+                    Source::Computed(_) => {}
+                    Source::Fixed(_) => continue,
+                }
+                // The same bits may be written with either sign.
+                let (value, wrap) = (source(index).expression(), 1i64 << operand.ty.bits());
+                let outside = [0, wrap, -wrap]
+                    .map(|by| format!("(({value} < {}) || ({value} > {}))", min + by, max + by));
+                _ = writeln!(
+                    lines,
+                    "\t.if ({value} < {}) || ({value} >= {wrap}) || ({})\n\
+                     \t.error \"{mnemonic} takes an immediate from {min} to {max} here\"\n\t.endif",
+                    -wrap / 2,
+                    outside.join(" && ")
+                );
+            }
             let code = bytes::Code::new(extension, syntax, source);
             self.reads_addresses |= code.reads_address;
             self.lists_sites |= listed;

@@ -4,26 +4,23 @@
 //! changes no node: it notes which one its target ends up with. Under `when` that is a `select`,
 //! and loads and stores carry the condition.
 
+mod bodies;
+mod effects;
+
 use rustc_hash::FxHashMap;
 use tdcc_ir::{Effects, Op};
 use tdgen::{Dag, DagArg, Error, Record, Value};
 
-use super::graph::{Graph, Kind, NodeId, Place, fits};
-use super::{Meaning, storage_type};
+use super::Meaning;
+use super::graph::{Graph, Kind, NodeId, Place};
 use crate::custom::{has_meaning, operands};
 use crate::pattern::tree::comparison_of;
-use crate::{
-    CustomKind, CustomOperand, List, State, Table, Tables, Type, TypeSet, leak, value_type,
-};
+use crate::{CustomKind, CustomOperand, List, State, Table, Tables, Type, TypeSet};
 
 /// The most nodes that a meaning may have, with its fragments expanded.
 const MAX_NODES: usize = 10_000;
 /// How deep they may nest.
 const MAX_DEPTH: usize = 1_000;
-/// The most states that one instruction may use.
-const MAX_STATES: usize = 16;
-/// The most entries of a table.
-const MAX_ENTRIES: usize = 65_536;
 
 /// Whether a meaning may name this operation, to compute a value or to store one.
 fn is_node(op: Op) -> bool {
@@ -189,56 +186,6 @@ impl<'t, 'r> Reader<'t, 'r> {
             }
         };
         (0..).zip(inputs).map(parameter).collect()
-    }
-
-    /// Reads an instruction's meaning on these arguments. Gives its outputs, and the names in it.
-    #[expect(clippy::type_complexity)]
-    fn instruction(
-        &mut self,
-        record: Record<'r>,
-        outputs: &[CustomOperand],
-        inputs: &[CustomOperand],
-        args: &[NodeId],
-    ) -> Result<(Vec<NodeId>, Vec<(&'r str, NodeId)>), Error> {
-        let mut scope = Scope::new(record);
-        scope.names.extend(inputs.iter().map(|it| it.name).zip(args.iter().copied()));
-        let first = self.outputs.len();
-        for (index, output) in (0..).zip(outputs) {
-            let old = inputs.iter().position(|it| it.tied == Some(index)).map(|it| args[it]);
-            scope.outputs.push((output.name, self.outputs.len()));
-            let types = self.tables.types_in(output);
-            self.outputs.push(Output { types, value: None, old, guard: self.guard });
-        }
-        let dag = record.dag("Meaning")?;
-        self.graph.path.push(Place { record, dag });
-        match (self.dag(dag, &mut scope)?, outputs) {
-            (Some(value), [only]) => self.set_output(first, only.name, value)?,
-            (Some(_), _) => {
-                let (fault, advice) = match outputs {
-                    [] => (
-                        "this is a value, but the instruction has no output",
-                        "add one to the outs, or give the value to `store` or to `set` on a State",
-                    ),
-                    _ => (
-                        "this is one value, but the instruction has two outputs",
-                        "write (parallel (set $first, …), (set $second, …))",
-                    ),
-                };
-                return Err(self.graph.error(fault.into()).with_note(advice));
-            }
-            (None, _) => {}
-        }
-        let result = |(index, output): (usize, &CustomOperand)| {
-            self.outputs[index].value.ok_or_else(|| {
-                let name = output.name;
-                self.graph.error(format!("the meaning never sets the output ${name}")).with_note(
-                    format!("add (set ${name}, …) inside `parallel`, or take it out of the outs"),
-                )
-            })
-        };
-        let results = (first..).zip(outputs).map(result).collect::<Result<_, _>>()?;
-        self.graph.path.pop();
-        Ok((results, scope.names.split_off(inputs.len())))
     }
 
     fn value(
@@ -420,43 +367,6 @@ impl<'t, 'r> Reader<'t, 'r> {
         results.first().map(|&first| self.as_operand(first, &outputs[0])).transpose()
     }
 
-    /// A value as it goes into or comes out of another instruction. A vector loses its lanes.
-    fn as_operand(&mut self, node: NodeId, operand: &CustomOperand) -> Result<NodeId, Error> {
-        let types = self.tables.types_in(operand);
-        let node = match operand.ty.is_vector() {
-            true => self.graph.apply(Op::Bitcast, &[node])?,
-            false => node,
-        };
-        self.graph.require(node, types).map(|()| node)
-    }
-
-    fn fragment(
-        &mut self,
-        record: Record<'r>,
-        body: Value<'r>,
-        args: &[NodeId],
-        scope: &Scope<'r>,
-    ) -> Result<Option<NodeId>, Error> {
-        let formals = record.dag("Operands")?;
-        self.expect(record.name(), formals.args().len(), args.len())?;
-        let mut inner = Scope { outputs: scope.outputs.clone(), ..Scope::new(record) };
-        for (formal, &actual) in formals.args().zip(args) {
-            let class = formal.value.as_def();
-            if let Some(types) = class.and_then(|class| self.types_of(class)) {
-                self.graph.require(actual, types)?;
-            }
-            let actual = match class.and_then(operands::immediate) {
-                Some(formal) => self.graph.as_immediate(actual, &formal)?,
-                None => actual,
-            };
-            inner.names.extend(formal.name.map(|name| (name, actual)));
-        }
-        match body {
-            Value::Dag(dag) => self.dag(dag, &mut inner),
-            value => self.value(DagArg { value, name: None }, &mut inner).map(Some),
-        }
-    }
-
     fn operation(&mut self, op: Op, args: &[NodeId]) -> Result<NodeId, Error> {
         let (op, args) = match (op, self.guard) {
             (Op::VSelect, _) => (Op::Select, args.to_vec()),
@@ -473,142 +383,5 @@ impl<'t, 'r> Reader<'t, 'r> {
             self.effects += 1;
         }
         Ok(node)
-    }
-
-    fn effects_in_turn(&mut self, args: &[DagArg<'r>], scope: &mut Scope<'r>) -> Result<(), Error> {
-        for arg in args {
-            let value = match arg.value {
-                Value::Dag(dag) => self.dag(dag, scope)?,
-                _ => Some(self.value(*arg, scope)?),
-            };
-            if let Some(value) = value {
-                let message =
-                    format!("`{}` is a value, and nothing takes it", self.graph.text(value));
-                return Err(self.graph.error_at(value, message).with_note(
-                    "`parallel` and `when` hold effects: `set`, `store`, `when` and `parallel`",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// A value that is nonzero if `condition` is and the enclosing `when`s hold.
-    fn guarded(&mut self, condition: NodeId) -> Result<NodeId, Error> {
-        self.graph.assign(condition, TypeSet::matching(Type::is_int), "a condition")?;
-        let Some(outer) = self.guard else { return Ok(condition) };
-        let zero = self.graph.integer(0);
-        self.graph.apply(Op::Select, &[outer, condition, zero])
-    }
-
-    fn when(&mut self, args: &[DagArg<'r>], scope: &mut Scope<'r>) -> Result<(), Error> {
-        let [condition, _, ..] = *args else {
-            let message =
-                "`when` takes a condition and an effect, as in (when $go, (store $v, $p))";
-            return Err(self.graph.error(message.into()));
-        };
-        let condition = self.value(condition, scope)?;
-        let guard = self.guarded(condition)?;
-        let outer = self.guard.replace(guard);
-        // What is loaded in here is of no use outside.
-        self.effects_in_turn(&args[1..], &mut scope.clone())?;
-        self.guard = outer;
-        Ok(())
-    }
-
-    fn set(&mut self, args: &[DagArg<'r>], scope: &mut Scope<'r>) -> Result<(), Error> {
-        self.expect("set", 2, args.len())?;
-        let mut value = self.value(args[1], scope)?;
-        if let Some(record) = args[0].value.as_def().filter(|it| it.is_a("State")) {
-            let index = self.state(record)?;
-            let UsedState { old, new, .. } = self.states[index];
-            self.graph.assign(value, self.graph.types(old), record.name())?;
-            if let Some(guard) = self.guard {
-                value = self.graph.apply(Op::Select, &[guard, value, new.unwrap_or(old)])?;
-            }
-            (self.states[index].new, self.effects) = (Some(value), self.effects + 1);
-            return Ok(());
-        }
-        let Some(&(name, index)) = scope.outputs.iter().find(|it| Some(it.0) == args[0].name)
-        else {
-            let target = args[0].name.map_or(args[0].value.to_string(), |name| format!("${name}"));
-            return Err(self
-                .graph
-                .error(format!("`set` writes an output or a State, and {target} is neither"))
-                .with_note(
-                    "to change an input's register, add an output and tie the two with Constraints",
-                ));
-        };
-        self.set_output(index, name, value)
-    }
-
-    fn set_output(&mut self, index: usize, name: &str, mut value: NodeId) -> Result<(), Error> {
-        let Output { types, value: earlier, old, guard } = self.outputs[index];
-        self.graph.assign(value, types, &format!("${name}"))?;
-        if let Some(condition) = self.guard.filter(|_| self.guard != guard) {
-            let otherwise = earlier.or(old).ok_or_else(|| {
-                self.graph
-                    .error(format!("${name} would have no value when the condition is zero"))
-                    .with_note(
-                        "use `select`, set it earlier too, or tie it to an input with Constraints",
-                    )
-            })?;
-            value = self.graph.apply(Op::Select, &[condition, value, otherwise])?;
-        }
-        self.outputs[index].value = Some(value);
-        Ok(())
-    }
-
-    /// A state's place in `states`.
-    fn state(&mut self, record: Record<'r>) -> Result<usize, Error> {
-        if let Some(index) = self.states.iter().position(|it| it.record == record) {
-            return Ok(index);
-        }
-        let name = record.name();
-        if record.is_anonymous() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
-            return Err(record.error("a State needs a name, of letters, digits and _"));
-        }
-        if self.states.len() == MAX_STATES {
-            return Err(self
-                .graph
-                .error(format!("an instruction uses at most {MAX_STATES} states")));
-        }
-        let ty = value_type(record.def("VT")?)?;
-        let state = State { name: leak(name), ty: storage_type(ty) };
-        let index = (self.input_count + self.states.len()) as u8;
-        let old = self.graph.parameter(index, name.into(), state.ty, ty.into());
-        self.states.push(UsedState { record, state, old, new: None });
-        Ok(self.states.len() - 1)
-    }
-
-    fn lookup(&mut self, args: &[DagArg<'r>], scope: &mut Scope<'r>) -> Result<NodeId, Error> {
-        self.expect("lookup", 2, args.len())?;
-        let Some(record) = args[0].value.as_def().filter(|it| it.is_a("Table")) else {
-            let message = "`lookup` takes a Table and an index, as in (lookup SBOX, $a)";
-            return Err(self.graph.error(message.into()));
-        };
-        let table = match self.lookup_tables.get(&record) {
-            Some(&table) => table,
-            None => read_table(record)?,
-        };
-        self.lookup_tables.insert(record, table);
-        let index = self.value(args[1], scope)?;
-        self.graph.lookup(table, index)
-    }
-}
-
-fn read_table(record: Record<'_>) -> Result<(&'static str, Type, List<i64>), Error> {
-    let (ty, entries) = (value_type(record.def("VT")?)?, record.ints("Entries")?);
-    if !ty.is_int() {
-        return Err(record
-            .error(format!("a table holds i8, i16, i32 or i64, not {ty}"))
-            .with_note("give the entries' bits, and put bitconvert around the lookup"));
-    }
-    if !(1..=MAX_ENTRIES).contains(&entries.len()) {
-        let count = entries.len();
-        return Err(record.error(format!("a table has 1 to {MAX_ENTRIES} entries, not {count}")));
-    }
-    match entries.iter().position(|&entry| !fits(entry, ty)) {
-        Some(at) => Err(record.error(format!("entry {at}, {}, does not fit {ty}", entries[at]))),
-        None => Ok((leak(record.name()), ty, entries.iter().map(|&it| ty.signed(it)).collect())),
     }
 }
