@@ -113,6 +113,10 @@ pub struct OwnOptions {
     /// Tell where AutoSelect used each record, and why not where the code comes close
     #[arg(long, global = true)]
     pub remarks: bool,
+    /// Run only these passes of the optimiser, in this order
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', hide_possible_values = true,
+          value_parser = PossibleValuesParser::new(tdcc_backend::optimize::pass_names()))]
+    pub passes: Vec<String>,
     /// Print the time spent in each pass
     #[arg(long, global = true)]
     pub time_passes: bool,

@@ -147,7 +147,7 @@ impl<'f> Compiler<'f> {
         module.files.iter_mut().for_each(|file| *file = remap(file));
         let directory = || remap(&std::env::current_dir().unwrap_or_default().to_string_lossy());
 
-        let backend = Backend {
+        let mut backend = Backend {
             options: Options {
                 optimize: flags.goal() != Goal::CompileTime,
                 for_size: flags.goal() == Goal::Size,
@@ -164,6 +164,7 @@ impl<'f> Compiler<'f> {
             machine: self.machine,
             warn: |warning| tell(format_args!("tdcc: warning: {warning}")),
         };
+        backend.run_passes(&mut module, &flags.own.passes);
         Ok((backend, module))
     }
 

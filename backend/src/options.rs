@@ -9,6 +9,8 @@ pub struct Options {
     pub optimize: bool,
     /// Prefer small code.
     pub for_size: bool,
+    /// What the optimiser does with loops.
+    pub tuning: crate::optimize::Tuning,
     /// The code may become part of a shared library.
     pub pic: bool,
     /// Keep source lines in listings.

@@ -112,9 +112,17 @@ impl<'m> Backend<'m> {
         Ok(())
     }
 
+    /// Runs just these of [`optimize::pass_names`], in place of the optimiser.
+    pub fn run_passes(&mut self, module: &mut Module, names: &[String]) {
+        for name in names {
+            optimize::run_pass(module, &self.settings(), name);
+            self.runs_optimizer = false;
+        }
+    }
+
     fn settings(&self) -> Settings<'m> {
-        let Options { pic, for_size, .. } = self.options;
-        Settings { machine: self.machine, pic, for_size, step: None }
+        let Options { pic, for_size, tuning, .. } = self.options;
+        Settings { machine: self.machine, pic, for_size, tuning, step: None }
     }
 
     /// The second stage. Where the optimiser has not run, AutoSelect looks at a simplified copy of

@@ -1,8 +1,10 @@
-//! Kernels from real packages at `-O2`, beside gcc and clang.
+//! Kernels from real packages, and small loops, at `-O2`, beside gcc and clang.
 
 use crate::compilers::{code_bytes, run_times};
-use crate::support::TDCC;
+use crate::measure::{interleaved, words};
+use crate::support::corpus::command;
 use crate::support::kernels::kernels;
+use crate::support::{Outcome, TDCC, repo};
 use crate::table::{Table, Unit};
 use crate::{Plan, folder};
 
@@ -29,4 +31,27 @@ pub fn race(plan: &Plan) {
         run.print();
         size.print();
     }
+    small_loops(plan);
+}
+
+fn small_loops(plan: &Plan) {
+    let names = "fir fixed_fir saxpy product lighten difference blend gain largest";
+    let labels = COMPILERS.map(|(label, _)| label);
+    let mut run = Table::new("kernels/loops: run time", Unit::Seconds, &labels);
+    let programs = std::cell::LazyCell::new(|| {
+        COMPILERS.map(|(label, compiler)| {
+            let (source, program) =
+                (repo("benches/workloads/loops.c"), folder("kernels/loops").join(label));
+            Outcome::of(command(&[compiler, "-O2", "-o"]).args([&program, &source])).success();
+            program
+        })
+    });
+    for name in names.split(' ').filter(|name| plan.wants(&format!("kernels/loops/{name}"))) {
+        let sums =
+            programs.each_ref().map(|it| Outcome::of(command(&[it]).args([name, "1"])).success());
+        assert!(sums.iter().all(|sum| *sum == sums[0]), "the builds of {name} differ");
+        let jobs = programs.each_ref().map(|it| vec![[words([it]), words([name, "200"])].concat()]);
+        run.add(name, interleaved(&jobs).iter().map(|cost| cost.seconds));
+    }
+    run.print();
 }

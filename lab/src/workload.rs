@@ -34,6 +34,7 @@ pub struct CountedUnit {
 struct Settings {
     optimize: bool,
     for_size: bool,
+    tuning: tdcc_backend::optimize::Tuning,
     pic: bool,
     order: Order,
     runs_optimizer: bool,
@@ -46,6 +47,7 @@ impl Settings {
         Settings {
             optimize: backend.options.optimize,
             for_size: backend.options.for_size,
+            tuning: backend.options.tuning,
             pic: backend.options.pic,
             order: backend.order.clone(),
             runs_optimizer: backend.runs_optimizer,
@@ -125,9 +127,9 @@ impl Workload {
 impl CountedUnit {
     /// The backend that gives its code in bare mode.
     pub fn backend<'m>(&self, machine: &'m Machine) -> Backend<'m> {
-        let Settings { optimize, for_size, pic, order, runs_optimizer, directory } =
+        let Settings { optimize, for_size, tuning, pic, order, runs_optimizer, directory } =
             self.settings.clone();
-        let options = Options { optimize, for_size, pic, ..Options::default() };
+        let options = Options { optimize, for_size, tuning, pic, ..Options::default() };
         let debug_directory = Some(directory.to_string_lossy().into_owned());
         Backend {
             options,

@@ -20,6 +20,12 @@ impl Flags {
             "-foptimize-sibling-calls" => code.attributes.no_tail_calls = !is_on,
             "-mred-zone" => code.attributes.no_red_zone = !is_on,
             "-mstackrealign" => code.attributes.realign_stack = if is_on { 16 } else { 0 },
+            "-ftree-vectorize" => {
+                (code.tuning.no_loop_vectors, code.tuning.no_block_vectors) = (!is_on, !is_on)
+            }
+            "-ftree-loop-vectorize" | "-fvectorize" => code.tuning.no_loop_vectors = !is_on,
+            "-ftree-slp-vectorize" | "-fslp-vectorize" => code.tuning.no_block_vectors = !is_on,
+            "-funroll-loops" => code.tuning.unrolls = Some(is_on),
             "-ffunction-sections" => code.function_sections = is_on,
             "-fdata-sections" => code.data_sections = is_on,
             "-fexceptions" => self.c.exceptions = is_on,

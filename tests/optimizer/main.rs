@@ -1,6 +1,7 @@
 //! The optimiser and the `.tir` reader, through the whole compiler.
 
 mod generator;
+mod growth;
 mod loops;
 mod pointers;
 #[path = "../support/mod.rs"]
@@ -38,7 +39,9 @@ fn assert_c_programs_agree_with_cc(kind: &str, usual_seeds: u64, program: impl F
         let text = program(seed);
         let sandbox = Sandbox::with(&[("a.c", &text)]);
         let expected = sandbox.cc_and_run(&["-fwrapv", "a.c"]).success();
-        let actual = sandbox.tdcc(&["run", "-O2", "-w", "a.c"]);
+        let flags =
+            ["-ftree-vectorize", "-funroll-loops", "-ftree-vectorize", "-fno-tree-vectorize"];
+        let actual = sandbox.tdcc(&["run", "-O2", flags[seed as usize % 4], "-w", "a.c"]);
         if actual.stdout != expected {
             let saved = format!("{}/{kind}-{seed}.c", env!("CARGO_TARGET_TMPDIR"));
             std::fs::write(&saved, text).unwrap();
@@ -61,6 +64,40 @@ fn random_loops_agree_with_cc() {
 #[test]
 fn each_volatile_access_happens_as_often_as_written() {
     assert_c_programs_agree_with_cc("volatiles", 2, |seed| volatiles::program(seed, 50));
+}
+
+/// Indexes of 32 bits wrap in the middle of these loops, and all of the memory is there.
+#[test]
+fn an_index_that_wraps_reaches_the_other_end() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .assert_agrees_with_cc(&["-fwrapv", repo("tests/optimizer/wrapping.c").to_str().unwrap()]);
+}
+
+#[test]
+fn flags_choose_what_happens_to_a_loop() {
+    let text = "void f(int *restrict a, int n) { for (int i = 0; i < n; i++) a[i] ^= 5; }";
+    let sandbox = Sandbox::with(&[("a.c", text)]);
+    let stores = |flags: &[&str]| {
+        let ir = sandbox.tdcc(&[&["-O2", "--emit=ir", "a.c"], flags].concat()).success();
+        (ir.matches("store").count(), ir.contains("v4i32"))
+    };
+    assert_eq!(stores(&[]), (2, true));
+    assert_eq!(stores(&["-fno-tree-vectorize"]), (1, false));
+    assert_eq!(stores(&["-fno-tree-vectorize", "-funroll-loops"]), (5, false));
+}
+
+#[test]
+fn named_passes_run_alone() {
+    let text =
+        "tir 2\nfunction @f(x: i32) -> i32 {\nunused = mul x, x\nsame = add x, 0\nreturn same\n}";
+    let sandbox = Sandbox::with(&[("a.tir", text)]);
+    let after = |passes: &str| sandbox.tdcc(&["--emit=ir", "-O2", passes, "a.tir"]);
+    let left = |passes| ["mul", "add"].map(|op| after(passes).stdout.contains(op));
+    assert_eq!(left("--passes=simplify"), [true, false]);
+    assert_eq!(left("--passes=dead-code"), [false, true]);
+    assert_eq!(left("--passes=simplify,dead-code"), [false, false]);
+    assert!(after("--passes=simplfy").failure().contains("simplify"));
 }
 
 #[test]

@@ -51,6 +51,17 @@ use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 /// A pass from outside the optimiser. It returns whether it changed the function.
 pub type Step<'a> = &'a (dyn Fn(&Module, &mut Function) -> bool + Sync);
 
+/// What the command line says about loops and vectors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Tuning {
+    /// Leave loops scalar.
+    pub no_loop_vectors: bool,
+    /// Leave neighbouring statements scalar.
+    pub no_block_vectors: bool,
+    /// Whether to unroll even loops whose count is not known, or none at all.
+    pub unrolls: Option<bool>,
+}
+
 /// What [`optimize`] aims for and may assume.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
@@ -60,13 +71,21 @@ pub struct Settings<'a> {
     pub pic: bool,
     /// Make no change that trades size for speed.
     pub for_size: bool,
+    /// Which changes to loops are wanted.
+    pub tuning: Tuning,
     /// Runs on each function after inlining, when it is in the form that [`simplify_function`] gives.
     pub step: Option<Step<'a>>,
 }
 
 impl Default for Settings<'_> {
     fn default() -> Self {
-        Settings { machine: Machine::builtin(), pic: false, for_size: false, step: None }
+        Settings {
+            machine: Machine::builtin(),
+            pic: false,
+            for_size: false,
+            tuning: Tuning::default(),
+            step: None,
+        }
     }
 }
 

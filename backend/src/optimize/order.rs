@@ -63,8 +63,14 @@ impl Runner<'_> {
         self.simplify(&SIMPLIFY_LATE);
         if self.run(&HOIST) {
             self.improve_loops();
+            if settings.tuning.unrolls == Some(true) && self.run(&UNROLL_PARTLY) {
+                self.simplify(&SIMPLIFY_LATE);
+            }
         }
-        self.run_all(&[PACK_NEIGHBOURS, REASSOCIATE]);
+        if !settings.tuning.no_block_vectors {
+            self.run(&PACK_NEIGHBOURS);
+        }
+        self.run(&REASSOCIATE);
         self.fit_to_selection();
         self.run(&CONTROL_FLOW);
         self.compact();
@@ -91,7 +97,7 @@ impl Runner<'_> {
 
     fn unroll(&mut self) {
         for _ in 0..MAX_UNROLLED_LEVELS {
-            if !self.run(&UNROLL) {
+            if self.context.settings.tuning.unrolls == Some(false) || !self.run(&UNROLL) {
                 break;
             }
             self.run(&CONTROL_FLOW);

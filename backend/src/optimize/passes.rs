@@ -68,6 +68,7 @@ passes! {
     DEAD_STORES = "dead-stores", Code: |c, f, cfg| dead_stores::run(c.module, f, cfg);
     HOIST = "hoist", Graph: |c, f, cfg| hoist::run(c.module, f, cfg);
     UNROLL = "unroll", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Unroll);
+    UNROLL_PARTLY = "unroll-partly", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::UnrollPartly);
     VECTORIZE = "vectorize", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Vectorize);
     WIDEN_COUNTERS = "widen-counters", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::WidenCounters);
     REDUCE_STRENGTH = "reduce-strength", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::ReduceStrength);

@@ -112,8 +112,8 @@ impl Selector<'_> {
             && same_result
             && !callee.returns_f80
             && callee.unwind_actions.is_empty()
-            && !self.function.calls_returns_twice())
-        .then_some(call)
+            && !self.usage.calls_returns_twice)
+            .then_some(call)
     }
 
     pub(super) fn call(&mut self, call: Value, is_tail: bool) -> Result<(), Error> {

@@ -25,6 +25,7 @@ pub(super) struct Usage {
     ends: SecondaryMap<Block, Place>,
     pub node_count: usize,
     pub uses_slots: bool,
+    pub calls_returns_twice: bool,
     pub moves_stack_pointer: bool,
     pub reads_frame_pointer: bool,
 }
@@ -36,6 +37,7 @@ impl Usage {
             ends: SecondaryMap::with_capacity(function.blocks.len()),
             node_count: 0,
             uses_slots: false,
+            calls_returns_twice: function.calls_returns_twice(),
             moves_stack_pointer: false,
             reads_frame_pointer: false,
         };

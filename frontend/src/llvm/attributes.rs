@@ -14,6 +14,8 @@ pub struct ValueAttributes {
     pub align: Option<u32>,
     /// It points at where the result goes.
     pub is_result: bool,
+    /// It is `noalias`.
+    pub is_restricted: bool,
 }
 
 impl ValueAttributes {
@@ -34,6 +36,7 @@ impl ValueAttributes {
                     return unsupported(&after, start, name);
                 }
                 b"zeroext" | b"signext" => attributes.extension = Some(word == b"signext"),
+                b"noalias" => attributes.is_restricted = true,
                 b"align" => attributes.align = Some(after.alignment()?),
                 b"byval" | b"sret" => {
                     after.expect(b'(')?;
@@ -44,7 +47,6 @@ impl ValueAttributes {
                 }
                 b"nonnull"
                 | b"nocapture"
-                | b"noalias"
                 | b"readonly"
                 | b"writeonly"
                 | b"readnone"

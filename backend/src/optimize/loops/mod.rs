@@ -26,6 +26,7 @@ use tdcc_ir::{Cfg, Function};
 pub enum Goal {
     /// Unroll it in full, unless it is better vectorised.
     Unroll,
+    UnrollPartly,
     Vectorize,
     /// Reduce its addresses as far as that needs no second version of it.
     WidenCounters,
@@ -45,6 +46,7 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> 
     let nest = Nest::new(context.module, function, cfg);
     let may_vectorize = |shape: &Shape| {
         matches!(goal, Goal::Unroll | Goal::Vectorize | Goal::Speed)
+            && !context.settings.tuning.no_loop_vectors
             && shape.is_simple
             && !shape.has_call
     };
@@ -72,6 +74,7 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> 
         rounds.memory = Memory::Changing;
         let is_changed = match goal {
             Goal::Unroll => unroll::run(context, &mut rounds, |rounds| plan(rounds).is_some()),
+            Goal::UnrollPartly => unroll::partly(&mut rounds),
             Goal::Vectorize => false,
             _ => strength::run(context, &mut rounds, goal != Goal::WidenCounters),
         };

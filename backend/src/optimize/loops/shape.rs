@@ -6,7 +6,7 @@ use crate::optimize::analysis::{Loop, Loops, Operand, Test, cold_blocks, homes, 
 use tdcc_ir::{Block, Cfg, Dominators, Edge, Exit, Function, Module, Op, Value};
 
 /// How many branches above a loop are asked for what they have shown.
-const MAX_GUARD_DISTANCE: usize = 8;
+const MAX_GUARD_DISTANCE: usize = 16;
 
 /// A function's loops as they were before a pass changed any. Changing one leaves the rest valid,
 /// provided that each is changed after those that come before it in [`Nest::shapes`].

@@ -18,8 +18,8 @@ use tdcc_ir::{Cond, Edge, Exit, Function, Op, Type, Value};
 /// How many more values an innermost loop may keep in registers.
 const MAX_NEW_VALUES: usize = 6;
 const MAX_SIZE_TO_VERSION: usize = 300;
-/// What a second version must save in each round, in instructions, for each claim that it tests.
-const SAVING_PER_CLAIM: usize = 2;
+/// A second version must save one in this many of a round's instructions, and one for each claim.
+const SHARE_TO_SAVE: usize = 8;
 
 /// A parameter of the header with 64 bits, or one that may become so.
 struct Counter {
@@ -48,7 +48,7 @@ pub fn run(context: Context, rounds: &mut Rounds, may_version: bool) -> bool {
     let saved: usize =
         roots.iter().filter(|root| !root.evolution.claims.is_empty()).map(|root| root.work).sum();
     let has_room = shape.is_innermost && !shape.has_call;
-    let pays = saved >= SAVING_PER_CLAIM * claims.len() && saved * 12 >= shape.size;
+    let pays = saved >= claims.len().max(2) && saved * SHARE_TO_SAVE >= shape.size;
     if !(may_version && has_room && shape.is_simple && shape.size <= MAX_SIZE_TO_VERSION && pays) {
         roots.retain(|root| root.evolution.claims.is_empty());
     }

@@ -1,13 +1,15 @@
-//! Unrolls a loop in full, if it takes a small constant number of rounds.
+//! Unrolls a loop: in full if it takes a small constant number of rounds, and on request in part.
 
 use super::evolution::Rounds;
 use super::versions::{Versions, results};
 use crate::optimize::Context;
 use crate::optimize::analysis::size_of;
-use crate::optimize::edit::take_edge;
-use tdcc_ir::{Definition, Op, Value};
+use crate::optimize::edit::{add_block_before, take_edge, with_builder};
+use tdcc_ir::{Block, Cond, Definition, Edge, Function, Op, Type, Value};
 
 const MAX_ROUNDS: u64 = 32;
+/// The most rounds that a loop does at once, if it is unrolled in part.
+const MAX_FACTOR: i64 = 4;
 /// How many instructions all rounds may take, once their counters are constants.
 const MAX_SIZE: usize = 64;
 /// The same, if the counter indexes a local array, which may then live in registers, or a constant table.
@@ -45,7 +47,9 @@ pub fn run(
         let folds = is_table
             || value == rounds.function.blocks[shape.latch].end.args[0]
             || rounds.evolution(value).is_some_and(|it| it.step.as_const().is_some());
-        size += if folds { 0 } else { size_of(rounds.function, value) };
+        // Each use of a custom instruction brings a stub along.
+        let extra = if let Op::Intrinsic(..) = op { 3 } else { 0 };
+        size += if folds { 0 } else { size_of(rounds.function, value) + extra };
     }
     let limit = match () {
         () if shape.has_call => MAX_SIZE_WITH_CALLS,
@@ -61,11 +65,8 @@ pub fn run(
     let function = &mut *rounds.function;
     let (versions, mut from) = (Versions::new(function, shape, results), shape.preheader);
     for round in 1..=count {
-        let copy = versions.copy(function);
-        function.blocks[from].end.edges[0].block = copy.header;
         let onward = if round < count { shape.back_edge } else { 1 - shape.back_edge };
-        take_edge(&mut function.blocks[copy.latch].end, onward);
-        from = copy.latch;
+        from = append_round(function, &versions, from, onward);
     }
     versions.finish(function);
     true
@@ -76,4 +77,54 @@ fn indexed_variable(rounds: &mut Rounds, access: Value) -> Option<Op> {
     let address = rounds.evolution(*rounds.function.args(access).last()?)?;
     address.step.as_const().filter(|&step| step != 0)?;
     Some(rounds.function.op(address.start.as_atom()?.value))
+}
+
+/// Puts a loop that does several rounds at once before a small loop, which keeps the last few.
+/// Returns whether it did.
+pub fn partly(rounds: &mut Rounds) -> bool {
+    let shape = rounds.shape;
+    let factor = (1 << (MAX_SIZE / shape.size.max(1)).max(1).ilog2()).min(MAX_FACTOR);
+    let is_fit = shape.is_simple && !shape.has_call && factor > 1;
+    let Some(mut claims) = rounds.count.as_ref().filter(|_| is_fit).map(|it| it.claims.clone())
+    else {
+        return false;
+    };
+    let last = rounds.last_round().expect("the loop is counted");
+    let last = rounds.value_of(&last, Type::I64);
+    let total = rounds.emit_const(Op::And, last, -factor);
+    claims.add_test(rounds.emit_const(Op::Compare(Cond::Ne), total, 0));
+    let may_start = rounds.test_of(&claims);
+
+    let results = results(rounds.function, shape, |value| rounds.is_inside(value));
+    let function = &mut *rounds.function;
+    let versions = Versions::new(function, shape, results);
+    let (rest, starts) = (versions.copy(function).header, shape.entry_args(function).to_vec());
+    let header = add_block_before(function, rest);
+    let left = function.add_param(header, Type::I64);
+    let mut from = header;
+    for _ in 0..factor {
+        from = append_round(function, &versions, from, shape.back_edge);
+    }
+    with_builder(function, |b| {
+        (b.block, b.line) = (from, b.function.blocks[shape.latch].end.line);
+        let next = b.function.blocks[from].end.edges[0].args.to_vec();
+        let left = b.binary_const(Op::Add, left, -factor);
+        b.branch(left, Edge::new(header, &[&next[..], &[left]].concat()), Edge::new(rest, &next));
+        b.block = shape.preheader;
+        b.branch(
+            may_start,
+            Edge::new(header, &[&starts[..], &[total]].concat()),
+            Edge::new(rest, &starts),
+        );
+    });
+    versions.finish(function);
+    true
+}
+
+/// Leads the jump of `from` to a new copy of the loop, whose latch takes edge `onward`. Gives that latch.
+fn append_round(function: &mut Function, versions: &Versions, from: Block, onward: usize) -> Block {
+    let copy = versions.copy(function);
+    function.blocks[from].end.edges[0].block = copy.header;
+    take_edge(&mut function.blocks[copy.latch].end, onward);
+    copy.latch
 }

@@ -140,8 +140,10 @@ impl Simplifier<'_> {
             }
         }
         self.block = block;
-        let learnt = match (&taken[..], backward) {
-            (&[(from, index)], []) => {
+        // What the one way into a loop has shown stays true in it.
+        let is_only_way_in = backward.iter().all(|edge| self.dominators.dominates(block, edge.0));
+        let learnt = match taken[..] {
+            [(from, index)] if is_only_way_in => {
                 Test::on_edge(self.function, &self.function.blocks[from].end, index as usize)
             }
             _ => None,

@@ -106,6 +106,9 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|param| self.b.function.add_param(Block::ENTRY, param.ty));
             let values: Values = values.collect();
+            if attributes.is_restricted && ty == Ty::Ptr {
+                self.b.function.restrict_params.push(first as u32);
+            }
             let value = self.receive(ty, attributes, &mut values.iter().copied())?;
             if attributes.is_result && result == Ty::Void {
                 signature.results = vec![Type::I64];
