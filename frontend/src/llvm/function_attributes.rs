@@ -21,7 +21,7 @@ const QUOTED_HINTS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-mat
     correctly-rounded-divide-sqrt-fp-math denormal-fp-math* fmv-features less-precise-fpmad \
     min-legal-vector-width modular-format no-builtin* no-infs-fp-math no-inline-line-tables \
     no-jump-tables no-nans-fp-math no-signed-zeros-fp-math no-stack-arg-probe no-trapping-math \
-    prefer-vector-width profile-sample-accurate reciprocal-estimates sample-profile-* target-cpu \
+    prefer-vector-width profile-sample-accurate reciprocal-estimates sample-profile-* strictfp target-cpu \
     tune-cpu uniform-work-group-size unsafe-fp-math use-sample-profile vector-function-abi-variant \
     warn-stack-size";
 
