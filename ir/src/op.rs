@@ -261,6 +261,12 @@ operations! {
         F80Sub = "f80_sub": THREE_WORDS, READS | WRITES | RAISES;
         F80Mul = "f80_mul": THREE_WORDS, READS | WRITES | RAISES;
         F80Div = "f80_div": THREE_WORDS, READS | WRITES | RAISES;
+        /// These three take the addresses `(result, operand)`. Only legalisation makes them.
+        F80Copy = "f80_copy": TWO_WORDS, READS | WRITES;
+        F80Neg = "f80_neg": TWO_WORDS, READS | WRITES;
+        F80Abs = "f80_abs": TWO_WORDS, READS | WRITES;
+        /// Marks an x87 register as empty. Only legalisation makes it.
+        F80Free = "f80_free": ONE_WORD, WRITES;
         /// `(result's address, value)`, from an `f32`, an `f64` or a signed `i64`.
         F80From = "f80_from": F80_FROM, WRITES | RAISES;
         /// `(address)`, to an `f32`, an `f64` or, rounding towards zero, a signed `i64`.
@@ -410,6 +416,7 @@ impl Op {
         match self {
             Op::F80Add | Op::F80Sub | Op::F80Mul | Op::F80Div => Some(1..3),
             Op::F80Greater | Op::F80GreaterEqual => Some(0..2),
+            Op::F80Copy | Op::F80Neg | Op::F80Abs => Some(1..2),
             Op::F80To => Some(0..1),
             Op::F80From => Some(0..0),
             _ => None,

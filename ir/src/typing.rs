@@ -245,6 +245,7 @@ typings! {
     FILL / 3 = [Is(0, VOID), Is(1, WORD), Is(2, BYTE), Is(3, WORD)];
     NOTHING / 0 = [Is(0, VOID)];
     ONE_WORD / 1 = [Is(0, VOID), Is(1, WORD)];
+    TWO_WORDS / 2 = [Is(0, VOID), Is(1, WORD), Is(2, WORD)];
     THREE_WORDS / 3 = [Is(0, VOID), Is(1, WORD), Is(2, WORD), Is(3, WORD)];
     WORD_TO_WORD / 1 = [Is(0, WORD), Is(1, WORD)];
     ANY_TO_DWORD / 1 = [only(0, Type::I32), Is(1, ANY)];

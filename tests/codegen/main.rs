@@ -5,4 +5,5 @@ mod support;
 
 mod asm;
 mod protection;
+mod registers;
 mod sections;

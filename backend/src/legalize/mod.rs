@@ -53,7 +53,14 @@ struct Legalizer<'a> {
     scratch: Option<Slot>,
 }
 
-pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimize: bool) -> Legal {
+pub(crate) fn legalize(
+    machine: &Machine,
+    libc: Libc,
+    mut function: Function,
+    optimize: bool,
+) -> Legal {
+    let has_second_return = function.calls_returns_twice();
+    let x87_variables = (optimize && !has_second_return).then(|| x87::find(&mut function));
     let mut b = Builder::new(function);
     if b.function.attributes.probes_stack {
         stack::probe_allocas(&mut b, machine.target.convention.probe_interval);
@@ -75,10 +82,10 @@ pub(crate) fn legalize(machine: &Machine, libc: Libc, function: Function, optimi
     };
     legalizer.run();
     let mut function = legalizer.b.function;
-    if function.calls_returns_twice() {
+    if has_second_return {
         function = setjmp::keep_values_in_slots(function);
-    } else if optimize {
-        x87::chain_results(&mut function, [incoming, outgoing]);
+    } else if let Some(variables) = x87_variables {
+        x87::allocate(&mut function, &variables);
     }
     Legal { function, incoming, outgoing }
 }
@@ -155,7 +162,7 @@ impl Legalizer<'_> {
                 false
             }
             Op::VaStart | Op::Alloca => true,
-            Op::Asm(_) => false,
+            Op::Asm(_) | Op::F80Copy | Op::F80Neg | Op::F80Abs => false,
             Op::Mul if self.has_high_twin(value) => true,
             op => {
                 let first =

@@ -200,13 +200,11 @@ impl Inliner<'_> {
         let (mut own_size, mut frame_growth) = (size(function), 0);
         let room = ROOM.max(2 * own_size);
         let is_link = self.is_link(function) && self.as_callee(function).is_some();
-        // Around `setjmp` every value lives in memory, which is slower than a call.
-        let only_if_forced = function.calls_returns_twice();
         inline_nested(function, |caller, block, call| {
             let (body, callee) = self.callee(caller, call)?;
             let is_put_off = is_link && (block.is_none() || callee.size > MAX_SIZE_OF_LINK);
             let is_skipped = if self.is_link(body) { is_put_off } else { block.is_none() };
-            if is_skipped || only_if_forced && body.inlining != Inlining::Always {
+            if is_skipped {
                 return None;
             }
             let block = block.unwrap_or(Block::ENTRY);

@@ -15,6 +15,7 @@ mod if_convert;
 mod inline;
 mod layout;
 mod loops;
+mod long_jumps;
 mod merge_ranges;
 mod order;
 mod passes;

@@ -9,13 +9,9 @@ const MAX_BRANCH_ROUNDS: usize = 3;
 const MAX_UNROLLED_LEVELS: usize = 3;
 
 impl Runner<'_> {
-    /// After a long jump only memory can be trusted, and only if it was written where the source said.
-    pub fn must_keep_memory(&self) -> bool {
-        self.function.calls_returns_twice()
-    }
-
     /// Before inlining: from a front end's code to a size that says what the function costs.
     pub fn prepare(&mut self) {
+        self.run(&LONG_JUMPS);
         self.run(&CONTROL_FLOW);
         self.slots_to_values();
         self.tidy();
@@ -29,7 +25,7 @@ impl Runner<'_> {
         }
         for _ in 0..MAX_BRANCH_ROUNDS {
             // Threading comes last: it would pull apart the arms of a minimum, and the two halves of a range.
-            if self.must_keep_memory() || !self.run_all(&[EXTREMES, MERGE_RANGES, THREAD_JUMPS]) {
+            if !self.run_all(&[EXTREMES, MERGE_RANGES, THREAD_JUMPS]) {
                 break;
             }
             self.simplify(&SIMPLIFY);
@@ -52,10 +48,6 @@ impl Runner<'_> {
         let settings = self.context.settings;
         self.form_selects();
         self.step(settings.step);
-        if self.must_keep_memory() {
-            self.simplify(&SIMPLIFY_LATE);
-            return;
-        }
         if !settings.for_size {
             self.run(&ROTATE_LOOPS);
         }
@@ -114,9 +106,6 @@ impl Runner<'_> {
         let settings = self.context.settings;
         self.answer_questions();
         self.step(settings.step);
-        if self.must_keep_memory() {
-            return;
-        }
         self.run(&SIMPLIFY_LATE);
         // Front ends, not the program, make the copies of a `long double` that are now unread.
         if self.function.nodes.values().any(|node| node.op.f80_operands().is_some()) {
@@ -150,7 +139,7 @@ impl Runner<'_> {
     }
 
     fn slots_to_values(&mut self) -> bool {
-        !self.function.slots.is_empty() && !self.must_keep_memory() && {
+        !self.function.slots.is_empty() && {
             self.run(&SPLIT_SLOTS);
             self.run(&PROMOTE)
         }

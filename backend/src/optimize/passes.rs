@@ -51,6 +51,7 @@ macro_rules! passes {
 }
 
 passes! {
+    LONG_JUMPS = "long-jumps", Code: |_, f, cfg| long_jumps::run(f, cfg);
     SPLIT_SLOTS = "split-slots", Code: |_, f, _| split_slots::run(f);
     PROMOTE = "promote", Code: |_, f, cfg| promote::run(f, cfg);
     SIMPLIFY = "simplify", Graph: |c, f, cfg| simplify::run(c, f, cfg, Stage::Early);
