@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::legalize::{self, Libc};
 use crate::listing::Listing;
 use crate::options::Options;
+use crate::physical::Physical;
 use crate::selected::Selected;
 use crate::timing::time;
 use crate::{Machine, allocate, emit, optimize, select};
@@ -53,9 +54,10 @@ impl<'a> Codegen<'a> {
         time("allocate", || allocate::allocate(self.machine, self.options, selected, order))
     }
 
-    /// Lays out the frame and spells out every instruction.
+    /// Improves the code, lays out the frame and spells out every instruction.
     pub fn emit(&self, allocated: &Allocated<'_>) -> Result<Listing, Error> {
-        time("emit", || emit::emit(self.machine, self.options, self.guard_handler, allocated))
+        let code = time("refine", || Physical::new(self.machine, self.options, allocated));
+        time("emit", || emit::emit(self.options, self.guard_handler, &code))
     }
 
     /// All three steps.

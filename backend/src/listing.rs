@@ -35,6 +35,10 @@ pub struct Listing {
     pub align: u32,
     /// Stretches of the code that get local symbols of their own: a name, the start and the end.
     pub parts: Vec<(String, Label, Label)>,
+    /// With markers: how often each stretch of code runs. The first entries are the segments of the
+    /// selected blocks, which calls end, in order. Each entry is the sum of the entries that it
+    /// lists, and of its own count if it is such a segment.
+    pub frequencies: Vec<Vec<usize>>,
     /// What register allocation cost.
     pub costs: AllocationCosts,
 }
@@ -53,6 +57,7 @@ impl Listing {
             slot_offsets: SecondaryMap::new(),
             align: 0,
             parts: Vec::new(),
+            frequencies: Vec::new(),
             costs: AllocationCosts::default(),
         }
     }
@@ -80,7 +85,7 @@ pub struct CallSite<P> {
 pub struct AllocationCosts {
     /// Stores of a register to a spill slot.
     pub spills: u32,
-    /// Loads from a spill slot.
+    /// Reads of a spill slot, by a load or by the instruction that uses the value.
     pub reloads: u32,
     /// Copies between registers.
     pub moves: u32,
@@ -115,21 +120,23 @@ pub enum Item {
     Marker(Marker),
 }
 
-/// Ties a listing to the selected code. Blocks go by their index in
-/// [`Selected::flow_blocks`](crate::Selected::flow_blocks). No flags are live at the first three.
+/// Ties a listing to the selected code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
-    /// This block starts.
+    /// Code from the block with this index in [`Selected::flow_blocks`](crate::Selected::flow_blocks)
+    /// starts. Unless [`Options::keeps_blocks`](crate::Options::keeps_blocks) is set, other blocks
+    /// may share it.
     Block(usize),
     /// A copy of this block starts, in the place of a jump to it.
     CopiedBlock(usize),
     /// A call has returned.
     AfterCall,
-    /// The branch before was not taken, so control is on its way to this block.
+    /// What follows runs as often as this entry of [`Listing::frequencies`] says.
+    Runs(usize),
+    /// The same, after a branch that was not taken.
     NotTaken(usize),
-    /// The code of the selected instruction with this index.
-    #[allow(missing_docs)]
-    Selected { index: usize, record: tdcc_tables::InstructionId },
+    /// The next instruction is this record.
+    Record(tdcc_tables::InstructionId),
     /// The allocator's store to a spill slot.
     Spill,
     /// Its load from one.
@@ -193,7 +200,7 @@ pub enum Referent {
 }
 
 /// The relocation of a [`Reference`], shown here as GNU as spells it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReferenceKind {
     /// `name(%rip)`
     Relative,

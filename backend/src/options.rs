@@ -17,6 +17,8 @@ pub struct Options {
     pub debug: bool,
     /// Put [markers](crate::listing::Marker) in listings.
     pub markers: bool,
+    /// Give each selected block code of its own, with the flags free at its start.
+    pub keeps_blocks: bool,
     /// What every function gets besides its own attributes.
     pub attributes: FunctionAttributes,
     /// What the module gets besides its own.

@@ -94,7 +94,7 @@ impl Inst {
 }
 
 /// What an [`Inst`] means to control flow and to the frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Plain,
     /// Defines the parameters, and is no instruction.
@@ -149,7 +149,7 @@ pub(crate) enum AsmOperand {
 }
 
 /// A memory operand or a call's target.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Address {
     pub base: Base,
     /// Zero if there is no index.
@@ -157,7 +157,7 @@ pub(crate) struct Address {
     pub displacement: i32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Base {
     #[default]
     None,
@@ -168,6 +168,15 @@ pub(crate) enum Base {
     Descriptor(Symbol),
     Pool(u32),
     JumpTable(u32),
+}
+
+impl Address {
+    /// Its base and its index, where it has them, from the next of an instruction's operands.
+    #[inline]
+    pub fn registers(self, operands: &mut impl Iterator<Item = PReg>) -> [Option<PReg>; 2] {
+        let has_base = matches!(self.base, Base::Register | Base::Descriptor(_));
+        [has_base, self.scale != 0].map(|has_one| has_one.then(|| operands.next()).flatten())
+    }
 }
 
 impl Selected {
@@ -182,9 +191,9 @@ impl Selected {
     }
 
     /// The signature of a special call. A call's immediate is 1 plus its index, or else 0.
-    pub(crate) fn special_call(&self, inst: &Inst) -> Option<&Signature> {
-        let is_call = matches!(inst.kind, Kind::Call | Kind::Leave);
-        self.special_calls.get((inst.immediate as usize).wrapping_sub(1)).filter(|_| is_call)
+    pub(crate) fn special_call(&self, kind: Kind, immediate: i64) -> Option<&Signature> {
+        let is_call = matches!(kind, Kind::Call | Kind::Leave);
+        self.special_calls.get((immediate as usize).wrapping_sub(1)).filter(|_| is_call)
     }
 
     pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {

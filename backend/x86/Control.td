@@ -3,6 +3,7 @@
 def JMP : I<0xE9, RawFrm, (outs), (ins brtarget:$to), "jmp $to">;
 def JCC : I<0x80, RawFrm, (outs), (ins brtarget:$to, ccode:$cc), "j${cc} $to">, TB;
 def JMP64r : I<0xFF, MRM4r, (outs), (ins GR64:$to), "jmp $to">;
+def JMP64m : I<0xFF, MRM4m, (outs), (ins mem:$p), "jmp $p">;
 def CALL : I<0xE8, RawFrm, (outs), (ins brtarget:$to), "call $to">;
 def CALL64r : I<0xFF, MRM2r, (outs), (ins GR64:$to), "call $to">;
 def CALL64m : I<0xFF, MRM2m, (outs), (ins mem:$p), "call $p">;

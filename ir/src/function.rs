@@ -26,7 +26,7 @@ impl Block {
 }
 
 /// A place in the user's source. Line 0 means that there is none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Line {
     /// An index into [`Module::files`](super::Module::files).
     pub file: u16,

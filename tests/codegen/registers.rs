@@ -6,9 +6,13 @@ fn source(name: &str) -> String {
     repo("tests/codegen").join(name).to_str().unwrap().into()
 }
 
+fn optimized(text: &str) -> String {
+    Sandbox::with(&[("a.c", text)]).tdcc(&["-O2", "-S", "a.c", "-o", "-"]).success()
+}
+
 /// The instructions of a function's first loop, at `-O2`.
 fn first_loop(text: &str) -> String {
-    let assembly = Sandbox::with(&[("a.c", text)]).tdcc(&["-O2", "-S", "a.c", "-o", "-"]).success();
+    let assembly = optimized(text);
     let (_, after) = assembly.rsplit_once(".balign 16\n.L").expect(&assembly);
     let (label, body) = after.split_once(':').unwrap();
     body.rsplit_once(label).expect(&assembly).0.into()
@@ -34,4 +38,29 @@ fn a_loop_keeps_long_doubles_in_registers() {
 #[test]
 fn variables_survive_long_jumps_as_without_optimisation() {
     Sandbox::new().assert_agrees_with_cc(&[&source("long_jumps.c")]);
+}
+
+#[test]
+fn an_unwinder_finds_its_way_from_every_instruction() {
+    Sandbox::new().assert_agrees_with_cc(&[&source("early_returns.c")]);
+}
+
+#[test]
+fn an_early_return_makes_no_frame() {
+    let assembly = optimized(
+        "int g(int); int f(int *p, int a) { if (!p) return -1; return g(*p) + g(a) + a; }",
+    );
+    assert!(assembly.find("\tj").unwrap() < assembly.find("push").unwrap(), "{assembly}");
+}
+
+#[test]
+fn a_reload_is_folded_into_its_user() {
+    let each = |form: &str| (0..12).map(|n| form.replace('#', &n.to_string())).collect::<String>();
+    let assembly = optimized(&format!(
+        "long g(long); long f(void) {{ {} long r = g(-1); {} return r; }}",
+        each("long v# = g(#);"),
+        each("r = r * 77 ^ v#;"),
+    ));
+    let mut reads = assembly.lines().filter(|line| line.contains("(%rsp), ")).peekable();
+    assert!(reads.peek().is_some() && reads.all(|line| line.contains("xor")), "{assembly}");
 }

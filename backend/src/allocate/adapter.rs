@@ -9,7 +9,7 @@ use crate::Machine;
 use crate::selected::{Kind, Selected};
 
 /// The bytes that one step in the numbers of spill slots stands for.
-pub(crate) const SPILL_UNIT: u32 = 4;
+pub(super) const SPILL_UNIT: u32 = 4;
 
 pub(crate) struct Adapter<'a> {
     pub machine: &'a Machine,

@@ -21,9 +21,10 @@ use crate::Machine;
 use crate::error::Error;
 use crate::options::Options;
 use crate::selected::Selected;
-use adapter::Adapter;
-pub(crate) use adapter::SPILL_UNIT;
+pub(crate) use adapter::Adapter;
+use adapter::SPILL_UNIT;
 pub use order::Order;
+pub(crate) use places::until_settled;
 use tdcc_ir::Type;
 
 /// The single-pass allocator cannot split a range, so it gets at least this many registers.
@@ -35,17 +36,13 @@ pub(crate) struct Allocated<'a> {
     pub(crate) output: Output,
     /// For each bank, the widest class that the function uses. It gives the order, and copies and spills.
     pub(crate) homes: [&'static Home; 2],
+    /// The general registers that it may use.
+    pub(crate) general_order: Vec<PReg>,
 }
 
 impl Allocated<'_> {
     pub(crate) fn adapter<'a>(&'a self, machine: &'a Machine) -> Adapter<'a> {
         Adapter { machine, selected: self.selected, homes: self.homes }
-    }
-
-    /// For each instruction, the registers that may be overwritten after it without being saved.
-    pub(crate) fn free_registers(&self, machine: &Machine) -> Vec<PRegSet> {
-        let dead = places::Places::new(&self.adapter(machine), &self.output).dead_registers();
-        dead.into_iter().map(|registers| registers & machine.abi.caller_saved).collect()
     }
 }
 
@@ -97,7 +94,8 @@ pub(crate) fn allocate<'a>(
             selected.error(format_args!("the allocation is wrong: {errors:?}"))
         })?;
     }
-    Ok(Allocated { selected, output, homes })
+    let [general_order, _] = orders;
+    Ok(Allocated { selected, output, homes, general_order })
 }
 
 fn run(

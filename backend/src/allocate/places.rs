@@ -5,8 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use regalloc2::{
-    Allocation, Block, Edit, Function, Inst, InstOrEdit, OperandKind, Output, PReg, PRegSet,
-    RegClass,
+    Allocation, Block, Edit, Function, InstOrEdit, OperandKind, Output, PReg, RegClass,
 };
 use rustc_hash::FxHashMap;
 
@@ -45,7 +44,6 @@ pub(super) enum Step {
         to: Place,
     },
     Inst {
-        id: Inst,
         reads: Access,
         writes: Access,
     },
@@ -80,7 +78,7 @@ impl Live {
                 self.set(to, false);
                 self.set(from, true);
             }
-            Step::Inst { reads, writes, .. } => {
+            Step::Inst { reads, writes } => {
                 self.0[0] = self.0[0] & !u64::from(writes.registers) | u64::from(reads.registers);
                 writes.slot.into_iter().for_each(|slot| self.set(slot, false));
                 reads.slot.into_iter().for_each(|slot| self.set(slot, true));
@@ -128,7 +126,7 @@ impl<'a> Places<'a> {
                             slot => access.slot = Some(slot),
                         }
                     }
-                    Step::Inst { id, reads, writes }
+                    Step::Inst { reads, writes }
                 }
             }));
             blocks.push(start..steps.len());
@@ -154,35 +152,26 @@ impl<'a> Places<'a> {
             }
             live
         };
-        until_settled(self.blocks.len(), true, |block| {
+        until_settled(self.blocks.len(), true, |index| {
+            let block = Block::new(index);
             let live = walk(block, &live_in, &mut |_, _| {});
             let changed = live != live_in[block.index()];
             live_in[block.index()] = live;
-            if changed { self.function.block_preds(block) } else { &[] }
+            indices(if changed { self.function.block_preds(block) } else { &[] })
         });
         (0..self.blocks.len()).for_each(|block| _ = walk(Block::new(block), &live_in, &mut visit));
     }
+}
 
-    /// For each instruction, the registers that nothing reads after it.
-    pub fn dead_registers(&self) -> Vec<PRegSet> {
-        let mut dead = vec![PRegSet::empty(); self.function.num_insts()];
-        self.for_each_live(|step, live| {
-            if let Step::Inst { id, .. } = step {
-                dead[id.index()] = (0..REGISTERS)
-                    .filter(|&place| !live.contains(place))
-                    .map(register_at)
-                    .collect();
-            }
-        });
-        dead
-    }
+pub(super) fn indices(blocks: &[Block]) -> impl Iterator<Item = usize> {
+    blocks.iter().map(|block| block.index())
 }
 
 /// Updates every block, and again those that an update names, in sweeps until none is named.
-pub(super) fn until_settled<'b>(
+pub(crate) fn until_settled<Named: Iterator<Item = usize>>(
     blocks: usize,
     backwards: bool,
-    mut update: impl FnMut(Block) -> &'b [Block],
+    mut update: impl FnMut(usize) -> Named,
 ) {
     let rank = |index: usize| if backwards { blocks - 1 - index } else { index };
     // Keyed by sweep and rank, so that a block behind this one waits for the next sweep.
@@ -190,7 +179,7 @@ pub(super) fn until_settled<'b>(
     let mut is_pending = vec![true; blocks];
     while let Some(Reverse((sweep, at))) = pending.pop() {
         is_pending[at] = false;
-        for next in update(Block::new(rank(at))).iter().map(|block| rank(block.index())) {
+        for next in update(rank(at)).map(rank) {
             if !std::mem::replace(&mut is_pending[next], true) {
                 pending.push(Reverse((sweep + u32::from(next <= at), next)));
             }

@@ -4,7 +4,7 @@
 use regalloc2::{Allocation, Block, Edit, Function, Output};
 
 use super::Adapter;
-use super::places::{Place, Places, REGISTERS, Step, register_at, until_settled};
+use super::places::{Place, Places, REGISTERS, Step, indices, register_at, until_settled};
 
 /// Past this product of blocks and spill slots the sets take too much memory, and the moves stay.
 const MAX_WORK: usize = 1 << 28;
@@ -98,8 +98,9 @@ pub(super) fn remove_needless_moves(function: &Adapter<'_>, output: &mut Output)
 fn copies_at_starts(places: &Places<'_>) -> Vec<Option<SlotCopies>> {
     let mut starts = vec![None; places.blocks.len()];
     starts[0] = Some(SlotCopies([SlotCopies::NONE; REGISTERS as usize]));
-    until_settled(places.blocks.len(), false, |block: Block| {
-        let Some(mut copies) = starts[block.index()] else { return &[] };
+    until_settled(places.blocks.len(), false, |index| {
+        let block = Block::new(index);
+        let Some(mut copies) = starts[block.index()] else { return indices(&[]) };
         places.steps[places.blocks[block.index()].clone()]
             .iter()
             .for_each(|step| copies.go_on(step));
@@ -114,7 +115,7 @@ fn copies_at_starts(places: &Places<'_>) -> Vec<Option<SlotCopies>> {
             let new = Some(known.map_or(copies, agreed));
             changed |= std::mem::replace(known, new) != new;
         }
-        if changed { places.function.block_succs(block) } else { &[] }
+        indices(if changed { places.function.block_succs(block) } else { &[] })
     });
     starts
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use cranelift_entity::EntityRef;
 use iced_x86::Register;
-use regalloc2::{Allocation, PReg, RegClass};
+use regalloc2::{PReg, RegClass};
 use tdcc_ir::{AsmDialect, Symbol, TemplatePart, template_parts};
 
 use super::ListingBuilder;
@@ -12,6 +12,7 @@ use super::instruction::MemoryOperand;
 use crate::Machine;
 use crate::error::Error;
 use crate::listing::{AsmText, Item, Referent};
+use crate::physical::Inst;
 use crate::selected::AsmOperand;
 
 /// Each size of an operand, with its letter in AT&T mnemonics and its word in Intel operands.
@@ -27,8 +28,7 @@ const SIZES: [(u32, &str, &str); 8] = [
 ];
 
 impl ListingBuilder<'_> {
-    pub(super) fn inline_asm(&mut self, id: regalloc2::Inst) -> Result<(), Error> {
-        let inst = &self.function.insts[id.index()];
+    pub(super) fn inline_asm(&mut self, inst: &Inst) -> Result<(), Error> {
         let asm = &self.function.asms[inst.immediate as usize];
         if !asm.source.has_text() {
             return Ok(());
@@ -68,7 +68,7 @@ impl ListingBuilder<'_> {
                     let operand = name.parse().ok().and_then(|at: usize| asm.operands.get(at));
                     let operand =
                         operand.ok_or_else(|| fail(format!("the asm has no operand {name}")))?;
-                    let places = self.allocated.output.inst_allocs(id);
+                    let places = &self.code.asm_registers[inst.immediate as usize];
                     self.asm_operand(*operand, modifier, places, &mut out).ok_or_else(|| {
                         let letter = modifier.unwrap_or_default();
                         fail(format!("the modifier `{letter}` does not fit its operand in the asm"))
@@ -85,7 +85,7 @@ impl ListingBuilder<'_> {
         &self,
         operand: AsmOperand,
         modifier: Option<char>,
-        places: &[Allocation],
+        places: &[PReg],
         out: &mut AsmText,
     ) -> Option<()> {
         let own_bytes = match operand {
@@ -113,9 +113,7 @@ impl ListingBuilder<'_> {
         }
         match operand {
             _ if modifier == Some('z') => out.text += if out.is_intel { "" } else { size?.1 },
-            AsmOperand::Register { at, .. } => {
-                register(places[at].as_reg()?, bytes, modifier, out)?
-            }
+            AsmOperand::Register { at, .. } => register(places[at], bytes, modifier, out)?,
             AsmOperand::Reserved { register: own, .. } => register(own, bytes, modifier, out)?,
             AsmOperand::Number { value, .. } => {
                 let value = if modifier == Some('n') { value.wrapping_neg() } else { value };
@@ -133,7 +131,10 @@ impl ListingBuilder<'_> {
                 if let Some((.., word)) = size.filter(|_| out.is_intel && !is_bare) {
                     _ = write!(out.text, "{word} PTR ");
                 }
-                memory(self.memory(address, &mut places[at..].iter()), out);
+                memory(
+                    self.memory(address, address.registers(&mut places[at..].iter().copied())),
+                    out,
+                );
             }
         }
         Some(())

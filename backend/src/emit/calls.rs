@@ -6,15 +6,16 @@
 
 use std::ops::Range;
 
-use tdcc_ir::Signature;
+use tdcc_ir::{Line, Signature};
 
 use super::ListingBuilder;
 use super::instruction::Filling;
 use crate::listing::{CallSite, Label, Marker};
+use crate::physical::Inst;
 
 /// A call whose landing pad is still to be emitted.
 pub(super) struct Pad<'a> {
-    call: regalloc2::Inst,
+    line: Line,
     signature: &'a Signature,
     code: Range<Label>,
     /// Where both ways meet again.
@@ -22,23 +23,22 @@ pub(super) struct Pad<'a> {
 }
 
 impl<'a> ListingBuilder<'a> {
-    pub(super) fn special_call(&mut self, call: regalloc2::Inst, signature: &'a Signature) {
-        let has_pad = !signature.unwind_actions.is_empty();
-        let start = has_pad.then(|| self.label_here());
+    pub(super) fn call(&mut self, call: &Inst) {
+        let signature = self.function.special_call(call.kind, call.immediate);
+        let catching = signature.filter(|it| !it.unwind_actions.is_empty());
+        let start = catching.map(|_| self.label_here());
         self.instruction(call);
-        let end = has_pad.then(|| self.label_here());
-        if !has_pad {
-            self.marker(Marker::AfterCall);
-        }
-        if signature.returns_twice {
+        let end = catching.map(|_| self.label_here());
+        self.runs(Marker::Runs, call.segment as usize);
+        if signature.is_some_and(|it| it.returns_twice) {
             self.mark_branch_target();
         }
-        if let (Some(start), Some(end)) = (start, end) {
+        if let (Some(signature), Some(start), Some(end)) = (catching, start, end) {
             self.real(self.machine.target.roles.clear_count, Filling::registers(&[self.scratch()]));
             let join = self.label_here();
-            self.marker(Marker::AfterCall);
-            self.pads.push(Pad { call, signature, code: start..end, join });
+            self.pads.push(Pad { line: call.line, signature, code: start..end, join });
         }
+        self.marker(Marker::AfterCall);
     }
 
     /// Emits the pads, and describes all the code from `start` on.
@@ -47,9 +47,10 @@ impl<'a> ListingBuilder<'a> {
         let (mut sites, mut covered) = (Vec::new(), start);
         // C++ ends the program when it unwinds through code that no entry covers.
         let plain = |code| CallSite { code, landing_pad: None, actions: Vec::new() };
-        for Pad { call, signature, code, join } in std::mem::take(&mut self.pads) {
+        for Pad { line, signature, code, join } in std::mem::take(&mut self.pads) {
+            self.describe_frame(true);
             let landing_pad = Some(self.label_here());
-            self.set_line(self.function.insts[call.index()].line);
+            self.set_line(line);
             self.mark_branch_target();
             for (to, &from) in self.machine.exception_registers().into_iter().zip(&abi.results[0]) {
                 self.real(roles.copy_address, Filling::registers(&[to, from]));

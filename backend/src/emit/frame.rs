@@ -5,12 +5,12 @@
 //! Offsets count from the canonical frame address (CFA), which is right above the return address.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use regalloc2::{Edit, PReg, PRegSet};
-use tdcc_ir::{Slot, StackProtector};
+use regalloc2::PReg;
+use tdcc_ir::{Slot, SlotData, StackProtector};
 
 use crate::Machine;
-use crate::allocate::{Allocated, SPILL_UNIT};
 use crate::error::Error;
+use crate::physical::{Inst, Physical, Units};
 use crate::selected::{AsmOperand, Base, Kind, Selected};
 
 /// The size of a return address or a pushed register.
@@ -27,45 +27,32 @@ pub(super) struct Frame {
     /// How far the stack pointer moves after the pushes. Zero if the red zone is enough.
     pub size: i32,
     pub slot_offsets: SecondaryMap<Slot, Option<i32>>,
-    pub spills_offset: i32,
     /// Where the stack protector's value lies.
     pub guard_offset: Option<i32>,
 }
 
-#[derive(Clone, Copy)]
-enum Area {
-    Guard,
-    Spills,
-    Slot(Slot),
-}
-
 impl Frame {
-    pub fn new(machine: &Machine, allocated: &Allocated<'_>) -> Result<Frame, Error> {
-        let (function, convention) = (allocated.selected, &machine.target.convention);
+    pub fn new(code: &Physical) -> Result<Frame, Error> {
+        let (function, convention) = (code.selected, &code.machine.target.convention);
         let (needs, attributes) = (&function.frame, function.attributes);
         let saves_nothing = attributes.naked || needs.is_stub;
         let mut frame = Frame {
-            pushed: if saves_nothing { Vec::new() } else { pushed(machine, allocated) },
+            pushed: if saves_nothing { Vec::new() } else { pushed(code) },
             has_return_address: !needs.is_stub,
             size: 0,
             slot_offsets: SecondaryMap::new(),
-            spills_offset: 0,
             guard_offset: None,
         };
         frame.slot_offsets[needs.incoming] = Some(0);
 
         let top = frame.top() as u64;
-        let areas = areas(machine, allocated);
-        let skips_red_zone = needs.is_stub && areas.iter().any(|&(_, size, _)| size > 0);
+        let areas = areas(code);
+        let skips_red_zone = needs.is_stub && areas.iter().any(|(_, data)| data.size > 0);
         let mut depth = top + if skips_red_zone { convention.red_zone.into() } else { 0 };
-        for (area, size, align) in areas {
-            depth = (depth + size).next_multiple_of(align.into());
-            let offset = (depth as i32).wrapping_neg();
-            match area {
-                Area::Guard => frame.guard_offset = Some(offset),
-                Area::Spills => frame.spills_offset = offset,
-                Area::Slot(slot) => frame.slot_offsets[slot] = Some(offset),
-            }
+        for (slot, SlotData { size, align }) in areas {
+            depth = (depth + u64::from(size)).next_multiple_of(align.into());
+            *slot.map_or(&mut frame.guard_offset, |slot| &mut frame.slot_offsets[slot]) =
+                Some((depth as i32).wrapping_neg());
         }
         depth += needs.slots[needs.outgoing].map_or(0, |data| u64::from(data.size));
         if depth > MAX_FRAME {
@@ -91,28 +78,29 @@ impl Frame {
     }
 }
 
-fn pushed(machine: &Machine, allocated: &Allocated<'_>) -> Vec<PReg> {
-    let Allocated { selected, output, .. } = allocated;
-    let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
-    let used: PRegSet =
-        output.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect();
-    let frame_pointer = selected.frame.frame_pointer.then_some(machine.abi.frame_pointer);
-    let saved = ((used | selected.fixed) & machine.abi.callee_saved).into_iter();
-    let others = saved.filter(|&register| Some(register) != frame_pointer);
-    frame_pointer.into_iter().chain(others).collect()
+fn pushed(code: &Physical) -> Vec<PReg> {
+    let abi = &code.machine.abi;
+    let written = code.insts().fold(Units::NONE, |all, inst| all | inst.writes);
+    let frame_pointer = code.selected.frame.frame_pointer.then_some(abi.frame_pointer);
+    let is_saved = |&it: &PReg| abi.callee_saved.contains(it) && Some(it) != frame_pointer;
+    frame_pointer.into_iter().chain(written.registers().filter(is_saved)).collect()
 }
 
-/// What lies below the pushed registers, from the top, with its size and alignment.
-fn areas(machine: &Machine, allocated: &Allocated<'_>) -> Vec<(Area, u64, u32)> {
-    let (function, needs) = (allocated.selected, &allocated.selected.frame);
-    let own = needs.slots.iter().filter(|it| it.0 != needs.incoming && it.0 != needs.outgoing);
+/// What lies below the pushed registers, from the top: the guard, which is no slot, and slots.
+fn areas(code: &Physical) -> Vec<(Option<Slot>, SlotData)> {
+    let (function, needs) = (code.selected, &code.selected.frame);
+    let mut uses = SecondaryMap::<Slot, u32>::with_capacity(code.slots.len());
+    code.insts().filter_map(Inst::slot).for_each(|slot| uses[slot] += 1);
+    let is_own = |slot| slot != needs.incoming && slot != needs.outgoing;
+    let is_used = |slot| uses[slot] > 0 || needs.slots.is_valid(slot);
+    let own = code.slots.iter().filter(|&(slot, _)| is_own(slot) && is_used(slot));
     let mut slots: Vec<_> = own.filter_map(|(slot, data)| Some((slot, (*data)?))).collect();
 
     let level = function.attributes.stack_protector.filter(|_| !function.attributes.naked);
     let level = level.unwrap_or(StackProtector::Never);
     let exposed = match level {
         StackProtector::Never => EntitySet::new(),
-        _ => exposed_slots(machine, function),
+        _ => exposed_slots(code.machine, function),
     };
     let is_at_risk = |least: u32| {
         needs.moves_stack_pointer
@@ -125,15 +113,16 @@ fn areas(machine: &Machine, allocated: &Allocated<'_>) -> Vec<(Area, u64, u32)> 
         StackProtector::Always => true,
     };
 
-    slots.sort_by_key(|&(slot, data)| (is_guarded && exposed.contains(slot), data.size));
-    let spill_bytes = allocated.output.num_spillslots as u64 * u64::from(SPILL_UNIT);
-    let aligns = allocated.homes.map(|it| machine.target.classes[usize::from(it.class)].alignment);
-    let spill_align = if spill_bytes > 0 { aligns[0].max(aligns[1]) } else { 1 };
-    let mut areas = vec![(Area::Spills, spill_bytes, spill_align)];
-    areas.extend(slots.iter().map(|&(slot, it)| (Area::Slot(slot), it.size.into(), it.align)));
-    areas.extend(is_guarded.then_some((Area::Guard, WORD as u64, WORD as u32)));
-    // Spills and small slots go nearest to the register that addresses them, for short
-    // displacements. But an overrun must reach the guard before it reaches them.
+    // The slots with the most uses for their size go nearest to the register that addresses them,
+    // for short displacements. But an overrun must reach the guard before it reaches the others.
+    let is_small = slots.iter().map(|it| u64::from(it.1.size)).sum::<u64>() <= i8::MAX as u64;
+    slots.sort_by_key(|&(slot, data)| match is_guarded && exposed.contains(slot) {
+        true => (true, data.size.into()),
+        false if is_small => (false, data.size.into()),
+        false => (false, (u64::from(data.size) << 8) / u64::from(uses[slot].max(1))),
+    });
+    let mut areas: Vec<_> = slots.into_iter().map(|(slot, data)| (Some(slot), data)).collect();
+    areas.extend(is_guarded.then_some((None, SlotData { size: WORD as u32, align: WORD as u32 })));
     if is_guarded || !needs.frame_pointer {
         areas.reverse();
     }

@@ -1,16 +1,14 @@
 //! Fills a record's operands in, to make an iced-x86 instruction or the site of a custom one.
 
-use std::slice::Iter;
-
 use iced_x86::{Instruction, Register};
-use regalloc2::{Allocation, PReg};
-use smallvec::SmallVec;
+use regalloc2::PReg;
 use tdcc_tables::{InstructionId, OperandKind};
 
 use super::ListingBuilder;
 use crate::Machine;
-use crate::listing::{Item, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand};
-use crate::selected::{Address, Base, Inst, Kind};
+use crate::listing::{Item, Marker, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand};
+use crate::physical::{Inst, Units};
+use crate::selected::{self, Address, Base, Kind};
 
 /// An address in physical registers, or a call's target.
 #[derive(Clone, Copy, Default)]
@@ -60,50 +58,57 @@ impl<'a> Filling<'a> {
 }
 
 impl ListingBuilder<'_> {
-    pub(super) fn instruction(&mut self, id: regalloc2::Inst) {
-        let inst = &self.function.insts[id.index()];
-        let mut allocations = self.allocated.output.inst_allocs(id).iter();
-        let mut registers: SmallVec<[PReg; 8]> = SmallVec::new();
-        let mut memory = MemoryOperand::default();
-        for operand in self.machine.instruction(inst.record).operands.iter() {
-            match operand.kind {
-                OperandKind::InClass(_) | OperandKind::InRegister(_) => {
-                    registers.push(next_register(&mut allocations))
-                }
-                OperandKind::Memory | OperandKind::BranchTarget => {
-                    memory = self.memory(inst.address, &mut allocations)
-                }
-                OperandKind::Immediate(..) | OperandKind::CondCode => {}
-            }
-        }
+    pub(super) fn instruction(&mut self, inst: &Inst) {
+        self.count_allocation_cost(inst);
+        self.marker(Marker::Record(inst.record));
+        self.real(inst.record, self.filling(inst));
+    }
+
+    fn filling<'i>(&self, inst: &'i Inst) -> Filling<'i> {
+        let mut memory = self.memory(inst.address, inst.address_registers);
         if self.is_untracked(inst) {
             memory.segment = Register::DS;
         }
-        let filling = Filling {
-            registers: &registers,
-            immediate: inst.immediate,
-            condition: inst.condition,
-            memory,
-        };
-        if self.machine.is_real(inst.record) {
-            self.real(inst.record, filling)
-        } else {
-            self.custom(id, filling)
+        let &Inst { immediate, condition, .. } = inst;
+        Filling { registers: &inst.registers, immediate, condition, memory }
+    }
+
+    fn count_allocation_cost(&mut self, inst: &Inst) {
+        if inst.kind == Kind::Copy {
+            self.costs.moves += 1;
+            self.marker(Marker::Move);
+        }
+        if self.code.spill_slot(inst).is_none() {
+            return;
+        }
+        let facts = self.machine.facts(inst.record);
+        if !facts.only_stores {
+            self.costs.reloads += 1;
+            self.marker(Marker::Reload);
+        }
+        if facts.only_stores || facts.updates_memory {
+            self.costs.spills += 1;
+            self.marker(Marker::Spill);
         }
     }
 
     /// Whether it is an indirect branch whose targets are not marked. A jump table is read-only.
     fn is_untracked(&self, inst: &Inst) -> bool {
+        let roles = &self.machine.target.roles;
         self.function.marks_branch_targets
-            && match self.function.special_call(inst) {
-                Some(signature) => signature.no_track && inst.address.base == Base::None,
-                None => inst.kind == Kind::Dispatch && inst.immediate == Inst::THROUGH_TABLE,
+            && match self.function.special_call(inst.kind, inst.immediate) {
+                Some(signature) => {
+                    signature.no_track && inst.record != roles.call && inst.record != roles.jump
+                }
+                None => {
+                    inst.kind == Kind::Dispatch && inst.immediate == selected::Inst::THROUGH_TABLE
+                }
             }
     }
 
-    /// An address whose registers are the next of `places`.
-    pub(super) fn memory(&self, address: Address, places: &mut Iter<Allocation>) -> MemoryOperand {
-        let mut next = || Machine::whole_register(next_register(places));
+    /// An address, given its base and its index.
+    pub(super) fn memory(&self, address: Address, registers: [Option<PReg>; 2]) -> MemoryOperand {
+        let [base, index] = registers.map(|it| it.map_or(Register::None, Machine::whole_register));
         let offset = address.displacement;
         let labelled = |label| {
             MemoryOperand::referring(
@@ -115,13 +120,13 @@ impl ListingBuilder<'_> {
         };
         let mut memory = match address.base {
             Base::None => MemoryOperand::at(Register::None, offset),
-            Base::Register => MemoryOperand::at(next(), offset),
+            Base::Register => MemoryOperand::at(base, offset),
             Base::Slot(slot) => self.slot_address(slot, offset),
             Base::Symbol(symbol, kind) => {
                 MemoryOperand::referring(Register::RIP, Referent::Symbol(symbol), offset, kind)
             }
             Base::Descriptor(symbol) => MemoryOperand::referring(
-                next(),
+                base,
                 Referent::Symbol(symbol),
                 0,
                 ReferenceKind::ThreadCall,
@@ -129,37 +134,8 @@ impl ListingBuilder<'_> {
             Base::Pool(entry) => labelled(self.pool_label(entry)),
             Base::JumpTable(table) => labelled(self.table_label(table)),
         };
-        if address.scale != 0 {
-            (memory.index, memory.scale) = (next(), address.scale);
-        }
+        (memory.index, memory.scale) = (index, address.scale);
         memory
-    }
-
-    /// One of the allocator's moves.
-    pub(super) fn copy(&mut self, from: Allocation, to: Allocation) {
-        let home = |register: PReg| self.allocated.homes[register.class() as usize];
-        match (from.as_reg(), to.as_reg(), from.as_stack().or(to.as_stack())) {
-            _ if from == to => {}
-            (Some(from), Some(to), _) => {
-                self.costs.moves += 1;
-                self.real(home(to).copy, Filling::registers(&[to, from]));
-            }
-            (Some(from), None, Some(slot)) => {
-                self.costs.spills += 1;
-                self.real(
-                    home(from).spill,
-                    Filling { memory: self.spill_address(slot), ..Filling::registers(&[from]) },
-                );
-            }
-            (None, Some(to), Some(slot)) => {
-                self.costs.reloads += 1;
-                self.real(
-                    home(to).reload,
-                    Filling { memory: self.spill_address(slot), ..Filling::registers(&[to]) },
-                );
-            }
-            _ => unreachable!("regalloc2 never moves from memory to memory"),
-        }
     }
 
     pub(super) fn real(&mut self, id: InstructionId, filling: Filling<'_>) {
@@ -193,8 +169,10 @@ impl ListingBuilder<'_> {
         self.items.push(Item::Real(instruction, filling.memory.reference));
     }
 
-    fn custom(&mut self, id: regalloc2::Inst, filling: Filling<'_>) {
-        let record = self.function.insts[id.index()].record;
+    /// `live` is what is read after it.
+    pub(super) fn custom(&mut self, inst: &Inst, live: Units) {
+        let (record, filling) = (inst.record, self.filling(inst));
+        self.marker(Marker::Record(record));
         let mut registers = filling.registers.iter();
         let mut immediates =
             [filling.immediate as i32, (filling.immediate >> 32) as i32].into_iter();
@@ -218,10 +196,9 @@ impl ListingBuilder<'_> {
             }
         });
         let operands = operands.collect();
-        let free = self
-            .free_registers
-            .get_or_insert_with(|| self.allocated.free_registers(self.machine))[id.index()];
-        let free_registers = free.into_iter().map(Machine::whole_register).collect();
+        let free =
+            self.machine.abi.caller_saved.into_iter().filter(|&it| !live.meets(Units::whole(it)));
+        let free_registers = free.map(Machine::whole_register).collect();
         self.items.push(Item::Custom(Box::new(Site {
             instruction: record as usize,
             operands,
@@ -229,10 +206,6 @@ impl ListingBuilder<'_> {
             code: Raw::default(),
         })));
     }
-}
-
-fn next_register(places: &mut Iter<Allocation>) -> PReg {
-    places.next().and_then(|place| place.as_reg()).expect("every operand gets a register")
 }
 
 fn set_memory(instruction: &mut Instruction, memory: &MemoryOperand) {

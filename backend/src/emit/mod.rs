@@ -1,41 +1,39 @@
-//! Turns an allocated function into a [`Listing`]: the frame, the allocator's moves, and jumps
-//! only where control does not fall through.
+//! Turns a function over physical registers into a [`Listing`]: the frame, the instructions, and
+//! jumps only where control does not fall through.
 
 mod asm;
 mod calls;
+mod flow;
 mod frame;
 mod instruction;
-mod placement;
 mod prologue;
 
-use cranelift_entity::EntityRef;
-use regalloc2::{Allocation, Block, Edit, InstOrEdit};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use tdcc_ir::{Line, Symbol};
 
 use crate::Machine;
-use crate::allocate::Allocated;
 use crate::error::Error;
 use crate::listing::{AllocationCosts, Item, Label, Listing, Marker};
 use crate::options::Options;
-use crate::selected::{Inst, Kind, Selected};
+use crate::physical::{Block, Inst, Liveness, Physical, Units};
+use crate::selected::{Kind, Selected};
 use frame::Frame;
-use placement::Placement;
-use tdcc_ir::{Line, Symbol};
 
 /// Loops start at a multiple of this.
 const LOOP_ALIGN: u32 = 16;
-/// A computed goto's block is copied into its predecessors if it is at most this long, so that the
-/// processor predicts each jump by itself.
-const MAX_COPIED_DISPATCH: usize = 20;
 
 struct ListingBuilder<'a> {
     machine: &'a Machine,
     options: Options,
     function: &'a Selected,
-    allocated: &'a Allocated<'a>,
+    code: &'a Physical<'a>,
     frame: Frame,
-    placement: &'a Placement,
+    /// Whether the notes for unwinders now describe the frame, and not a function's entry.
+    has_frame: bool,
+    /// Each block's index in the order.
+    positions: SecondaryMap<Block, u32>,
     /// Worked out at the first custom instruction.
-    free_registers: Option<Vec<regalloc2::PRegSet>>,
+    liveness: Option<Liveness>,
     /// The function that reports an overwritten guard, and the code that calls it.
     guard_handler: Symbol,
     guard_failure: Option<Label>,
@@ -44,161 +42,133 @@ struct ListingBuilder<'a> {
     label_count: usize,
     line: Line,
     costs: AllocationCosts,
+    /// As in the listing, and the entry for the code that comes next.
+    frequencies: Vec<Vec<usize>>,
+    frequency: usize,
 }
 
 pub(crate) fn emit(
-    machine: &Machine,
     options: Options,
     guard_handler: Symbol,
-    allocated: &Allocated<'_>,
+    code: &Physical,
 ) -> Result<Listing, Error> {
-    let function = allocated.selected;
-    let placement = Placement::new(allocated);
+    let function = code.selected;
     let mut builder = ListingBuilder {
-        machine,
+        machine: code.machine,
         options,
         function,
-        allocated,
-        frame: Frame::new(machine, allocated)?,
-        placement: &placement,
-        free_registers: None,
+        code,
+        frame: Frame::new(code)?,
+        has_frame: false,
+        positions: SecondaryMap::with_capacity(code.blocks.len()),
+        liveness: None,
         guard_handler,
         guard_failure: None,
         pads: Vec::new(),
-        label_count: function.blocks.len() + function.jump_tables.len() + function.pool.len(),
-        items: Vec::with_capacity(
-            function.insts.len() + allocated.output.edits.len() + function.blocks.len() + 16,
-        ),
+        label_count: code.blocks.len() + code.jump_tables.len() + function.pool.len(),
+        items: Vec::with_capacity(function.insts.len() * 5 / 4 + code.order.len() + 16),
         line: Line::default(),
         costs: AllocationCosts::default(),
+        frequencies: Vec::new(),
+        frequency: 0,
     };
+    (0..).zip(&code.order).for_each(|(position, &block)| builder.positions[block] = position);
+    builder.start_frequencies();
     builder.set_line(function.line);
     let start = (!function.special_calls.is_empty()).then(|| builder.label_here());
-    if !function.attributes.no_cf_check {
-        builder.mark_branch_target();
-    }
-    builder.prologue();
-    for (position, &block) in placement.order.iter().enumerate() {
-        if placement.starts_loop(block) && options.optimize && !options.for_size {
-            builder.items.push(Item::Align(LOOP_ALIGN));
-        }
-        if placement.is_jumped_to(block) {
-            builder.items.push(Item::Label(builder.block_label(block)));
-        }
-        builder.marker(Marker::Block(block.index()));
-        if placement.is_goto_target(block) {
-            builder.mark_branch_target();
-        }
-        builder.block(block, placement.order.get(position + 1).copied())?;
-    }
+    builder.blocks()?;
     let call_sites = start.map(|start| builder.landing_pads(start)).unwrap_or_default();
     if let Some(label) = builder.guard_failure {
         builder.report_guard_failure(label);
     }
 
-    let labels =
-        |blocks: &[Block]| blocks.iter().map(|&block| builder.block_label(block)).collect();
+    let labels = |blocks: &[Block]| blocks.iter().map(|&block| block_label(block)).collect();
+    let tables = (0..).zip(&code.jump_tables);
+    let constants = (0..).zip(&function.pool);
     Ok(Listing {
         symbol: function.symbol,
         label_count: builder.label_count,
-        jump_tables: (0..)
-            .zip(&function.jump_tables)
+        jump_tables: tables
             .map(|(index, table)| (builder.table_label(index), labels(table)))
             .collect(),
-        constants: (0..)
-            .zip(&function.pool)
+        constants: constants
             .map(|(index, entry)| (builder.pool_label(index), entry.clone()))
             .collect(),
-        goto_labels: labels(&function.goto_targets),
+        goto_labels: labels(&code.goto_targets),
         call_sites,
         align: function.attributes.align,
         slot_offsets: builder.frame.slot_offsets,
         parts: Vec::new(),
+        frequencies: builder.frequencies,
         costs: builder.costs,
         items: builder.items,
     })
 }
 
+// Labels number the blocks, then the jump tables, then the constants, and then the rest.
+fn block_label(block: Block) -> Label {
+    Label::new(block.index())
+}
+
 impl ListingBuilder<'_> {
+    fn blocks(&mut self) -> Result<(), Error> {
+        let code = self.code;
+        let (jumped_to, mut marked) = (self.jump_targets(), EntitySet::new());
+        marked.extend(code.goto_targets.iter().copied());
+        marked.extend((!self.function.attributes.no_cf_check).then_some(Block::ENTRY));
+        if code.blocks[Block::ENTRY].is_frameless {
+            self.remember_entry();
+        }
+        for (position, &block) in code.order.iter().enumerate() {
+            let data = &code.blocks[block];
+            self.describe_frame(!data.is_frameless && !data.makes_frame);
+            if data.is_aligned {
+                self.items.push(Item::Align(LOOP_ALIGN));
+            }
+            if jumped_to.contains(block) {
+                self.items.push(Item::Label(block_label(block)));
+            }
+            self.runs(Marker::Runs, self.block_frequency(block));
+            if marked.contains(block) {
+                self.mark_branch_target();
+            }
+            self.marker(Marker::Block(data.origin as usize));
+            if data.makes_frame {
+                self.prologue();
+            }
+            self.block(block, code.order.get(position + 1).copied())?;
+        }
+        Ok(())
+    }
+
     fn block(&mut self, block: Block, next: Option<Block>) -> Result<(), Error> {
-        let Allocated { selected, output, .. } = self.allocated;
-        let adapter = self.allocated.adapter(self.machine);
-        for step in output.block_insts_and_edits(&adapter, block) {
-            match step {
-                InstOrEdit::Edit(&Edit::Move { from, to }) => self.marked_copy(from, to),
-                InstOrEdit::Inst(id) => {
-                    let inst = &selected.insts[id.index()];
-                    self.set_line(inst.line);
-                    self.marker(Marker::Selected { index: id.index(), record: inst.record });
-                    match inst.kind {
-                        Kind::Entry => {}
-                        Kind::Copy => {
-                            self.marked_copy(output.inst_allocs(id)[1], output.inst_allocs(id)[0])
-                        }
-                        Kind::Jump => {
-                            self.jump(selected.blocks[block.index()].successors[0], next)?
-                        }
-                        Kind::Branch => {
-                            self.branch(inst, &selected.blocks[block.index()].successors, next)?
-                        }
-                        Kind::Leave => self.leave(id, next.is_some()),
-                        Kind::Asm => self.inline_asm(id)?,
-                        Kind::Call if let Some(signature) = selected.special_call(inst) => {
-                            self.special_call(id, signature)
-                        }
-                        Kind::Call => {
-                            self.instruction(id);
-                            self.marker(Marker::AfterCall);
-                        }
-                        Kind::Plain | Kind::Dispatch | Kind::Unreachable => self.instruction(id),
+        let insts = &self.code.blocks[block].insts;
+        let mut live_after = Vec::new();
+        for (index, inst) in insts.iter().enumerate() {
+            self.set_line(inst.line);
+            match inst.kind {
+                Kind::Leave => self.leave(inst, next.is_some()),
+                Kind::Asm => self.inline_asm(inst)?,
+                Kind::Call => self.call(inst),
+                _ if self.machine.is_real(inst.record) => self.instruction(inst),
+                _ => {
+                    if live_after.is_empty() {
+                        live_after = self.live_after_each(block, insts);
                     }
+                    self.custom(inst, live_after[index])
                 }
             }
         }
-        Ok(())
+        self.exit(block, next)
     }
 
-    fn jump(&mut self, to: Block, next: Option<Block>) -> Result<(), Error> {
-        let to = self.placement.destination(to);
-        let target = &self.function.blocks[to.index()];
-        let is_computed_goto = !self.function.goto_targets.is_empty()
-            && target.successors.first() == self.function.goto_targets.first()
-            && self
-                .function
-                .insts_of(target)
-                .last()
-                .is_some_and(|inst| inst.kind == Kind::Dispatch);
-        if Some(to) == next {
-            return Ok(());
-        }
-        if is_computed_goto && target.insts.len() <= MAX_COPIED_DISPATCH && !self.options.for_size {
-            self.marker(Marker::CopiedBlock(to.index()));
-            return self.block(to, next);
-        }
-        self.push_jump(self.machine.target.roles.jump, 0, self.block_label(to));
-        Ok(())
-    }
-
-    fn branch(
-        &mut self,
-        inst: &Inst,
-        successors: &[Block],
-        next: Option<Block>,
-    ) -> Result<(), Error> {
-        let [yes, no] = [0, 1].map(|edge| self.placement.destination(successors[edge]));
-        // With neither next, the conditional jump takes the likelier way, which is the earlier block.
-        let inverts = Some(yes) == next || Some(no) != next && self.placement.is_before(no, yes);
-        let inverse = self.machine.target.conditions[usize::from(inst.condition)].inverse;
-        let (condition, taken, other) =
-            if inverts { (inverse, no, yes) } else { (inst.condition, yes, no) };
-        self.push_jump(inst.record, condition, self.block_label(taken));
-        self.marker(Marker::NotTaken(successors[usize::from(!inverts)].index()));
-        self.jump(other, next)
-    }
-
-    fn push_jump(&mut self, record: tdcc_tables::InstructionId, condition: u8, to: Label) {
-        self.items
-            .push(Item::Jump(self.machine.templates(record)[usize::from(condition)].code(), to));
+    fn live_after_each(&mut self, block: Block, insts: &[Inst]) -> Vec<Units> {
+        let liveness = self.liveness.get_or_insert_with(|| self.code.liveness());
+        let at_end = liveness.at_end(self.code, block);
+        let step = |live: &mut Units, inst| Some(std::mem::replace(live, live.before(inst)));
+        let mut all: Vec<Units> = insts.iter().rev().scan(at_end, step).collect();
+        all.reverse();
+        all
     }
 
     fn marker(&mut self, marker: Marker) {
@@ -207,24 +177,12 @@ impl ListingBuilder<'_> {
         }
     }
 
-    fn marked_copy(&mut self, from: Allocation, to: Allocation) {
-        match (from.is_stack(), to.is_stack()) {
-            _ if from == to => {}
-            (true, _) => self.marker(Marker::Reload),
-            (_, true) => self.marker(Marker::Spill),
-            _ => self.marker(Marker::Move),
-        }
-        self.copy(from, to);
-    }
-
     fn set_line(&mut self, line: Line) {
         if self.options.debug && line != self.line && line.number != 0 {
             self.line = line;
             self.items.push(Item::Line(line));
         }
     }
-
-    // Labels number the blocks, then the jump tables, then the constants, and then the rest.
 
     fn add_label(&mut self) -> Label {
         self.label_count += 1;
@@ -237,15 +195,11 @@ impl ListingBuilder<'_> {
         label
     }
 
-    fn block_label(&self, block: Block) -> Label {
-        Label::new(self.placement.destination(block).index())
-    }
-
     fn table_label(&self, table: u32) -> Label {
-        Label::new(self.function.blocks.len() + table as usize)
+        Label::new(self.code.blocks.len() + table as usize)
     }
 
     fn pool_label(&self, entry: u32) -> Label {
-        self.table_label(self.function.jump_tables.len() as u32 + entry)
+        self.table_label(self.code.jump_tables.len() as u32 + entry)
     }
 }

@@ -9,8 +9,8 @@ use super::ListingBuilder;
 use super::frame::WORD;
 use super::instruction::{Filling, MemoryOperand};
 use crate::Machine;
-use crate::allocate::SPILL_UNIT;
 use crate::listing::{FrameNote, Item, Label, ReferenceKind};
+use crate::physical::Inst;
 use crate::selected::{Address, Base};
 
 /// A frame of more pages than this is probed in a loop.
@@ -47,10 +47,6 @@ impl ListingBuilder<'_> {
         }
     }
 
-    pub(super) fn spill_address(&self, slot: regalloc2::SpillSlot) -> MemoryOperand {
-        self.in_frame(self.frame.spills_offset + slot.index() as i32 * SPILL_UNIT as i32)
-    }
-
     /// Lets an indirect branch land here.
     pub(super) fn mark_branch_target(&mut self) {
         if self.function.marks_branch_targets {
@@ -58,7 +54,30 @@ impl ListingBuilder<'_> {
         }
     }
 
+    /// Lets [`describe_frame`](Self::describe_frame) come back to a function's entry.
+    pub(super) fn remember_entry(&mut self) {
+        self.note(FrameNote::Remember);
+    }
+
+    /// Tells unwinders whether the code that follows has the frame, where the code before differs.
+    pub(super) fn describe_frame(&mut self, has_frame: bool) {
+        match (std::mem::replace(&mut self.has_frame, has_frame), has_frame) {
+            (true, false) => {
+                self.note(FrameNote::Restore);
+                self.remember_entry();
+            }
+            (false, true) => {
+                self.note_depth(self.stack_pointer(), self.frame.size);
+                for (depth, register) in (2..).zip(self.frame.pushed.clone()) {
+                    self.note(FrameNote::Saved(Machine::whole_register(register), -WORD * depth));
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub(super) fn prologue(&mut self) {
+        self.has_frame = true;
         let (roles, abi) = (&self.machine.target.roles, &self.machine.abi);
         let has_frame_pointer = self.function.frame.frame_pointer;
         self.costs.saved_registers = self.frame.pushed.len() as u32 - u32::from(has_frame_pointer);
@@ -123,7 +142,10 @@ impl ListingBuilder<'_> {
     }
 
     /// The epilogue, and then a return or a tail call.
-    pub(super) fn leave(&mut self, inst: regalloc2::Inst, code_follows: bool) {
+    pub(super) fn leave(&mut self, inst: &Inst, code_follows: bool) {
+        if !self.has_frame {
+            return self.instruction(inst);
+        }
         let (roles, needs) = (&self.machine.target.roles, &self.function.frame);
         if let Some(offset) = self.frame.guard_offset {
             // Subtracting leaves no copy of the guard in a register.
@@ -165,7 +187,7 @@ impl ListingBuilder<'_> {
     /// The code that stops a program whose guard was overwritten.
     pub(super) fn report_guard_failure(&mut self, label: Label) {
         let base = Base::Symbol(self.guard_handler, ReferenceKind::Call);
-        let memory = self.memory(Address { base, ..Address::default() }, &mut [].iter());
+        let memory = self.memory(Address { base, ..Address::default() }, [None; 2]);
         self.items.push(Item::Label(label));
         self.real(self.machine.target.roles.call, Filling { memory, ..Filling::default() });
     }

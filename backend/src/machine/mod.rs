@@ -1,6 +1,7 @@
 //! The target's tables, with the indexes that make them quick to use.
 
 mod features;
+mod facts;
 mod patterns;
 mod registers;
 mod templates;
@@ -38,6 +39,8 @@ pub struct Machine {
     /// The answers of [`Machine::cost`] so far.
     pub(crate) costs: Mutex<FxHashMap<Operation, Option<u32>>>,
     templates: Vec<OnceLock<Vec<iced_x86::Instruction>>>,
+    facts: Vec<OnceLock<facts::Facts>>,
+    memory_forms: Vec<OnceLock<Vec<Option<facts::MemoryForm>>>>,
     isa: OnceLock<Isa>,
     without_customs: OnceLock<Option<Box<Machine>>>,
 }
@@ -51,6 +54,8 @@ impl Machine {
             abi: Abi::new(&target),
             costs: Mutex::default(),
             templates: vec![OnceLock::new(); target.instructions.len()],
+            facts: target.instructions.iter().map(|_| OnceLock::new()).collect(),
+            memory_forms: vec![OnceLock::new(); target.instructions.len()],
             isa: OnceLock::new(),
             without_customs: OnceLock::new(),
             target,

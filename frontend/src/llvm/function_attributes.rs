@@ -17,8 +17,9 @@ const HINTS: &str = "allockind allocsize argmemonly builtin comdat convergent de
     vscale_range willreturn writeonly";
 
 /// The same for those in quotes, whatever their value.
-const QUOTED_HINTS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math \
-    correctly-rounded-divide-sqrt-fp-math denormal-fp-math* fmv-features less-precise-fpmad \
+const QUOTED_HINTS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math call-inline-cost \
+    call-threshold-bonus correctly-rounded-divide-sqrt-fp-math denormal-fp-math* fmv-features \
+    function-inline-* inline-remark less-precise-fpmad \
     min-legal-vector-width modular-format no-builtin* no-infs-fp-math no-inline-line-tables \
     no-jump-tables no-nans-fp-math no-signed-zeros-fp-math no-stack-arg-probe no-trapping-math \
     prefer-vector-width profile-sample-accurate reciprocal-estimates sample-profile-* strictfp target-cpu \

@@ -37,7 +37,7 @@ pub fn instrument(
     describe: impl FnOnce(&[FlowGraph]) -> Vec<u8>,
 ) -> Result<Instrumented> {
     let mut backend = backend.clone();
-    backend.options.markers = true;
+    (backend.options.markers, backend.options.keeps_blocks) = (true, true);
     let entry_points = entry_points(&module);
     let all: Vec<Symbol> = module.functions.iter().map(|function| function.symbol).collect();
     for &symbol in &all {

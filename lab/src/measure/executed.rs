@@ -48,34 +48,25 @@ impl Executed {
             return Executed { steps, figures, runs_assembly };
         }
 
-        let through_copies = through_copies(listing, counts);
-        let (mut block, mut segment, mut line) = (0, Some(0), Line::default());
-        let (mut count, mut copied, mut record) = (counts.entries(0), 0, None);
+        let frequencies = add_up(&listing.frequencies, &counts.segments);
+        let (mut block, mut line) = (0, Line::default());
+        let (mut count, mut record) = (counts.entries(0), None);
         for (index, item) in listing.items.iter().enumerate() {
             let mut length = 1;
             let mut flow = FlowControl::Next;
             match *item {
                 Item::Marker(marker) => {
                     match marker {
-                        Marker::Block(next) => {
-                            record = None;
-                            (block, segment) = (next, Some(counts.graph.segments(next).start));
-                            copied = through_copies[next];
-                            count = counts.entries(next).saturating_sub(copied);
-                        }
-                        Marker::CopiedBlock(_) => segment = None,
-                        Marker::AfterCall => {
-                            segment = segment.map(|it| it + 1);
-                            count = segment
-                                .map_or(count, |it| counts.segments[it].saturating_sub(copied));
-                        }
-                        Marker::NotTaken(successor) => {
-                            count = counts.entries(successor);
+                        Marker::Block(next) => (block, record) = (next, None),
+                        Marker::CopiedBlock(_) | Marker::AfterCall => {}
+                        Marker::Runs(entry) => count = frequencies[entry],
+                        Marker::NotTaken(entry) => {
+                            count = frequencies[entry];
                             if let Some(branch) = steps.last_mut() {
                                 branch.taken = branch.count.saturating_sub(count);
                             }
                         }
-                        Marker::Selected { record: id, .. } => record = Some(id),
+                        Marker::Record(id) => record = Some(id),
                         Marker::Spill => figures.spills += count,
                         Marker::Reload => figures.reloads += count,
                         Marker::Move => figures.moves += count,
@@ -127,19 +118,22 @@ impl Executed {
     }
 }
 
-/// How often each block ran as a copy in another, as the dispatch of a computed goto does.
-fn through_copies(listing: &Listing, counts: &FunctionCounts) -> Vec<u64> {
-    let (mut runs, mut exits) = (vec![0; counts.graph.blocks.len()], 0);
-    for item in &listing.items {
-        match *item {
-            Item::Marker(Marker::Block(block) | Marker::NotTaken(block)) => {
-                exits = counts.exits(block)
-            }
-            Item::Marker(Marker::CopiedBlock(block)) => runs[block] += exits,
-            _ => {}
+/// The value of each entry of [`Listing::frequencies`]. Only a loop that nothing leaves has a cycle.
+fn add_up(entries: &[Vec<usize>], segments: &[u64]) -> Vec<u64> {
+    let mut sums = segments.to_vec();
+    sums.resize(entries.len(), 0);
+    let mut is_seen = vec![false; entries.len()];
+    // An entry is met twice: to visit its parts, and then to add them.
+    let mut pending: Vec<(usize, bool)> = (0..entries.len()).map(|entry| (entry, false)).collect();
+    while let Some((entry, is_ready)) = pending.pop() {
+        if is_ready {
+            sums[entry] += entries[entry].iter().map(|&part| sums[part]).sum::<u64>();
+        } else if !std::mem::replace(&mut is_seen[entry], true) {
+            pending.push((entry, true));
+            pending.extend(entries[entry].iter().map(|&part| (part, false)));
         }
     }
-    runs
+    sums
 }
 
 fn decoded_length(bytes: &[u8]) -> u64 {
