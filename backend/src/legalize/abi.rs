@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Fate, Legalizer};
+use super::{Action, Legalizer};
 use crate::Machine;
 use crate::machine::register_class;
 use tdcc_ir::{Block, Function, Op, Passing, Sig, Signature, Type, Value};
@@ -120,8 +120,8 @@ impl Legalizer<'_> {
             Some(Variadic { save_area, register_offsets, stack_offset: placement.stack_size });
     }
 
-    pub(super) fn lower_va_start(&mut self, value: Value) -> Fate {
-        let Some(variadic) = self.variadic else { return Fate::Keep };
+    pub(super) fn lower_va_start(&mut self, value: Value) -> Action {
+        let Some(variadic) = self.variadic else { return Action::Keep };
         let incoming = self.b.slot_address(self.incoming);
         let abi = self.machine.target.convention.abi();
         let [integers, floats] =
@@ -137,11 +137,11 @@ impl Legalizer<'_> {
             let address = self.b.offset(list, offset.into());
             self.b.store(field, address);
         }
-        Fate::Drop
+        Action::Drop
     }
 
     /// Stores the arguments that go on the stack, and takes them off the call.
-    pub(super) fn pass_stack_arguments(&mut self, call: Value, sig: Sig) -> Fate {
+    pub(super) fn pass_stack_arguments(&mut self, call: Value, sig: Sig) -> Action {
         let signature = self.b.function.callees[sig].clone();
         let placement = place(self.machine, &signature);
         let args = self.b.function.args(call).to_vec();
@@ -163,7 +163,7 @@ impl Legalizer<'_> {
         }
         kept.extend(&args[1 + signature.params.len()..]);
         self.b.function.rewrite(call, Op::Call(sig), &kept);
-        Fate::Keep
+        Action::Keep
     }
 
     /// Rounds the stack pointer down if an argument needs more alignment than it has.

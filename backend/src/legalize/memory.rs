@@ -1,7 +1,7 @@
 //! Block copies and fills, which are loads and stores when short and otherwise calls of the C
 //! library, and the other operations that turn into plain accesses.
 
-use super::{Fate, Legalizer};
+use super::{Action, Legalizer};
 use tdcc_ir::{Module, Op, Signature, Symbol, SymbolKind, Table, Type, Value};
 
 /// The longest block that is handled inline.
@@ -54,7 +54,7 @@ fn pieces(length: i64, widest: Type, is_volatile: bool) -> Vec<(Type, i64)> {
 }
 
 impl Legalizer<'_> {
-    pub(super) fn lower_memory(&mut self, value: Value) -> Fate {
+    pub(super) fn lower_memory(&mut self, value: Value) -> Action {
         let (op, is_volatile) = match self.b.function.op(value) {
             Op::VolatileMemCopy => (Op::MemCopy, true),
             Op::VolatileMemMove => (Op::MemMove, true),
@@ -80,7 +80,7 @@ impl Legalizer<'_> {
             (Op::MemMove, ..) => self.call_library(self.libc.memmove, [to, source, length]),
             _ => self.call_library(self.libc.memcpy, [to, source, length]),
         }
-        Fate::Drop
+        Action::Drop
     }
 
     fn fill(&mut self, to: Value, byte: u8, length: i64, is_volatile: bool) {
@@ -110,24 +110,24 @@ impl Legalizer<'_> {
     }
 
     /// A load that is not wanted reads a constant zero, which needs no branch.
-    pub(super) fn lower_conditional_load(&mut self, value: Value) -> Fate {
+    pub(super) fn lower_conditional_load(&mut self, value: Value) -> Action {
         let &[condition, from] = self.b.function.args(value) else {
             unreachable!("verified to have two arguments")
         };
         let zeros = self.b.push(Op::TableAddress(Table::new(Type::I64, &[0, 0])), Type::I64, &[]);
         let address = self.b.select(condition, from, zeros);
-        Fate::ReplaceWith(self.b.load(self.b.ty(value), address))
+        Action::ReplaceWith(self.b.load(self.b.ty(value), address))
     }
 
     /// A store that is not wanted goes to a scratch slot, which needs no branch.
-    pub(super) fn lower_conditional_store(&mut self, value: Value) -> Fate {
+    pub(super) fn lower_conditional_store(&mut self, value: Value) -> Action {
         let &[condition, stored, to] = self.b.function.args(value) else {
             unreachable!("verified to have three arguments")
         };
         let scratch = self.scratch();
         let address = self.b.select(condition, to, scratch);
         self.b.store(stored, address);
-        Fate::Drop
+        Action::Drop
     }
 
     /// The address of room for one value of any type, which lasts until the next node is lowered.

@@ -34,7 +34,7 @@ pub(crate) struct Legal {
 }
 
 /// What becomes of a node, after the nodes that its lowering appended.
-enum Fate {
+enum Action {
     Keep,
     Drop,
     ReplaceWith(Value),
@@ -181,7 +181,7 @@ impl Legalizer<'_> {
             }
             self.b.line = self.b.function.nodes[value].line;
             let start = self.body().len();
-            let fate = match self.b.function.op(value) {
+            let action = match self.b.function.op(value) {
                 Op::Alloca => {
                     self.lower_alloca(value);
                     continue;
@@ -190,17 +190,17 @@ impl Legalizer<'_> {
                 Op::VaStart => self.lower_va_start(value),
                 op if memory::is_block_operation(op) => self.lower_memory(value),
                 Op::CondLoad => self.lower_conditional_load(value),
-                Op::IsConstant | Op::ObjectSize => {
-                    Fate::ReplaceWith(crate::optimize::cautious_answer(&mut self.b.function, value))
-                }
+                Op::IsConstant | Op::ObjectSize => Action::ReplaceWith(
+                    crate::optimize::cautious_answer(&mut self.b.function, value),
+                ),
                 Op::CondStore => self.lower_conditional_store(value),
-                _ => self.expand(value).map_or(Fate::Keep, Fate::ReplaceWith),
+                _ => self.expand(value).map_or(Action::Keep, Action::ReplaceWith),
             };
             self.place_from(start);
-            match fate {
-                Fate::Keep => self.body().push(value),
-                Fate::Drop => {}
-                Fate::ReplaceWith(new) => self.replaced[value] = new.into(),
+            match action {
+                Action::Keep => self.body().push(value),
+                Action::Drop => {}
+                Action::ReplaceWith(new) => self.replaced[value] = new.into(),
             }
         }
     }

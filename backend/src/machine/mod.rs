@@ -1,7 +1,7 @@
 //! The target's tables, with the indexes that make them quick to use.
 
-mod features;
 mod facts;
+mod features;
 mod patterns;
 mod registers;
 mod templates;
