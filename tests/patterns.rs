@@ -100,3 +100,44 @@ fn patterns_take_llvm_spellings_of_counts_and_comparisons() {
         ["ROR32ri", "NOT32r", "SAR32ri", "SHR8ri"].map(|name| text.find(name).expect(&text));
     assert!(places.is_sorted(), "{text}");
 }
+
+#[test]
+fn one_instruction_gives_two_results() {
+    let source = "int both(int a, int b) { return a / b + a % b; }
+        unsigned __int128 wide(unsigned long a, unsigned long b) { return (unsigned __int128)a * b; }";
+    let arguments = ["-O2", "-S", "-masm=intel", "a.c", "-o", "-"];
+    let text = Sandbox::with(&[("a.c", source)]).tdcc(&arguments).success();
+    assert_eq!((text.matches("div ").count(), text.matches("mul ").count()), (1, 1), "{text}");
+}
+
+#[test]
+fn an_instruction_with_side_effects_runs_each_time() {
+    let records = r#"def int_x86_clock : Intrinsic<[llvm_i32_ty, llvm_i32_ty], [], [IntrNoMem]>;
+        let hasSideEffects = 1 in
+        def CLOCK : I<0x31, RawFrm, (outs EAX:$low, EDX:$high), (ins), "rdtsc",
+                      [(set GR32:$low, GR32:$high, (int_x86_clock))]>, TB;"#;
+    let function = "tir 2
+        function @f() -> i32 {
+            unused = intrinsic x86_clock()
+            low = intrinsic x86_clock()
+            high = result 1 low
+            return high
+        }";
+    for (records, count) in [(records, 2), (&records.replace("= 1 in", "= 0 in"), 1)] {
+        let folder = Sandbox::with(&[("my.td", records), ("f.tir", function)]);
+        let text = folder.tdcc(&["--isa", "my.td", "-O2", "-S", "f.tir", "-o", "-"]).success();
+        assert!(text.matches("rdtsc").count() == count && text.contains("%edx, %eax"), "{text}");
+    }
+}
+
+#[test]
+fn costs_follow_the_patterns_and_the_features() {
+    use tdcc_ir::{Op, Type};
+    let baseline = tdcc_backend::Machine::builtin();
+    let modern = baseline.with_features(baseline.apply_option(0, "arch=x86-64-v2").unwrap());
+    for (op, ty) in [(Op::Mul, Type::V4I32), (Op::Ctpop, Type::I64), (Op::SMin, Type::V4I8)] {
+        assert!(baseline.cost(op, ty, ty) > Some(3), "{op:?}");
+        assert_eq!(modern.cost(op, ty, ty), Some(1), "{op:?}");
+    }
+    assert_eq!(baseline.cost(Op::FAdd, Type::I32, Type::I32), None);
+}

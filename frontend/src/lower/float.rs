@@ -62,23 +62,23 @@ pub fn extreme(b: &mut Builder, beats: Cond, left: Value, right: Value) -> Value
 
 /// The bits of a float of any type, in a form that tells its sign and its class.
 #[derive(Clone, Copy, Debug)]
-pub struct Encoding {
+pub struct Representation {
     /// An integer with the sign, the exponent and then the fraction.
     bits: Value,
     fraction_bits: u32,
 }
 
-impl Encoding {
+impl Representation {
     /// That of an `f32` or an `f64`.
-    pub fn of(b: &mut Builder, value: Value) -> Encoding {
+    pub fn of(b: &mut Builder, value: Value) -> Representation {
         let digits =
             if b.ty(value) == Type::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS };
-        Encoding { bits: to_bits(b, value), fraction_bits: digits - 1 }
+        Representation { bits: to_bits(b, value), fraction_bits: digits - 1 }
     }
 
     /// That of the `long double` at `address`. Of its fraction, the class depends only on the
     /// first bit and on whether any is set.
-    pub fn of_f80(b: &mut Builder, address: Value) -> Encoding {
+    pub fn of_f80(b: &mut Builder, address: Value) -> Representation {
         let parts = f80::Parts::load(b, address);
         let fraction = b.binary_const(Op::Shl, parts.significand, 1);
         let any = b.compare_const(Cond::Ne, fraction, 0);
@@ -87,15 +87,15 @@ impl Encoding {
         let fraction = b.binary(Op::Or, fraction, any);
         let exponent = b.resize(parts.exponent, Type::I64, false);
         let exponent = b.binary_const(Op::Shl, exponent, 48);
-        Encoding { bits: b.binary(Op::Or, exponent, fraction), fraction_bits: 48 }
+        Representation { bits: b.binary(Op::Or, exponent, fraction), fraction_bits: 48 }
     }
 
     /// That of a `_Float128`, of whose low half only "is any bit set" matters.
-    pub fn of_f128(b: &mut Builder, value: Value) -> Encoding {
+    pub fn of_f128(b: &mut Builder, value: Value) -> Representation {
         let bits = f128::to_bits(b, value);
         let any = b.compare_const(Cond::Ne, bits.low, 0);
         let any = b.resize(any, Type::I64, false);
-        Encoding { bits: b.binary(Op::Or, bits.high, any), fraction_bits: 48 }
+        Representation { bits: b.binary(Op::Or, bits.high, any), fraction_bits: 48 }
     }
 
     /// `signbit`: an `i8` that is 1 or 0.

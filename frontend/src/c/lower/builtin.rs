@@ -12,7 +12,7 @@ use crate::{
     },
     lower::{
         atomic, f80, f128,
-        float::{self, Encoding},
+        float::{self, Representation},
         overflow, varargs,
     },
 };
@@ -51,10 +51,10 @@ impl Lowering<'_, '_> {
                 })
             }
             (Builtin::IsInClass(classes), &[value]) => {
-                Val::Scalar(self.encoding(value).is_in(&mut self.b, classes))
+                Val::Scalar(self.representation(value).is_in(&mut self.b, classes))
             }
             (Builtin::SignBit, &[value]) => {
-                Val::Scalar(self.encoding(value).is_negative(&mut self.b))
+                Val::Scalar(self.representation(value).is_negative(&mut self.b))
             }
             (Builtin::CopySign, &[Val::At(magnitude), Val::At(sign)]) => {
                 let result = self.temporary(ty);
@@ -102,13 +102,13 @@ impl Lowering<'_, '_> {
         ty.map_or(Val::Void, |_| Val::Scalar(value))
     }
 
-    fn encoding(&mut self, value: Val) -> Encoding {
+    fn representation(&mut self, value: Val) -> Representation {
         match value {
-            Val::At(address) => Encoding::of_f80(&mut self.b, address),
+            Val::At(address) => Representation::of_f80(&mut self.b, address),
             Val::Scalar(value) if self.b.ty(value) == f128::TYPE => {
-                Encoding::of_f128(&mut self.b, value)
+                Representation::of_f128(&mut self.b, value)
             }
-            _ => Encoding::of(&mut self.b, value.single()),
+            _ => Representation::of(&mut self.b, value.single()),
         }
     }
 

@@ -6,7 +6,7 @@ use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
 use crate::llvm::types::Ty;
 use crate::lower::f80;
-use crate::lower::float::{self, Encoding};
+use crate::lower::float::{self, Representation};
 
 /// The intrinsics that are calls to the C library, with the number of floats that each takes.
 fn library_arity(name: &str) -> Option<usize> {
@@ -102,7 +102,7 @@ impl Reader<'_> {
         let is_uniform = args.iter().all(|arg| arg.ty == ty);
         Ok(Some(match (name, args) {
             (["is", "fpclass", ..], [x, classes]) if let Some(classes) = self.known(classes) => {
-                let found = self.encoding(x).is_in(&mut self.b, classes as u32);
+                let found = self.representation(x).is_in(&mut self.b, classes as u32);
                 Operand::new(Ty::BOOL, found)
             }
             (["ldexp", ..], [_, Operand { ty: Ty::Int(32), .. }]) => {
@@ -161,12 +161,12 @@ impl Reader<'_> {
         }))
     }
 
-    fn encoding(&mut self, value: &Operand) -> Encoding {
+    fn representation(&mut self, value: &Operand) -> Representation {
         if value.ty != Ty::F80 {
-            return Encoding::of(&mut self.b, value.value());
+            return Representation::of(&mut self.b, value.value());
         }
         let address = self.spill(value);
-        Encoding::of_f80(&mut self.b, address)
+        Representation::of_f80(&mut self.b, address)
     }
 
     /// A minimum or maximum for which -0 is less than +0. A NaN wins unless `prefers_number`.
@@ -179,7 +179,7 @@ impl Reader<'_> {
     ) -> Operand {
         let (is_less, is_equal) =
             (self.float_compare(Cond::FLt, x, y), self.float_compare(Cond::FEq, x, y));
-        let is_negative = self.encoding(x).is_negative(&mut self.b);
+        let is_negative = self.representation(x).is_negative(&mut self.b);
         let is_less = self.b.select(is_equal, is_negative, is_less);
         let mut winner =
             if is_minimum { self.choose(is_less, x, y) } else { self.choose(is_less, y, x) };
