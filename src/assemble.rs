@@ -20,8 +20,10 @@ pub fn source(flags: &Flags, machine: &Machine, source: &Source, text: &[u8]) ->
         let path = if is_as_saved { source.path.clone() } else { write(&scratch, "unit.s", text)? };
         return read(assemble(flags, &scratch, path)?);
     };
-    let mark = format!("# 1 {}\n", tdcc_backend::output::quoted(source.name().as_bytes()));
-    let path = write(&scratch, "unit.s", &[macros.as_bytes(), mark.as_bytes(), text].concat())?;
+    // These lines say whose text follows, for the assembler's messages.
+    let name = tdcc_backend::output::quoted(source.name().as_bytes());
+    let start = format!("# 1 \"<macros>\"\n{macros}# 1 {name}\n");
+    let path = write(&scratch, "unit.s", &[start.as_bytes(), text].concat())?;
     let parts = [assemble(flags, &scratch, path)?, write(&scratch, "table.o", &object)?];
     let arguments = ["-r".into(), "-nostdlib".into()].into_iter().chain(parts.map(Into::into));
     let joined = scratch.path().join("joined.o");

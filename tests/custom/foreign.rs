@@ -76,6 +76,20 @@ fn a_plain_use_in_inline_assembly_is_patched() {
 }
 
 #[test]
+fn hand_written_assembly_needs_no_macros() {
+    let code = "\t.globl main\r\nmain:\tmovl $9, %eax # \u{e9}\r\n\tABSDIFF %edi, %eax, %eax; ret\r
+        .section .note.GNU-stack";
+    let sandbox = Sandbox::with(&[("my.td", ABSDIFF), ("main.s", code), ("main.S", code)]);
+    for input in ["main.s", "main.S"] {
+        sandbox.tdcc(&["-g", "--isa", "my.td", "-c", input]).success();
+        assert_eq!(sandbox.tdcc(&["run", "main.o"]).status, 8);
+    }
+    sandbox.write("main.s", code.replace("%edi", "%rdi"));
+    let message = sandbox.tdcc(&["--isa", "my.td", "-c", "main.s"]).failure();
+    assert!(message.contains("does not take these") && message.contains("main.s:3"), "{message}");
+}
+
+#[test]
 fn an_object_without_a_table_runs() {
     let main = "int f(int, int);\nint main(int n, char **unused) { return f(n, 9) + f(30, n); }";
     let f = "int f(int a, int b) { return __builtin_x86_absdiff(a, b); }";

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | [`Rewriter`] | folds and expands them in the IR |
 //! | [`Emitter`] | turns each selected one into bytes, a stub and an entry in the object's table |
+//! | [`Support`], [`Survey`] | do the same for assembly and objects that tdcc did not write |
 //! | [`Catalog`] | reads that table back, to check a link and to disassemble |
 //! | [`Isa`] | checks the records, and prints them as C |
 

@@ -23,6 +23,8 @@ const MIN_BUDGET: usize = 10_000;
 
 /// A copy is there only for speed, and a short loop is slower if it crosses one of these.
 const CACHE_LINE: u32 = 64;
+/// About as many instructions as fit in one.
+const SHORT_LOOP: usize = 15;
 
 /// Adds the copies that pay most to `module`, and gives each original's.
 pub fn add(
@@ -68,9 +70,17 @@ pub fn finish(copies: &FxHashMap<Symbol, Symbol>, listing: &mut Listing) {
         listing.items.insert(0, Item::Label(start));
         listing.items.push(record::native_copy(start, copy));
     } else if copies.values().any(|&copy| copy == listing.symbol) {
-        for item in &mut listing.items {
-            if let Item::Align(bytes) = item {
-                *bytes = CACHE_LINE.max(*bytes);
+        for index in 0..listing.items.len() {
+            if let [Item::Align(bytes), Item::Label(start), rest @ ..] = &mut listing.items[index..]
+            {
+                let code =
+                    rest.iter().filter(|item| matches!(item, Item::Real(..) | Item::Jump(..)));
+                if code
+                    .take(SHORT_LOOP)
+                    .any(|item| matches!(item, Item::Jump(_, to) if to == start))
+                {
+                    *bytes = CACHE_LINE.max(*bytes);
+                }
             }
         }
     }

@@ -34,6 +34,7 @@ pub fn compile(
         keep_loads_apart(&mut meaning);
     }
     let mut selected = codegen.select(module, meaning)?;
+    assert!(!selected.frame.has_calls, "a call would destroy registers that the site needs");
     selected.frame.is_stub = true;
 
     let mut values = take_inputs(machine, &mut selected, &sources);
