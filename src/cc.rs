@@ -1,5 +1,5 @@
 //! The other programs that tdcc runs: `cc` to assemble and link, and LLVM's tools to
-//! turn bitcode into text.
+//! turn unusual bitcode into text.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -106,7 +106,7 @@ pub fn disassemble_bitcode(flags: &Flags, name: &str, bitcode: &[u8]) -> Result<
             fail!("{program} cannot read {name}: {}", String::from_utf8_lossy(&message).trim_end())
         }
         None => fail!(
-            "{name} is LLVM bitcode, which needs llvm-dis or clang on PATH, and neither is there; \
+            "{name} is damaged, or is LLVM bitcode that needs llvm-dis or clang on PATH, and neither is there; \
              install one, or make a .ll file with `clang -S -emit-llvm`"
         ),
     }

@@ -42,7 +42,10 @@ impl Text {
             Language::Tir | Language::Assembly => source.read()?,
             Language::Llvm => match source.read()? {
                 bitcode if BITCODE_MAGIC.iter().any(|magic| bitcode.starts_with(magic)) => {
-                    let text = cc::disassemble_bitcode(flags, &name, &bitcode)?;
+                    let text = match time("read bitcode", || llvm::text_of_bitcode(&bitcode)) {
+                        Some(text) => text,
+                        None => cc::disassemble_bitcode(flags, &name, &bitcode)?,
+                    };
                     name += " (disassembled)";
                     text
                 }

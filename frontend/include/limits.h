@@ -1,5 +1,6 @@
+#ifndef _TDCC_LIMITS_H
+#define _TDCC_LIMITS_H
 /* glibc looks for this name to see whether the compiler's part has been read. */
-#ifndef _GCC_LIMITS_H_
 #define _GCC_LIMITS_H_
 
 #if __STDC_HOSTED__ && __has_include_next(<limits.h>)

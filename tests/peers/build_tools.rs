@@ -78,7 +78,7 @@ fn a_package_builds_through_distcc_with_records_that_the_server_lacks() {
 
     client.write("my.td", record);
     let script = format!(
-        "cp -r '{}'/. .; mkdir bin; ln -s '{TDCC}' bin/tdcc
+        "cp -r '{}'/. .; mkdir bin state; ln -s '{TDCC}' bin/tdcc
         export PATH=$PWD/bin:$PATH DISTCC_HOSTS=127.0.0.1:{port}/4 DISTCC_FALLBACK=0 DISTCC_DIR=$PWD/state
         make -j4 CC='distcc tdcc' CFLAGS=\"$(dpkg-buildflags --get CFLAGS) --isa=my.td\" bzip2 test >&2
         tdcc dis bzip2",

@@ -109,14 +109,6 @@ fn a_custom_instruction_comes_through_bitcode() {
 }
 
 #[test]
-fn bitcode_without_llvm_names_what_is_missing() {
-    let folder = Sandbox::with(&[("a.c", "int x;")]);
-    folder.run("clang-19", &["-emit-llvm", "-c", "a.c"]).success();
-    let message = folder.run("env", &["PATH=", TDCC, "-c", "a.bc"]).failure();
-    assert!(message.contains("llvm-dis or clang"), "{message}");
-}
-
-#[test]
 fn auto_select_finds_what_clang_has_optimised() {
     let record = "let AutoSelect = 1 in def absdiff : CustomInstr<
         (outs GR32:$dst), (ins GR32:$a, GR32:$b), (sub (umax $a, $b), (umin $a, $b))>;";

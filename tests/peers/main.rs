@@ -5,6 +5,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bitcode;
 mod build_tools;
 mod csmith;
 mod custom;

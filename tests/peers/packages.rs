@@ -15,11 +15,12 @@ const AUTOCONF: &str = "./configure && make && make check";
 const PACKAGES: &[(&str, &str)] = &[
     ("bzip2", r#"make CC="$CC" CFLAGS="$FLAGS" bzip2 bzip2recover test"#),
     ("gzip", AUTOCONF),
-    ("jansson", "autoreconf -fi && ./configure --disable-static && make && make check"),
+    ("jansson", "cmake . -DJANSSON_BUILD_DOCS=OFF && make && ctest"),
     (
         "libgsm",
         r#"mkdir -p bin lib && make CC="$CC" CCFLAGS="-c $FLAGS -DNeedFunctionPrototypes=1" all addtst"#,
     ),
+    ("libpng1.6", "./configure --disable-static && make pngtest && ./pngtest --strict pngtest.png"),
     ("libsodium", "autoreconf -fi && ./configure --disable-static && make && make check"),
     ("libzstd", "make -C programs zstd && make -C tests check"),
     ("lz4", "make -C programs lz4 && make -C tests check"),
@@ -30,7 +31,7 @@ const PACKAGES: &[(&str, &str)] = &[
 ];
 
 /// Those that every run of the suite builds.
-const SMALL: [&str; 3] = ["bzip2", "xxhash", "zlib"];
+const SMALL: [&str; 1] = ["bzip2"];
 
 /// Stands for the compiler, and notes each compilation's folder and arguments in a file of its own.
 const RECORDER: &str = r#"#!/bin/sh

@@ -4,6 +4,7 @@
 //! bodies (`code`) and initialisers (`data`) are read in parallel, straight into our IR.
 
 mod attributes;
+mod bitcode;
 mod code;
 mod cursor;
 mod data;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 use tdcc_ir::SourceError;
 use tdcc_ir::{Definition, Hook, Module};
 
+pub use bitcode::text_of_bitcode;
 use code::Body;
 use outline::Outline;
 use unit::{Entity, Unit};

@@ -29,12 +29,8 @@ impl Values {
         let (a, b) = (*self.node(first), *self.node(second));
         let (ty, length) = (a.ty, a.len() + b.len());
         if length < LONG {
-            let items: smallvec::SmallVec<[Val; 32]> =
-                [self.operands(first), self.operands(second)]
-                    .into_iter()
-                    .flatten()
-                    .copied()
-                    .collect();
+            let mut items = smallvec::SmallVec::<[Val; LONG]>::from_slice(self.operands(first));
+            items.extend_from_slice(self.operands(second));
             return self.make(Op::List, ty, &items);
         }
         let mut sum_of = |list: Val, node: Node| match node.len() < LONG {
