@@ -8,15 +8,13 @@ use std::{
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
-use tdcc_ir::{
-    self as ir, CallDiagnostic, Inlining, Line, Module, StackProtector, Symbol, SymbolKind,
-    Visibility,
-};
+use tdcc_ir::{self as ir, Line, Module, Symbol, SymbolKind};
 
 use super::{
     error::Fault,
     instance::Instance,
     lex::Pos,
+    properties::Properties,
     tree::Body,
     types::{CONST, Ty, Types},
 };
@@ -72,107 +70,6 @@ pub enum State {
     Unsupported(Box<Fault>),
     /// It is in the module.
     Emitted,
-}
-
-/// What attributes say about a symbol. Those of all its declarations add up.
-#[derive(Clone, Debug, Default)]
-pub struct Properties {
-    /// From an `asm` label.
-    pub link_name: Option<String>,
-    pub alias: Option<String>,
-    pub section: Option<String>,
-    pub visibility: Option<Visibility>,
-    pub constructor: Option<u16>,
-    pub destructor: Option<u16>,
-    pub common: Option<bool>,
-    pub inlining: Inlining,
-    /// 0 if none is asked for.
-    pub align: u32,
-    pub weak: bool,
-    /// The alias is only a weak reference to its target.
-    pub weak_reference: bool,
-    pub used: bool,
-    pub unused: bool,
-    pub no_return: bool,
-    pub cold: bool,
-    pub returns_twice: bool,
-    pub gnu_inline: bool,
-    /// The linker keeps it too.
-    pub retain: bool,
-    pub strict_floats: bool,
-    /// The alias is a function that gives the address.
-    pub is_resolved: bool,
-    /// Each as `name@VERSION`.
-    pub versions: Vec<String>,
-    pub nothrow: bool,
-    pub naked: bool,
-    /// The options of its `target` attributes.
-    pub target: Vec<String>,
-    pub no_cf_check: bool,
-    pub realigns_stack: bool,
-    pub stack_protector: Option<StackProtector>,
-    /// The arguments whose product is the size of what a function returns, counted from 0.
-    pub alloc_size: Option<(u8, Option<u8>)>,
-    pub call_diagnostic: Option<CallDiagnostic>,
-    /// Why it may not be named.
-    pub unavailable: Option<String>,
-}
-
-impl Properties {
-    /// Adds what a later declaration says.
-    pub fn merge(&mut self, later: Properties) {
-        self.link_name = later.link_name.or(self.link_name.take());
-        self.alias = later.alias.or(self.alias.take());
-        self.section = later.section.or(self.section.take());
-        self.visibility = self.visibility.or(later.visibility);
-        self.constructor = later.constructor.or(self.constructor);
-        self.destructor = later.destructor.or(self.destructor);
-        self.common = later.common.or(self.common);
-        if matches!(self.inlining, Inlining::Auto | Inlining::Hint)
-            && later.inlining != Inlining::Auto
-        {
-            self.inlining = later.inlining;
-        }
-        self.align = self.align.max(later.align);
-        self.target.extend(later.target);
-        self.weak |= later.weak;
-        self.weak_reference |= later.weak_reference;
-        self.used |= later.used;
-        self.unused |= later.unused;
-        self.no_return |= later.no_return;
-        self.cold |= later.cold;
-        self.returns_twice |= later.returns_twice;
-        self.gnu_inline |= later.gnu_inline;
-        self.retain |= later.retain;
-        self.strict_floats |= later.strict_floats;
-        self.is_resolved |= later.is_resolved;
-        self.versions.extend(later.versions);
-        self.nothrow |= later.nothrow;
-        self.naked |= later.naked;
-        self.no_cf_check |= later.no_cf_check;
-        self.realigns_stack |= later.realigns_stack;
-        self.stack_protector = later.stack_protector.or(self.stack_protector);
-        self.alloc_size = later.alloc_size.or(self.alloc_size);
-        self.call_diagnostic = later.call_diagnostic.or(self.call_diagnostic.take());
-        self.unavailable = later.unavailable.or(self.unavailable.take());
-    }
-
-    /// What the attribute `copy` takes: all but what concerns names, linkage and inlining.
-    pub fn copied(&self) -> Properties {
-        Properties {
-            link_name: None,
-            alias: None,
-            visibility: None,
-            weak: false,
-            weak_reference: false,
-            inlining: Inlining::Auto,
-            gnu_inline: false,
-            unavailable: None,
-            is_resolved: false,
-            versions: Vec::new(),
-            ..self.clone()
-        }
-    }
 }
 
 /// A function, a static variable, a literal or the address of a label.
@@ -231,8 +128,9 @@ impl Global {
 
     /// The name that the linker sees.
     pub fn link_name(&self) -> &str {
-        let target = self.properties.alias.as_ref().filter(|_| self.properties.weak_reference);
-        target.or(self.properties.link_name.as_ref()).unwrap_or(&self.name)
+        let target =
+            self.properties.texts().alias.as_ref().filter(|_| self.properties.weak_reference);
+        target.or(self.properties.texts().link_name.as_ref()).unwrap_or(&self.name)
     }
 
     /// Its contents, if an initialiser may rely on them.
@@ -244,7 +142,7 @@ impl Global {
 
     /// Whether an attribute defines it as another name for something.
     pub fn is_alias(&self) -> bool {
-        self.properties.alias.is_some() && !self.properties.weak_reference
+        self.properties.texts().alias.is_some() && !self.properties.weak_reference
     }
 
     /// Whether a function's body serves inlining alone, with the real definition elsewhere.

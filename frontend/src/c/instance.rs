@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use tdcc_ir::Inlining;
 
 use super::{
-    globals::{Global, GlobalId, Linkage, Properties, State},
+    globals::{Global, GlobalId, Linkage, State},
+    properties::Properties,
     sema::Sema,
     tree::Body,
     types::Ty,

@@ -16,6 +16,7 @@ mod lower;
 mod options;
 mod parse;
 mod pragma;
+mod properties;
 mod sema;
 mod tree;
 mod types;

@@ -31,7 +31,7 @@ fn is_root(global: &Global) -> bool {
     match global.state {
         State::Declared => global.is_alias(),
         State::Parsed(_) | State::Unsupported(_) if global.is_inline_only() => false,
-        _ => is_visible || is_kept || properties.section.is_some(),
+        _ => is_visible || is_kept || properties.texts().section.is_some(),
     }
 }
 
@@ -74,7 +74,7 @@ impl Sema<'_> {
             attributes.stack_protector = properties.stack_protector;
             attributes.no_cf_check = properties.no_cf_check;
             attributes.naked = properties.naked;
-            properties.target.iter().for_each(|options| attributes.add_target(options));
+            properties.texts().target.iter().for_each(|options| attributes.add_target(options));
             if properties.realigns_stack {
                 attributes.realign_stack = self.module.abi.stack_alignment;
             }
@@ -103,7 +103,7 @@ impl Sema<'_> {
             }
             _ => {}
         }
-        global.properties.link_name = Some(name);
+        global.properties.texts_mut().link_name = Some(name);
         Ok(())
     }
 
@@ -166,7 +166,7 @@ impl Sema<'_> {
             State::Tentative => {
                 let properties = &global.properties;
                 let is_common = properties.common.unwrap_or(self.options.common);
-                let is_plain = properties.section.is_none() && !global.thread_local;
+                let is_plain = properties.texts().section.is_none() && !global.thread_local;
                 if is_common && is_plain && linkage == ir::Linkage::Global {
                     linkage = ir::Linkage::Common;
                 }
@@ -201,13 +201,15 @@ impl Sema<'_> {
         };
         data.no_return |= properties.no_return;
         data.cold |= properties.cold;
-        data.call_diagnostic = properties.call_diagnostic.clone().or(data.call_diagnostic.take());
+        data.call_diagnostic =
+            properties.texts().call_diagnostic.clone().or(data.call_diagnostic.take());
         data.alloc_size = properties.alloc_size.or(data.alloc_size);
         if is_defined {
-            data.section.clone_from(&properties.section);
-            data.keep = properties.used || properties.retain || properties.section.is_some();
+            data.section.clone_from(&properties.texts().section);
+            data.keep =
+                properties.used || properties.retain || properties.texts().section.is_some();
             data.retain = properties.retain;
-            for version in &properties.versions {
+            for version in &properties.texts().versions {
                 let text = format!(".symver \"{}\", {version}", data.name.replace(['"', '\\'], ""));
                 self.module.assembly.push(ModuleAsm { text, line: self.globals[id].line });
             }
@@ -232,7 +234,7 @@ impl Sema<'_> {
         }
         // The ABI lets other units count on 16 bytes for arrays.
         let is_large_array = self.types.is_array(global.ty) && size >= 16;
-        let is_free = !global.is_literal && global.properties.section.is_none();
+        let is_free = !global.is_literal && global.properties.texts().section.is_none();
         let least = if is_large_array && is_free { 16 } else { 1 };
         let align = match global.properties.align {
             0 => least.max(self.types.align(global.ty)),
@@ -262,13 +264,13 @@ impl Sema<'_> {
     fn emit_alias(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
         let is_resolved = |id: GlobalId| self.globals[id].properties.is_resolved;
         let next = |link: &GlobalId| {
-            let target = self.globals[*link].properties.alias.as_ref();
+            let target = self.globals[*link].properties.texts().alias.as_ref();
             defined.get(target.filter(|_| *link == id || !is_resolved(*link))?).copied()
         };
         let last = std::iter::successors(Some(id), next).take(MAX_ALIAS_CHAIN).last().unwrap_or(id);
         let (alias, target) = (&self.globals[id], &self.globals[last]);
         let is_function = |global: &Global| self.types.is_function(global.ty);
-        if (target.properties.alias.is_some()
+        if (target.properties.texts().alias.is_some()
             && (last == id || is_resolved(id) || !is_resolved(last)))
             || (is_resolved(id) && !is_function(alias))
             || (is_function(target) && target.is_inline_only())

@@ -19,9 +19,6 @@ pub enum Number {
 
 /// Reads a number token, or says what is wrong with it.
 pub fn number(text: &[u8]) -> Result<Number, String> {
-    if text.contains(&b'\'') {
-        return number(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>());
-    }
     let (radix, digits) = match text {
         [b'0', b'x' | b'X', rest @ ..] => (16, rest),
         [b'0', b'b' | b'B', rest @ ..] => (2, rest),
@@ -30,6 +27,9 @@ pub fn number(text: &[u8]) -> Result<Number, String> {
     };
     let count = digits.iter().take_while(|&&byte| char::from(byte).is_digit(radix.max(10))).count();
     let (digits, suffix) = digits.split_at(count);
+    if suffix.contains(&b'\'') {
+        return number(&text.iter().copied().filter(|&byte| byte != b'\'').collect::<Vec<_>>());
+    }
     if let Some(unit) = suffix.iter().position(|byte| b"ijIJ".contains(byte)) {
         let real = [&text[..text.len() - suffix.len() + unit], &suffix[unit + 1..]].concat();
         if real.iter().any(|byte| b"ijIJ".contains(byte)) {

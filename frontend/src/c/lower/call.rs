@@ -204,18 +204,21 @@ impl Lowering<'_, '_> {
             self.b.line = line;
         }
         let room = matches!(result, PassMode::Memory | PassMode::X87).then(|| self.temporary(ty));
-        let mut sent: Values = room.filter(|_| result == PassMode::Memory).into_iter().collect();
-        for ((value, ty), mode) in values.into_iter().zip(&params) {
+        let mut sent = Values::new();
+        if let (Some(room), PassMode::Memory) = (room, &result) {
+            sent.push(room);
+        }
+        for (&(value, ty), mode) in values.iter().zip(&params) {
             self.send(value, ty, mode, &mut sent);
         }
-        sent.extend(room.filter(|_| result == PassMode::X87));
-        let results: Values = match may_unwind.then(|| self.landing_pad()).flatten() {
-            Some(pad) => {
-                unwind::invoke(&mut self.b, signature, callee, &sent, pad).into_iter().collect()
-            }
-            None => self.b.call_results(signature, callee, &sent).into_iter().collect(),
+        if let (Some(room), PassMode::X87) = (room, &result) {
+            sent.push(room);
+        }
+        let results = match may_unwind.then(|| self.landing_pad()).flatten() {
+            Some(pad) => unwind::invoke(&mut self.b, signature, callee, &sent, pad)[..].into(),
+            None => self.b.call_results(signature, callee, &sent),
         };
-        let value = self.receive(ty, &result, &mut room.into_iter().chain(results));
+        let value = self.receive(ty, &result, &mut room.into_iter().chain(results.iter().copied()));
         self.b.line = outer_line;
         value
     }

@@ -6,9 +6,10 @@ use super::{Parser, scope::Binding};
 use crate::c::{
     error::{Fault, Result, fail},
     features::{self, Optimization, Treatment},
-    globals::{GlobalId, Properties},
+    globals::GlobalId,
     lex::{Pos, Tok},
     pragma,
+    properties::Properties,
     tree::{Base, Form},
     types::{Kind, Ty},
     warning::Warning,
@@ -140,13 +141,15 @@ impl Parser<'_> {
             b"common" | b"nocommon" => properties.common = Some(word == b"common"),
             b"constructor" => properties.constructor = Some(self.priority(has_arguments)?),
             b"destructor" => properties.destructor = Some(self.priority(has_arguments)?),
-            b"section" => properties.section = Some(self.parenthesized(Self::symbol_name)?),
-            b"alias" => properties.alias = Some(self.parenthesized(Self::symbol_name)?),
+            b"section" => {
+                properties.texts_mut().section = Some(self.parenthesized(Self::symbol_name)?)
+            }
+            b"alias" => properties.texts_mut().alias = Some(self.parenthesized(Self::symbol_name)?),
             b"ifunc" => {
-                properties.alias = Some(self.parenthesized(Self::symbol_name)?);
+                properties.texts_mut().alias = Some(self.parenthesized(Self::symbol_name)?);
                 properties.is_resolved = true;
             }
-            b"symver" => properties.versions.push(self.parenthesized(Self::version)?),
+            b"symver" => properties.texts_mut().versions.push(self.parenthesized(Self::version)?),
             b"nothrow" => properties.nothrow = true,
             b"naked" => (properties.naked, properties.inlining) = (true, Inlining::Never),
             b"nocf_check" => properties.no_cf_check = true,
@@ -156,7 +159,7 @@ impl Parser<'_> {
             b"weakref" => {
                 properties.weak_reference = true;
                 if has_arguments {
-                    properties.alias = Some(self.parenthesized(Self::symbol_name)?);
+                    properties.texts_mut().alias = Some(self.parenthesized(Self::symbol_name)?);
                 }
             }
             b"visibility" => {
@@ -171,24 +174,28 @@ impl Parser<'_> {
             b"vector_size" => into.vector_size = Some(self.parenthesized(Self::alignment)?),
             b"cleanup" => into.cleanup = Some(self.parenthesized(Self::cleanup_function)?),
             b"noinit" | b"persistent" => {
-                properties.section = Some(format!(".{}", word.escape_ascii()))
+                properties.texts_mut().section = Some(format!(".{}", word.escape_ascii()))
             }
             b"error" | b"warning" => {
                 let message = self.parenthesized(Self::message)?;
-                properties.call_diagnostic =
+                properties.texts_mut().call_diagnostic =
                     Some(CallDiagnostic { is_error: word == b"error", message });
             }
             b"unavailable" if has_arguments => {
-                properties.unavailable = Some(self.parenthesized(Self::message)?)
+                properties.texts_mut().unavailable = Some(self.parenthesized(Self::message)?)
             }
-            b"unavailable" => properties.unavailable = Some(String::new()),
+            b"unavailable" => properties.texts_mut().unavailable = Some(String::new()),
             b"alloc_size" => {
                 properties.alloc_size = Some(self.parenthesized(Self::size_arguments)?)
             }
             b"copy" => self.parenthesized(|parser| parser.copy_attributes(into))?,
             b"target" => {
-                properties.target.extend(self.options()?);
-                properties.target.iter().try_for_each(|it| features::check_target(it, at))?
+                properties.texts_mut().target.extend(self.options()?);
+                properties
+                    .texts()
+                    .target
+                    .iter()
+                    .try_for_each(|it| features::check_target(it, at))?
             }
             b"optimize" => {
                 for option in self.options()? {

@@ -192,7 +192,7 @@ impl Parser<'_> {
         let is_tentative = !is_function && specifiers.storage != Some(Tok::Extern);
         if is_tentative
             && matches!(global.state, State::Declared)
-            && global.properties.alias.is_none()
+            && global.properties.texts().alias.is_none()
         {
             (global.state, global.at) = (State::Tentative, at);
         }
@@ -213,7 +213,7 @@ impl Parser<'_> {
             Some(Tok::Static) if is_file_scope => Some(Linkage::Internal),
             None if !is_function => Some(Linkage::External),
             None | Some(Tok::Extern) => None,
-            Some(Tok::Register) if attributes.properties.link_name.is_some() => {
+            Some(Tok::Register) if attributes.properties.texts().link_name.is_some() => {
                 return Err(Fault::unsupported(
                     at,
                     "variables in named registers outside a function",
@@ -246,7 +246,7 @@ impl Parser<'_> {
             self.sema.check_intrinsic_declaration(intrinsic, ty, at)?;
         }
 
-        if let Some(label) = attributes.properties.link_name.clone() {
+        if let Some(label) = attributes.properties.texts().link_name.clone() {
             self.sema.set_link_name(id, label)?;
         }
         let (options, global) = (self.sema.options, &mut self.sema.globals[id]);
@@ -266,9 +266,11 @@ impl Parser<'_> {
         let stem = global.name.trim_start_matches('_');
         global.properties.returns_twice =
             matches!(stem, "setjmp" | "sigsetjmp" | "vfork" | "getcontext");
-        let renamed = self.lexer.pragmas.link_names.get(&global.name);
-        global.properties.link_name =
-            renamed.filter(|_| global.linkage == Linkage::External).cloned();
+        if let (Some(renamed), Linkage::External) =
+            (self.lexer.pragmas.link_names.get(&global.name), global.linkage)
+        {
+            global.properties.texts_mut().link_name = Some(renamed.clone());
+        }
         *self.linked[name].insert(self.sema.globals.add(global))
     }
 

@@ -125,7 +125,7 @@ impl Parser<'_> {
         self.derivations(naming, &mut declarator, &mut derivations)?;
         self.attributes(&mut declarator.attributes)?;
         if naming == Naming::Required && self.eat(Tok::Asm) {
-            declarator.attributes.properties.link_name =
+            declarator.attributes.properties.texts_mut().link_name =
                 Some(self.parenthesized(Self::symbol_name)?);
             self.attributes(&mut declarator.attributes)?;
         }

@@ -51,14 +51,18 @@ impl Parser<'_> {
             return fail(specifiers.at, "a thread-local variable in a function must be `static`");
         }
         let properties = &declarator.attributes.properties;
-        let register = properties.link_name.as_deref().map(|name| name.trim_start_matches('%'));
+        let register =
+            properties.texts().link_name.as_deref().map(|name| name.trim_start_matches('%'));
         if register.is_some() && specifiers.storage != Some(Tok::Register) {
             return fail(
                 at,
                 "only a `register` or a `static` variable in a function takes an `asm` label",
             );
         }
-        if properties.section.is_some() || properties.weak || properties.alias.is_some() {
+        if properties.texts().section.is_some()
+            || properties.weak
+            || properties.texts().alias.is_some()
+        {
             return fail(at, "a variable on the stack has no symbol and no section");
         }
         if self.sema.types.is_variable_length(declarator.ty) {

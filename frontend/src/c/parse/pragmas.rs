@@ -38,7 +38,7 @@ impl Parser<'_> {
         for (name, link_name) in std::mem::take(&mut self.lexer.pragmas.link_names) {
             if let Some(id) = self.linked_by_text(&name)
                 && self.sema.globals[id].linkage == Linkage::External
-                && self.sema.globals[id].properties.link_name.is_none()
+                && self.sema.globals[id].properties.texts().link_name.is_none()
             {
                 self.sema.set_link_name(id, link_name)?;
             }
@@ -53,7 +53,8 @@ impl Parser<'_> {
             let undeclared = aliased.map(like);
             if let Some(id) = declared.or_else(|| Some(globals.add(undeclared?))) {
                 globals[id].properties.weak = true;
-                globals[id].properties.alias = target.or(globals[id].properties.alias.take());
+                globals[id].properties.texts_mut().alias =
+                    target.or(globals[id].properties.texts_mut().alias.take());
             }
         }
         self.lexer.pragmas.fault.take().map_or(Ok(()), Err)

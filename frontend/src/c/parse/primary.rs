@@ -104,7 +104,7 @@ impl Parser<'_> {
         let sema = &mut self.sema;
         match self.scopes.ordinary.get(name) {
             Some(Binding::Local(local)) => Ok(sema.local(local, at)),
-            Some(Binding::Global(id)) => match &sema.globals[id].properties.unavailable {
+            Some(Binding::Global(id)) => match &sema.globals[id].properties.texts().unavailable {
                 Some(why) => {
                     let message = format!("`{}` is unavailable: {why}", sema.globals[id].name);
                     fail(at, message.trim_end_matches([':', ' ']))
