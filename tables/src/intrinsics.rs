@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Check, Effects, Intrinsic, Pattern, Table, Tables, Type, leak, value_type};
+use super::{
+    Check, Custom, CustomOperand, Effects, Intrinsic, Pattern, Table, Tables, Type, leak,
+    value_type,
+};
 use tdgen::{Error, Record};
 
 /// Ends the name of a built-in intrinsic whose own name a user's has taken.
@@ -27,6 +30,7 @@ impl<'r> Tables<'r> {
             let mut intrinsic = intrinsic(record)?;
             // An instruction that is its own intrinsic takes and gives what its operands say.
             if let Some(custom) = self.custom_of(record).map(|row| &self.customs[row]) {
+                check_stated_types(record, &intrinsic, custom)?;
                 intrinsic.name =
                     leak(&format!("{}_{}", record.string("TargetPrefix")?, record.name()));
                 intrinsic.params =
@@ -88,6 +92,33 @@ impl<'r> Tables<'r> {
 /// What no other property describes, such as reading a clock.
 const SIDE_EFFECTS: Effects =
     Effects(Effects::VOLATILE.0 | Effects::READS_STATE.0 | Effects::WRITES_STATE.0);
+
+/// An instruction that is its own intrinsic need not state types. Those that it states must be its operands'.
+fn check_stated_types(
+    record: Record<'_>,
+    stated: &Intrinsic,
+    custom: &Custom,
+) -> Result<(), Error> {
+    let params: Vec<Type> = stated.params.iter().map(|param| param.0).collect();
+    for (field, types, operands) in [
+        ("RetTypes", stated.results.0, custom.outputs()),
+        ("ParamTypes", &params[..], custom.inputs()),
+    ] {
+        let fits = |(ty, operand): (&Type, &CustomOperand)| {
+            *ty == operand.ty
+                || operand.is_immediate() && ty.is_int()
+                || operand.ty.is_vector() && ty.bits() == operand.ty.bits()
+        };
+        if !(types.is_empty()
+            || types.len() == operands.len() && types.iter().zip(operands).all(fits))
+        {
+            return Err(record
+                .field_error(field, format!("{field} does not agree with the operands"))
+                .with_note("leave it out: the types follow from the outs and the ins"));
+        }
+    }
+    Ok(())
+}
 
 /// What an instruction's record says that it does.
 pub(super) fn effects_of_fields(record: Record<'_>) -> Result<Effects, Error> {

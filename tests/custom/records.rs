@@ -276,6 +276,7 @@ fn a_record_that_promises_too_much_is_refused() {
     for (record, cause) in [
         (with("isCommutable = 1", "(sub $a, $b)"), "not commutable: the inputs [1, 2]"),
         (with("isCommutable = 1", "(add (srl $a, 20), (srl $b, 21))"), "not commutable"),
+        (with("RetTypes = [llvm_i64_ty]", "(sub $a, $b)"), "does not agree with the operands"),
         (with("ZeroExtends = 8", "(sub $a, $b)"), "cannot have ZeroExtends"),
         (binary("\"sub.w\"", "(sub $a, $b)"), "C cannot call"),
         (with("ClangBuiltinName = \"2x\"", "(sub $a, $b)"), "C cannot call"),
