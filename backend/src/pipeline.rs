@@ -6,6 +6,7 @@ use tdcc_ir::{self as ir, Function, Line, Module};
 use crate::Machine;
 use crate::allocate::Order;
 use crate::auto_select::{AutoSelect, Remark};
+use crate::custom::native_copy::Drafts;
 use crate::custom::{Mode, Rewriter, early, native_copy};
 use crate::error::CompileError;
 use crate::optimize::{self, Settings};
@@ -68,17 +69,20 @@ impl<'m> Backend<'m> {
 
     /// Compiles a module, its functions in parallel.
     pub fn compile(&self, mut module: Module, format: Format) -> Result<Output, CompileError> {
-        self.optimize(&mut module)?;
+        let Options { optimize, for_size, .. } = self.options;
+        let has_copies =
+            self.custom == Mode::Patch && format == Format::Object && optimize && !for_size;
+        let drafts = has_copies.then(Drafts::default);
+        self.optimize_and_keep(&mut module, drafts.as_ref())?;
         self.auto_select(&mut module);
         self.verify(&module)?;
         if format == Format::Ir {
             return Ok(Output::Finished(ir::print(&module).into_bytes()));
         }
-        let Options { optimize, for_size, .. } = self.options;
-        let has_copies =
-            self.custom == Mode::Patch && format == Format::Object && optimize && !for_size;
-        let copies = has_copies.then(|| {
-            time("native copies", || native_copy::add(self.machine, &mut module, &self.settings()))
+        let copies = drafts.map(|drafts| {
+            time("native copies", || {
+                native_copy::add(self.machine, &mut module, drafts, &self.settings())
+            })
         });
         let (mut unit, functions) = self.unit(module, format)?;
         unit.emitter.native_copies = copies.unwrap_or_default();
@@ -101,10 +105,22 @@ impl<'m> Backend<'m> {
 
     /// The first stage: the optimiser, or only what custom instructions need of it.
     pub fn optimize(&self, module: &mut Module) -> Result<(), CompileError> {
+        self.optimize_and_keep(module, None)
+    }
+
+    fn optimize_and_keep(
+        &self,
+        module: &mut Module,
+        drafts: Option<&Drafts>,
+    ) -> Result<(), CompileError> {
         self.machine.check_features(module)?;
         let rewriter = Rewriter::new(self.machine, module, self.custom);
         if self.runs_optimizer {
-            let step = |_: &Module, function: &mut Function| rewriter.step(function);
+            let step = |_: &Module, function: &mut Function| {
+                let has_changed = rewriter.step(function);
+                drafts.inspect(|drafts| drafts.keep(self.machine, function));
+                has_changed
+            };
             optimize::optimize(module, &Settings { step: Some(&step), ..self.settings() });
         } else if self.custom == Mode::Expand {
             module.functions.par_iter_mut().for_each(|function| _ = rewriter.expand(function));

@@ -4,13 +4,16 @@
 //! are dense or in loops, that is most of the time. So the runtime points the whole function at a
 //! copy that was compiled as in expand mode, unless a profile or a debugger has to see each site.
 
+use std::sync::Mutex;
+
+use iced_x86::Encoder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
+use tdcc_ir::{Block, Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
 
 use super::{Mode, Rewriter, record};
 use crate::Machine;
-use crate::listing::{Item, Listing};
+use crate::listing::{Item, Label, Listing};
 use crate::optimize::{self, Settings};
 
 /// A use in a loop counts as this many.
@@ -23,13 +26,26 @@ const MIN_BUDGET: usize = 10_000;
 
 /// A copy is there only for speed, and a short loop is slower if it crosses one of these.
 const CACHE_LINE: u32 = 64;
-/// About as many instructions as fit in one.
-const SHORT_LOOP: usize = 15;
+
+/// Functions as they were when expand mode would have expanded them. A copy starts from there, since
+/// a loop that was shaped around a custom instruction may no longer be vectorised.
+#[derive(Default)]
+pub struct Drafts(Mutex<FxHashMap<Symbol, Function>>);
+
+impl Drafts {
+    /// Keeps a function if it has a custom instruction.
+    pub fn keep(&self, machine: &Machine, function: &Function) {
+        if function.blocks.keys().any(|block| uses(machine, function, block) > 0) {
+            self.0.lock().expect("no thread panicked").insert(function.symbol, function.clone());
+        }
+    }
+}
 
 /// Adds the copies that pay most to `module`, and gives each original's.
 pub fn add(
     machine: &Machine,
     module: &mut Module,
+    drafts: Drafts,
     settings: &Settings,
 ) -> FxHashMap<Symbol, Symbol> {
     let weighed =
@@ -45,7 +61,10 @@ pub fn add(
         budget.checked_sub(size(function)).map(|left| budget = left).is_some()
     });
 
-    let mut copies: Vec<Function> = candidates.into_iter().map(|it| it.0.clone()).collect();
+    // A function whose instructions all came from AutoSelect has no draft.
+    let mut drafts = drafts.0.into_inner().expect("no thread panicked");
+    let start = |(it, _): (&Function, _)| drafts.remove(&it.symbol).unwrap_or_else(|| it.clone());
+    let mut copies: Vec<Function> = candidates.into_iter().map(start).collect();
     let mut symbols = FxHashMap::default();
     for copy in &mut copies {
         let original = module.symbols[copy.symbol].clone();
@@ -72,30 +91,45 @@ pub fn finish(copies: &FxHashMap<Symbol, Symbol>, listing: &mut Listing) {
     } else if copies.values().any(|&copy| copy == listing.symbol) {
         for index in 0..listing.items.len() {
             if let [Item::Align(bytes), Item::Label(start), rest @ ..] = &mut listing.items[index..]
+                && fits_cache_line(*start, rest)
             {
-                let code =
-                    rest.iter().filter(|item| matches!(item, Item::Real(..) | Item::Jump(..)));
-                if code
-                    .take(SHORT_LOOP)
-                    .any(|item| matches!(item, Item::Jump(_, to) if to == start))
-                {
-                    *bytes = CACHE_LINE.max(*bytes);
-                }
+                *bytes = CACHE_LINE.max(*bytes);
             }
         }
     }
+}
+
+/// Whether the code from a loop's start jumps back to it within one cache line.
+fn fits_cache_line(start: Label, code: &[Item]) -> bool {
+    const SHORT_JUMP: usize = 2;
+    let (mut encoder, mut bytes) = (Encoder::new(64), 0);
+    let mut within = code.iter().take_while(|item| {
+        bytes += match item {
+            Item::Real(instruction, _) => encoder.encode(instruction, 0).unwrap_or(0),
+            Item::Jump(..) => SHORT_JUMP,
+            // Another loop starts, and that one runs more often.
+            Item::Align(_) => return false,
+            _ => 0,
+        };
+        bytes <= CACHE_LINE as usize
+    });
+    within.any(|item| matches!(*item, Item::Jump(_, target) if target == start))
 }
 
 fn size(function: &Function) -> usize {
     function.blocks.values().map(|block| block.body.len()).sum()
 }
 
-/// How much a function's custom instructions are likely to run. Zero if it cannot have a copy.
-fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
+fn uses(machine: &Machine, function: &Function, block: Block) -> usize {
     let is_custom =
         |op| matches!(op, Op::Intrinsic(id, _) if machine.isa().for_intrinsic(id).is_some());
+    function.blocks[block].body.iter().filter(|&&value| is_custom(function.op(value))).count()
+}
+
+/// How much a function's custom instructions are likely to run. Zero if it cannot have a copy.
+fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
     let operations = |block| function.blocks[block].body.iter().map(|&value| function.op(value));
-    if !function.blocks.keys().flat_map(operations).any(is_custom) {
+    if function.blocks.keys().all(|block| uses(machine, function, block) == 0) {
         return 0;
     }
     // Labels whose addresses are taken, and those in assembly, can stand in one place only.
@@ -114,7 +148,7 @@ fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
     for (position, &block) in order.iter().enumerate().rev() {
         let targets = function.blocks[block].end.edges.iter().map(|edge| positions[&edge.block]);
         loop_start = targets.fold(loop_start, usize::min);
-        let uses = operations(block).filter(|&op| is_custom(op)).count();
+        let uses = uses(machine, function, block);
         weight += uses * if loop_start <= position { LOOP_WEIGHT } else { 1 };
     }
     weight
