@@ -75,6 +75,11 @@ fn an_index_that_wraps_reaches_the_other_end() {
 }
 
 #[test]
+fn loops_of_unusual_shapes() {
+    Sandbox::new().assert_agrees_with_cc(&[repo("tests/optimizer/unusual.c").to_str().unwrap()]);
+}
+
+#[test]
 fn flags_choose_what_happens_to_a_loop() {
     let text = "void f(int *restrict a, int n) { for (int i = 0; i < n; i++) a[i] ^= 5; }";
     let sandbox = Sandbox::with(&[("a.c", text)]);

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{Values, with_builder};
 use super::promote;
-use tdcc_ir::{Block, Builder, Cfg, Function, Op, Value};
+use tdcc_ir::{Block, BlockData, Builder, Cfg, Function, Op, Value};
 
 /// Runs `edit`, which may [`copy_block`] any of `originals` and lead edges to the copies.
 pub fn with_copies(function: &mut Function, originals: &[Block], edit: impl FnOnce(&mut Function)) {
@@ -73,8 +73,16 @@ fn isolate(builder: &mut Builder, home: impl Fn(Value) -> Option<Block>) {
 
 /// Adds a block that does what `block` does.
 pub fn copy_block(function: &mut Function, block: Block) -> Block {
-    let mut data = function.blocks[block].clone();
-    let mut copies = FxHashMap::<Value, Value>::default();
+    let data = with_new_values(function, function.blocks[block].clone(), &mut FxHashMap::default());
+    function.blocks.push(data)
+}
+
+/// Gives `data` values of its own. `copies` holds those of the blocks before it, and gains these.
+pub fn with_new_values(
+    function: &mut Function,
+    mut data: BlockData,
+    copies: &mut FxHashMap<Value, Value>,
+) -> BlockData {
     for value in data.params.iter_mut().chain(&mut data.body) {
         let node = function.nodes[*value];
         let args: Values =
@@ -83,7 +91,7 @@ pub fn copy_block(function: &mut Function, block: Block) -> Block {
         copies.insert(std::mem::replace(value, copy), copy);
     }
     data.end.uses_mut().for_each(|used| *used = *copies.get(used).unwrap_or(used));
-    function.blocks.push(data)
+    data
 }
 
 /// Whether `block` is worth copying, if that may cost `limit` instructions.

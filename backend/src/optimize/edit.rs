@@ -81,7 +81,7 @@ pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
         let (forward, backward) = cfg.incoming_by_direction(header);
         match *forward {
             _ if backward.is_empty() => {}
-            [(from, _)] if function.blocks[from].end.edges.len() == 1 => {}
+            [(from, _)] if function.blocks[from].end.exit == Exit::Jump => {}
             [(from, index)] => split_edge(function, from, index as usize),
             _ => {
                 let preheader = add_block_before(function, header);

@@ -1,7 +1,7 @@
 //! How many rounds a loop takes, from a test that compares a counter with a limit.
 
-use super::evolution::Rounds;
 use super::linear::{Claims, Linear};
+use super::rounds::Rounds;
 use crate::optimize::analysis::{Interval, Operand, Test, with_signedness};
 use tdcc_ir::{Block, Cond, Op, Type, Value};
 

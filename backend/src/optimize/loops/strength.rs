@@ -6,8 +6,9 @@
 //!
 //! If that rests on claims, the loop as it was stays behind as a cold second version.
 
-use super::evolution::{Evolution, Rounds};
+use super::evolution::Evolution;
 use super::linear::{Claims, Linear};
+use super::rounds::Rounds;
 use super::versions::{Versions, results};
 use crate::optimize::Context;
 use crate::optimize::analysis::{Operand, Test};

@@ -1,6 +1,6 @@
 //! Unrolls a loop: in full if it takes a small constant number of rounds, and on request in part.
 
-use super::evolution::Rounds;
+use super::rounds::Rounds;
 use super::versions::{Versions, results};
 use crate::optimize::Context;
 use crate::optimize::analysis::size_of;

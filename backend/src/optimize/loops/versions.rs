@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::shape::Shape;
-use crate::optimize::edit::{Values, jump};
+use crate::optimize::duplicate::with_new_values;
+use crate::optimize::edit::jump;
 use tdcc_ir::{Block, Edge, Function, Op, Value};
 
 pub struct Versions<'a> {
@@ -36,24 +37,13 @@ impl<'a> Versions<'a> {
         let mut copies = FxHashMap::<Value, Value>::default();
         for block in &shape.blocks {
             let mut data = function.blocks[*block].clone();
-            for value in data.params.iter_mut().chain(&mut data.body) {
-                let node = function.nodes[*value];
-                let args: Values = function
-                    .args(*value)
-                    .iter()
-                    .map(|arg| *copies.get(arg).unwrap_or(arg))
-                    .collect();
-                let copy = function.add_node(node.op, node.ty, &args, node.line);
-                copies.insert(std::mem::replace(value, copy), copy);
-            }
             for edge in &mut data.end.edges {
                 match blocks.get(&edge.block) {
                     Some(&copy) => edge.block = copy,
                     None => *edge = Edge { cold: edge.cold, ..Edge::new(self.exit, &self.results) },
                 }
             }
-            data.end.uses_mut().for_each(|used| *used = *copies.get(used).unwrap_or(used));
-            function.blocks[blocks[block]] = data;
+            function.blocks[blocks[block]] = with_new_values(function, data, &mut copies);
         }
         Version { header: blocks[&shape.header], latch: blocks[&shape.latch] }
     }

@@ -61,8 +61,10 @@ impl Simplifier<'_> {
         if let Some(negated) = self.as_negation(b) {
             return Some(self.binary(Op::Sub, a, negated));
         }
+        // `p + (end - p)` is based on `p`, as `restrict` sees it, and `end` is not.
         if let Some((x, y)) = self.as_binary(Op::Sub, a)
             && y == b
+            && (ty != Type::I64 || self.function.restrict_params.is_empty())
         {
             return Some(x);
         }

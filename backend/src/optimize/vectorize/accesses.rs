@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::lanes::BYTES;
-use super::packer::{Base, Place, Region};
+use super::region::{Base, Place, Region};
 use crate::optimize::analysis::{Aliases, Write};
 use crate::optimize::loops::{Claims, Linear, Rounds};
 use tdcc_ir::{Cond, Function, Op, Type, Value};

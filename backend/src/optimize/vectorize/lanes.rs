@@ -1,6 +1,7 @@
 //! Moves lanes: to and from memory, between widths, and among each other.
 
-use super::packer::{Input, Pack, Packer, Parts};
+use super::packer::{Pack, Packer, Parts};
+use super::region::{Base, Input};
 use crate::optimize::edit::Values;
 use tdcc_ir::{Builder, Op, Type, Value};
 
@@ -182,7 +183,7 @@ impl Packer<'_> {
             return Some(self.b.splat(ty, only));
         }
         // Whole strides make the shuffles simple, and neighbouring packs share the loads.
-        let super::packer::Base { step, readable } = &self.region.bases[base];
+        let Base { step, readable } = &self.region.bases[base];
         let aligned = start - (start - readable.start).rem_euclid(step.abs().max(1));
         let length = ((end - aligned) as u64).next_power_of_two() as i64;
         if readable.start <= aligned && aligned + length <= readable.end && length <= 2 * BYTES {

@@ -7,6 +7,7 @@
 //! and nothing is stored, or read from another page, where the scalar code would not have done so.
 
 mod accesses;
+mod chains;
 mod flatten;
 mod idioms;
 mod lanes;
@@ -14,6 +15,8 @@ pub mod loops;
 pub mod neighbours;
 mod packer;
 mod reductions;
+mod region;
+pub mod vector_loop;
 
 use super::Context;
 use super::analysis::size_of;

@@ -9,8 +9,9 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use super::lanes::BYTES;
-use super::packer::{Base, Input, Pack, Packer, Place, Region};
+use super::packer::{Pack, Packer};
 use super::reductions::{Term, is_reducible};
+use super::region::{Base, Input, Place, Region};
 use crate::optimize::Context;
 use crate::optimize::analysis::{
     Aliases, Intervals, Write, cold_blocks, is_observable, use_counts,
@@ -131,8 +132,16 @@ fn seeds(function: &Function, block: Block) -> Vec<Seed> {
     }
     stores.sort_unstable();
     let size = |store: Value| i64::from(function.ty(function.args(store)[0]).bytes());
-    let runs =
-        stores.chunk_by(|a, b| a.0 == b.0 && a.1 + size(a.2) == b.1).filter(|run| run.len() > 1);
+    // Most neighbours are a struct's unrelated fields.
+    let are_alike = |pair: &[(usize, i64, Value)]| {
+        let [a, b] = [0, 1].map(|at| function.op(function.args(pair[at].2)[0]));
+        matches!((a, b), (Op::Const(_), Op::Const(_)))
+            || a == b && !matches!(a, Op::Param | Op::Call(_))
+    };
+    let is_promising = |run: &&[(usize, i64, Value)]| {
+        run.len() > 3 || run.len() as i64 * size(run[0].2) >= 8 && run.windows(2).any(are_alike)
+    };
+    let runs = stores.chunk_by(|a, b| a.0 == b.0 && a.1 + size(a.2) == b.1).filter(is_promising);
     let runs = runs.map(|run| Seed::Stores(run.iter().map(|it| it.2).collect()));
     // The last sum of a chain comes first, and takes the others with it.
     runs.chain(sums.into_iter().rev().map(Seed::Sum)).collect()
