@@ -141,3 +141,22 @@ pub(super) fn join_chains(function: &mut Physical) {
     function.order =
         firsts.into_iter().flat_map(list).flat_map(|index| chains[index]).copied().collect();
 }
+
+/// Where a loop's back edge has come to run through the block before its header, aligns that one.
+pub(super) fn realign_loops(function: &mut Physical) {
+    let (positions, predecessors) = (positions(function), function.predecessors());
+    for at in (1..function.order.len()).rev() {
+        let (before, header) = (function.order[at - 1], function.order[at]);
+        let closes_loop =
+            |&source: &Block| positions[source] >= at && function.blocks[source].is_hot;
+        // One that is aligned already starts an outer loop.
+        if function.blocks[header].is_aligned
+            && !function.blocks[before].is_aligned
+            && function.blocks[before].successors[..] == [header]
+            && predecessors[before].iter().any(closes_loop)
+        {
+            function.blocks[header].is_aligned = false;
+            function.blocks[before].is_aligned = true;
+        }
+    }
+}

@@ -143,6 +143,7 @@ impl<'a> Physical<'a> {
             tails::merge(&mut function, options);
             tails::hoist_edge_moves(&mut function);
             layout::join_chains(&mut function);
+            layout::realign_loops(&mut function);
         }
         function
     }
