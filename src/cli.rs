@@ -107,6 +107,9 @@ pub struct OwnOptions {
     /// Print a stage of compilation and stop
     #[arg(long, value_name = "STAGE")]
     pub emit: Option<Emit>,
+    /// A function for --emit=html to show; repeatable [default: all]
+    #[arg(long, value_name = "NAME", requires = "emit")]
+    pub function: Vec<String>,
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -145,6 +148,8 @@ pub enum Emit {
     Selected,
     /// Machine instructions after register allocation
     Allocated,
+    /// A page with the source, those stages and the bytes side by side
+    Html,
 }
 
 /// Reads the process's arguments. On `--help` or a fault in a long option, prints and exits.

@@ -120,6 +120,12 @@ impl<'f> Compiler<'f> {
             Stage::Emit(Emit::Ir) => Format::Ir,
             Stage::Emit(Emit::Selected) => Format::Selected,
             Stage::Emit(Emit::Allocated) => Format::Allocated,
+            Stage::Emit(Emit::Html) => {
+                let ((backend, module), names) = (self.backend(text)?, &self.flags.own.function);
+                return Ok(
+                    tdcc_lab::stages::page(&backend, module, names, self.flags.syntax)?.into()
+                );
+            }
             Stage::Assembly => Format::Assembly(self.flags.syntax),
             _ => Format::Object,
         };
@@ -200,7 +206,7 @@ impl<'f> Compiler<'f> {
                 })?;
                 let parse = || match self.flags.stage {
                     // A printed stage shows only the lines that the text gave.
-                    Stage::Emit(_) => ir::parse(text, empty),
+                    Stage::Emit(stage) if stage != Emit::Html => ir::parse(text, empty),
                     _ => ir::parse_with_lines(text, name, empty),
                 };
                 time("read IR", parse).map_err(located)?

@@ -3,6 +3,7 @@
 mod check;
 mod eval;
 mod explain;
+mod export;
 mod header;
 mod list;
 mod merge;
@@ -38,6 +39,8 @@ pub enum Action {
     Suggest(suggest::Options),
     /// Run a program without and with the records, and report what they gain
     Eval(eval::Options),
+    /// Write the records as Verilog, as C for a simulator, as JSON, or as a patch for LLVM
+    Export(export::Options),
     /// Add up count files
     Merge(merge::Options),
 }
@@ -51,6 +54,7 @@ pub fn run(flags: &Flags, action: &Action) -> Result {
         Action::Test(options) => test::run(flags, options),
         Action::Suggest(options) => suggest::run(flags, options),
         Action::Eval(options) => eval::run(flags, options),
+        Action::Export(options) => export::run(flags, options),
         Action::Merge(options) => merge::run(flags, options),
     }
 }

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use tdcc_lab::orders::{self, Measure, Page, Race, Search, Sweep};
 use tdcc_lab::program::Runner;
+use tdcc_lab::workload::Runs;
 
 use crate::error::{Context, Result, fail};
+use crate::files::Scratch;
 use crate::flags::Flags;
 use crate::{build, files, lab};
 
@@ -44,7 +46,7 @@ pub struct OrdersOptions {
     /// The seed of the random orders and of the search
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Run the program under each order, check that the outputs agree, and compare the times
+    /// Run the program under each order, check that the outputs agree, and compare executed counts and times
     #[arg(long)]
     run: bool,
     /// How often --run runs each program; below 9, no difference can be told from noise
@@ -70,7 +72,7 @@ pub fn orders(flags: &Flags, options: &OrdersOptions) -> Result {
     }
     lab::check_flags(flags, "orders", options.html.iter().chain(&options.plot))?;
     let (machine, inputs) = lab::inputs(flags)?;
-    let sweep = Sweep::new(machine, inputs, flags.syntax)?;
+    let sweep = Sweep::new(machine, inputs, flags.syntax, options.run)?;
     let OrdersOptions { seed, steps, rounds, .. } = *options;
     let mut candidates =
         orders::candidates(machine, flags.own.alloc_order.clone(), options.random, seed)?;
@@ -84,7 +86,10 @@ pub fn orders(flags: &Flags, options: &OrdersOptions) -> Result {
     }
     if options.run {
         let runner = Runner { ignored_lines: options.ignore_lines.clone(), ..Runner::default() };
-        let race = Race { linker: flags, runner, arguments: &options.arguments, rounds, seed };
+        let scratch = Scratch::new()?;
+        let runs =
+            Runs { runner, arguments: vec![options.arguments.clone()], folder: scratch.path() };
+        let race = Race { linker: flags, runs, rounds, seed };
         race.run(&sweep, &candidates, &mut report)?;
     }
 

@@ -10,29 +10,19 @@ use crate::allocate::Allocated;
 use crate::selected::{Address, Base, Inst, Kind, Selected};
 use tdcc_ir::Module;
 
-struct Dump<'a> {
-    machine: &'a Machine,
-    module: &'a Module,
-    function: &'a Selected,
+pub(crate) struct Dump<'a> {
+    pub machine: &'a Machine,
+    pub module: &'a Module,
+    pub function: &'a Selected,
 }
 
 impl Selected {
     /// The instructions over virtual registers. `v1:rax` must be in that register.
     pub fn dump(&self, machine: &Machine, module: &Module) -> String {
-        let name =
-            |operand: &Operand| match (operand.as_fixed_nonallocatable(), operand.constraint()) {
-                (Some(register), _) => machine.register_name(register).to_owned(),
-                (_, OperandConstraint::FixedReg(register)) => {
-                    format!("{}:{}", operand.vreg(), machine.register_name(register))
-                }
-                _ => operand.vreg().to_string(),
-            };
         let dump = Dump { machine, module, function: self };
         dump.blocks(true, |block| {
-            let line = |inst| {
-                dump.inst(block, inst, self.operands_of(inst).iter().map(name).collect(), true)
-            };
-            self.insts_of(&self.blocks[block.index()]).iter().map(line).collect()
+            let insts = self.insts_of(&self.blocks[block.index()]);
+            insts.iter().map(|inst| dump.selected(block, inst)).collect()
         })
     }
 }
@@ -40,34 +30,11 @@ impl Selected {
 impl Allocated<'_> {
     /// The instructions over physical registers, with the allocator's copies, spills and reloads.
     pub fn dump(&self, machine: &Machine, module: &Module) -> String {
-        let name = |place: &Allocation| {
-            place.as_reg().map_or_else(
-                || place.to_string(),
-                |register| machine.register_name(register).into(),
-            )
-        };
         let dump = Dump { machine, module, function: self.selected };
         let adapter = self.adapter(machine);
         dump.blocks(false, |block| {
-            let line = |step| match step {
-                InstOrEdit::Inst(id) => dump.inst(
-                    block,
-                    &self.selected.insts[id.index()],
-                    self.output.inst_allocs(id).iter().map(name).collect(),
-                    false,
-                ),
-                InstOrEdit::Edit(Edit::Move { from, to }) => {
-                    let kind = if to.is_stack() {
-                        "spill"
-                    } else if from.is_stack() {
-                        "reload"
-                    } else {
-                        "copy"
-                    };
-                    format!("{} = {kind} {}", name(to), name(from))
-                }
-            };
-            self.output.block_insts_and_edits(&adapter, block).map(line).collect()
+            let steps = self.output.block_insts_and_edits(&adapter, block);
+            steps.map(|step| dump.allocated(self, block, &step)).collect()
         })
     }
 }
@@ -80,13 +47,51 @@ fn in_parentheses(registers: &[regalloc2::VReg], shown: bool) -> String {
 impl Dump<'_> {
     fn blocks(&self, with_params: bool, lines: impl Fn(Block) -> Vec<String>) -> String {
         let mut text = format!("function {}\n", self.function.name.escape_debug());
-        for (index, block) in self.function.blocks.iter().enumerate() {
-            let _ = writeln!(text, "block{index}{}:", in_parentheses(&block.params, with_params));
-            lines(Block::new(index))
-                .iter()
-                .for_each(|line| text.extend(["    ", line.trim_end(), "\n"]));
+        for block in (0..self.function.blocks.len()).map(Block::new) {
+            let _ = writeln!(text, "{}", self.heading(block, with_params));
+            lines(block).iter().for_each(|line| text.extend(["    ", line.trim_end(), "\n"]));
         }
         text + "\n"
+    }
+
+    pub fn heading(&self, block: Block, with_params: bool) -> String {
+        let params = &self.function.blocks[block.index()].params;
+        format!("block{}{}:", block.index(), in_parentheses(params, with_params))
+    }
+
+    pub fn selected(&self, block: Block, inst: &Inst) -> String {
+        let name =
+            |operand: &Operand| match (operand.as_fixed_nonallocatable(), operand.constraint()) {
+                (Some(register), _) => self.machine.register_name(register).to_owned(),
+                (_, OperandConstraint::FixedReg(register)) => {
+                    format!("{}:{}", operand.vreg(), self.machine.register_name(register))
+                }
+                _ => operand.vreg().to_string(),
+            };
+        self.inst(block, inst, self.function.operands_of(inst).iter().map(name).collect(), true)
+    }
+
+    pub fn place(&self, place: &Allocation) -> String {
+        place.as_reg().map_or_else(|| place.to_string(), |it| self.machine.register_name(it).into())
+    }
+
+    pub fn allocated(&self, allocated: &Allocated, block: Block, step: &InstOrEdit) -> String {
+        match *step {
+            InstOrEdit::Inst(id) => {
+                let names = allocated.output.inst_allocs(id).iter().map(|it| self.place(it));
+                self.inst(block, &self.function.insts[id.index()], names.collect(), false)
+            }
+            InstOrEdit::Edit(Edit::Move { from, to }) => {
+                let kind = if to.is_stack() {
+                    "spill"
+                } else if from.is_stack() {
+                    "reload"
+                } else {
+                    "copy"
+                };
+                format!("{} = {kind} {}", self.place(to), self.place(from))
+            }
+        }
     }
 
     fn inst(&self, block: Block, inst: &Inst, names: Vec<String>, with_args: bool) -> String {

@@ -23,6 +23,7 @@ mod schedule;
 mod select;
 mod selected;
 pub mod timing;
+pub mod trace;
 mod unit;
 
 pub use allocate::Order;

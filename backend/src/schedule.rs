@@ -94,6 +94,7 @@ impl Machine {
         let constant = args.last().and_then(|&last| function.as_bits(last));
         let bits = match op {
             Op::Lookup(table) => table.entries().len() as u32,
+            _ if function.ty(args[0]).lane().is_float() => USUAL_BITS as u32,
             _ => function.ty(args[0]).lane().bits(),
         };
         let growth = if timing.is_tree { (bits as f32).log2() / USUAL_BITS.log2() } else { 1.0 };

@@ -86,6 +86,8 @@ pub(crate) struct Inst {
     pub immediate: i64,
     pub address: Address,
     pub line: Line,
+    /// What chose it, unless the selector did by itself.
+    pub pattern: Option<&'static tdcc_tables::Pattern>,
 }
 
 impl Inst {

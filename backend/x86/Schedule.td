@@ -25,7 +25,7 @@ class SchedMachineModel {
   // From a stored value to a load of it.
   int ForwardingLatency = 1;
   // How many levels of logic fit in a cycle.
-  int GatesPerCycle = 16;
+  int GatesPerCycle = 24;
   ProcResource LoadUnit = LoadPorts;
   ProcResource StoreUnit = StorePorts;
   ProcResource TakenBranchUnit = TakenBranches;
@@ -74,7 +74,7 @@ class NodeTiming<string nodes, int latency, int gates> {
   string Nodes = nodes;
   // In cycles, when ordinary instructions do it.
   int Latency = latency;
-  // In levels of logic, as a part of a custom instruction.
+  // In levels of logic, as a part of a custom instruction, and as Yosys maps it.
   int Gates = gates;
   // The levels grow with the logarithm of the width.
   bit isTree = !gt(gates, 2);
@@ -82,7 +82,7 @@ class NodeTiming<string nodes, int latency, int gates> {
   bit isWiring = 0;
 }
 
-def : NodeTiming<"*", 1, 10>;
+def : NodeTiming<"*", 1, 18>;
 def : NodeTiming<"trunc bitconvert result narrow_vector widen_vector", 0, 0>;
 def : NodeTiming<"zext sext bswap fneg fabs splat_vector build_vector sign_mask store cond_store", 1, 0>;
 def : NodeTiming<"bitreverse", 9, 0>;
@@ -90,21 +90,23 @@ def : NodeTiming<"xor", 1, 1>;
 def : NodeTiming<"select vselect", 1, 2>;
 let isWiring = 1 in {
   def : NodeTiming<"and or", 1, 1>;
-  def : NodeTiming<"shl srl sra rotl rotr fshl fshr sext_inreg extractelt insertelt vector_shuffle", 1, 6>;
+  def : NodeTiming<"shl srl sra rotl rotr fshl fshr sext_inreg extractelt insertelt vector_shuffle", 1, 5>;
 }
-def : NodeTiming<"add sub avgceilu", 1, 10>;
+def : NodeTiming<"add sub avgceilu", 1, 18>;
 def : NodeTiming<"seteq setne vecreduce_and vecreduce_or vecreduce_xor", 1, 6>;
-def : NodeTiming<"set*", 1, 8>;
-def : NodeTiming<"smin smax umin umax abs", 2, 10>;
-def : NodeTiming<"uaddsat saddsat usubsat ssubsat abdu abds", 3, 12>;
-def : NodeTiming<"ctlz cttz", 3, 8>;
-def : NodeTiming<"ctpop", 12, 13>;
-def : NodeTiming<"clmul", 40, 7>;
-def : NodeTiming<"lookup", 5, 10>;
-def : NodeTiming<"mul* umul_lohi smul_lohi sum_abs_diff vecreduce_*", 3, 32>;
-def : NodeTiming<"udiv* sdiv* urem srem", 12, 190>;
-def : NodeTiming<"fadd fsub strict_fadd fpextend fpround", 2, 32>;
-def : NodeTiming<"fmul strict_fmul sint_to_fp uint_to_fp fp_to_*", 3, 40>;
-def : NodeTiming<"fma vecreduce_f* f80*", 5, 64>;
-def : NodeTiming<"fdiv", 13, 160>;
-def : NodeTiming<"fsqrt", 20, 240>;
+def : NodeTiming<"set*", 1, 12>;
+def : NodeTiming<"smin smax umin umax abs", 2, 12>;
+def : NodeTiming<"uaddsat saddsat usubsat ssubsat abdu abds", 3, 19>;
+def : NodeTiming<"ctlz cttz", 3, 10>;
+def : NodeTiming<"ctpop", 12, 20>;
+def : NodeTiming<"clmul", 40, 6>;
+def : NodeTiming<"lookup", 5, 8>;
+def : NodeTiming<"mul* umul_lohi smul_lohi sum_abs_diff vecreduce_*", 3, 44>;
+def : NodeTiming<"mul", 3, 36>;
+// These take as long as in processors, whose units are far better than what `isa export` writes.
+def : NodeTiming<"udiv* sdiv* urem srem", 12, 288>;
+def : NodeTiming<"fadd fsub strict_fadd fpextend fpround", 2, 48>;
+def : NodeTiming<"fmul strict_fmul sint_to_fp uint_to_fp fp_to_*", 3, 72>;
+def : NodeTiming<"fma vecreduce_f* f80*", 5, 96>;
+def : NodeTiming<"fdiv", 13, 312>;
+def : NodeTiming<"fsqrt", 20, 480>;

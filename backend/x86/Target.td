@@ -147,6 +147,10 @@ class Instruction {
   bit AutoSelect = 0;
   // For a custom instruction, in cycles. Unless it is set, it follows from the Meaning.
   int Latency = ?;
+  // For a custom instruction with an Opcode: whether `66 90` ends it, and the operands that have no
+  // bits since they are always in one register, as in `(ops EDX:$c)`.
+  bit hasGuard = 1;
+  dag ImplicitOperands = ?;
   // These three add to the effects of the intrinsics that select it.
   bit hasSideEffects = 0;
   bit mayLoad = 0;

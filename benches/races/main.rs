@@ -12,6 +12,7 @@ mod support;
 
 mod compilers;
 mod custom;
+mod eval;
 mod kernels;
 mod measure;
 mod orders;
@@ -68,6 +69,7 @@ fn main() {
     kernels::race(&plan);
     custom::race(&plan);
     suggest::race(&plan);
+    eval::race(&plan);
     tblgen::race(&plan);
     orders::race(&plan);
 }

@@ -5,12 +5,15 @@
 pub mod counting;
 mod error;
 pub mod eval;
+pub mod export;
 pub mod html;
 mod measure;
 pub mod orders;
 pub mod plot;
 pub mod program;
+pub mod stages;
 pub mod suggest;
+pub mod synthesis;
 pub mod table;
 pub mod workload;
 

@@ -9,6 +9,7 @@ use tdcc_backend::custom::Mode;
 use tdcc_backend::{Backend, Format, Machine, Options, Order, Output};
 use tdcc_ir::{self as ir, IntrinsicId, Module, Op};
 use tdcc_runtime::counts::FOLDER_VARIABLE;
+use tdcc_tables::FeatureSet;
 
 use crate::counting::{CountFiles, FlowGraph, FunctionCounts, Instrumented, Times, instrument};
 use crate::program::{Behaviour, Input, Linker, Program, Runner};
@@ -36,6 +37,7 @@ struct Settings {
     for_size: bool,
     tuning: tdcc_backend::optimize::Tuning,
     pic: bool,
+    features: FeatureSet,
     order: Order,
     runs_optimizer: bool,
     /// The folder that its source paths are relative to.
@@ -49,6 +51,7 @@ impl Settings {
             for_size: backend.options.for_size,
             tuning: backend.options.tuning,
             pic: backend.options.pic,
+            features: backend.machine.features,
             order: backend.order.clone(),
             runs_optimizer: backend.runs_optimizer,
             directory: std::env::current_dir()
@@ -127,8 +130,16 @@ impl Workload {
 impl CountedUnit {
     /// The backend that gives its code in bare mode.
     pub fn backend<'m>(&self, machine: &'m Machine) -> Backend<'m> {
-        let Settings { optimize, for_size, tuning, pic, order, runs_optimizer, directory } =
-            self.settings.clone();
+        let Settings {
+            optimize,
+            for_size,
+            tuning,
+            pic,
+            features,
+            order,
+            runs_optimizer,
+            directory,
+        } = self.settings.clone();
         let options = Options { optimize, for_size, tuning, pic, ..Options::default() };
         let debug_directory = Some(directory.to_string_lossy().into_owned());
         Backend {
@@ -137,7 +148,7 @@ impl CountedUnit {
             runs_optimizer,
             debug_directory,
             custom: Mode::Bare,
-            ..Backend::new(machine)
+            ..Backend::new(with_known_features(machine, features | machine.features))
         }
     }
 
@@ -158,6 +169,13 @@ impl CountedUnit {
     pub fn path(&self, file: &str) -> PathBuf {
         self.settings.directory.join(file)
     }
+}
+
+/// A machine with those of these features that it has records for.
+pub(crate) fn with_known_features(machine: &Machine, features: FeatureSet) -> &Machine {
+    machine.with_features(
+        features & !FeatureSet::MAX.unbounded_shl(machine.target.features.len() as u32),
+    )
 }
 
 /// Gives a module the intrinsics of another machine, whose ids differ. If one that it uses is

@@ -67,6 +67,16 @@ impl Field {
         Field::Register { byte, shift, mask: 15, rex: 0, vector: false }
     }
 
+    /// A register that has no bits, since it is always this one.
+    pub const fn implicit(number: u8) -> Field {
+        Field::Register { byte: 0, shift: number, mask: 0, rex: 0, vector: false }
+    }
+
+    /// The number of an [implicit](Self::implicit) register.
+    pub const fn implicit_register(self) -> Option<u8> {
+        if let Field::Register { shift, mask: 0, .. } = self { Some(shift) } else { None }
+    }
+
     /// What a register's number or an immediate puts in the body's byte `index`.
     fn bits_at(self, index: usize, number: u32) -> u8 {
         match self {
@@ -224,7 +234,8 @@ impl Encoding {
         let operands = self.fields.map(|field| match field {
             Field::None => Operand::None,
             Field::Register { byte, shift, mask, rex: bit, .. } => {
-                let low = at(byte).wrapping_shr(shift.into()) & mask;
+                let low =
+                    field.implicit_register().unwrap_or(at(byte).wrapping_shr(shift.into()) & mask);
                 Operand::Register((low | u8::from(rex & bit != 0) << 3) % 16)
             }
             Field::Immediate { byte, size } => {

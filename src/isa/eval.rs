@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tdcc_lab::eval::Evaluation;
-use tdcc_lab::{Scope, Workload};
+use tdcc_lab::{Scope, Workload, export, synthesis};
 
 use super::workload::RunOptions;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result, tell};
 use crate::files::{self, Scratch};
 use crate::flags::Flags;
 use crate::{build, lab};
@@ -35,32 +35,40 @@ pub struct Options {
     /// The counts of a build without the records, where --counts are of one with them; repeatable
     #[arg(long, value_name = "PATH", requires = "counts")]
     baseline: Vec<PathBuf>,
+    /// Do not ask Yosys for gates and logic depth
+    #[arg(long)]
+    no_synthesis: bool,
     #[command(flatten)]
     runs: RunOptions,
 }
 
 pub fn run(flags: &Flags, options: &Options) -> Result {
     options.runs.check(flags, "isa eval", options.html.as_ref())?;
-    let mut without_records = flags.clone();
-    (without_records.own.isa, without_records.own.alloc_order) = Default::default();
-    let plain = lab::machine(&without_records)?;
     let scope = if options.html.is_some() { Scope::WithCode(flags.syntax) } else { Scope::All };
-    let report = if options.runs.counts.is_empty() {
-        let (extended, inputs) = lab::inputs(flags)?;
-        let scratch = Scratch::new()?;
-        Evaluation { plain, extended, scope }.of_sources(
-            inputs,
-            flags,
-            &options.runs.runs(&scratch)?,
-        )?
-    } else {
-        let extended = lab::machine(flags)?;
-        let workload = Workload::read(&options.runs.counts, extended)?;
-        let baseline =
-            (!options.baseline.is_empty()).then(|| Workload::read(&options.baseline, extended));
-        Evaluation { plain, extended, scope }
-            .of_counts(&workload, baseline.transpose()?.as_ref())?
+    let (extended, inputs) = match options.runs.counts.is_empty() {
+        true => lab::inputs(flags)?,
+        false => (lab::machine(flags)?, Vec::new()),
     };
+    // Yosys works while the program is built and run.
+    let extensions =
+        if options.no_synthesis { Vec::new() } else { export::added_extensions(extended) };
+    let synthesised = extensions.clone();
+    let costs = std::thread::spawn(move || synthesis::costs(&synthesised));
+
+    let evaluation = Evaluation::new(extended, scope);
+    let mut report = if options.runs.counts.is_empty() {
+        evaluation.of_sources(inputs, flags, &options.runs.runs(&Scratch::new()?)?)?
+    } else {
+        let read = |paths| Workload::read(paths, extended);
+        let baseline =
+            (!options.baseline.is_empty()).then(|| read(&options.baseline)).transpose()?;
+        evaluation.of_counts(&read(&options.runs.counts)?, baseline.as_ref())?
+    };
+    match costs.join().expect("the thread does not panic").map_err(Error::from) {
+        Ok(costs) => report.add_costs(&extensions, costs),
+        Err(Error::Message(cause)) => tell(format_args!("tdcc: warning: {cause}")),
+        Err(error) => return Err(error),
+    }
 
     if let Some(path) = &options.html {
         files::write(path, report.page()?.as_bytes())?;

@@ -1,7 +1,7 @@
 //! Instructions: their operands, constraints and encodings.
 
 use super::{
-    ClassId, Encoding, Form, Instruction, List, Operand, OperandKind, RegisterId, Table, Tables,
+    ClassId, Form, Instruction, List, OpcodeBytes, Operand, OperandKind, RegisterId, Table, Tables,
     custom, leak, number,
 };
 use tdgen::{DagArg, Error, Record, Value};
@@ -220,7 +220,7 @@ fn place_operands(asm: &str, operands: &mut [Operand]) -> Result<(), String> {
     Ok(())
 }
 
-fn encoding(record: Record<'_>) -> Result<Encoding, Error> {
+fn encoding(record: Record<'_>) -> Result<OpcodeBytes, Error> {
     let bytes = |field: &str| -> Result<List<u8>, Error> {
         let byte = |value: i64| {
             u8::try_from(value)
@@ -242,7 +242,7 @@ fn encoding(record: Record<'_>) -> Result<Encoding, Error> {
         "Fixed" => Form::Fixed(digit),
         _ => return Err(format.error("this is not one of the formats of Formats.td")),
     };
-    Ok(Encoding {
+    Ok(OpcodeBytes {
         prefixes: bytes("Prefixes")?,
         rex_w: record.bit("hasREX_W")?,
         map: bytes("OpMap")?,

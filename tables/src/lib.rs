@@ -73,10 +73,12 @@ impl Target {
         tables.read_customs()?;
         tables.read_intrinsics()?;
         let nodes = tables.number(Table::IRNode, records.derived_from("IRNode"));
-        let patterns: List<Pattern> = [&pattern::read_all(&tables)?[..], &tables.own_patterns()]
-            .concat()
-            .into_iter()
-            .collect();
+        let mut files = pattern::PatternFiles::default();
+        let patterns: List<Pattern> =
+            [&pattern::read_all(&tables, &mut files)?[..], &tables.own_patterns(&mut files)]
+                .concat()
+                .into_iter()
+                .collect();
         tables.add_effects_of_instructions(&patterns)?;
         tables.link_customs(&patterns)?;
         let aliases = tables.aliases()?;
@@ -90,6 +92,7 @@ impl Target {
                 .map(|node| node.string("Opcode").map(leak))
                 .collect::<Result<_, _>>()?,
             patterns,
+            pattern_files: files.0.into_iter().collect(),
             aliases,
             convention: tables.convention()?,
             roles: tables.roles()?,

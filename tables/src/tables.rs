@@ -63,6 +63,8 @@ pub struct Target {
     pub instructions: List<Instruction>,
     /// Best first.
     pub patterns: List<Pattern>,
+    /// The names of the files that hold them.
+    pub pattern_files: List<&'static str>,
     /// The instructions that have a meaning, in the order of their definitions.
     pub customs: List<Custom>,
     /// Other names for instructions.
@@ -195,7 +197,7 @@ pub struct Instruction {
     /// Its `AsmString`.
     pub asm: &'static str,
     /// Its bytes.
-    pub encoding: Encoding,
+    pub encoding: OpcodeBytes,
     /// The outputs, and then the inputs.
     pub operands: List<Operand>,
     /// How many of the operands are outputs.
@@ -224,7 +226,7 @@ impl Instruction {
 
 /// An instruction's bytes, apart from its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Encoding {
+pub struct OpcodeBytes {
     /// Before REX.
     pub prefixes: List<u8>,
     /// Whether REX.W is set.
@@ -305,6 +307,10 @@ pub struct Pattern {
     pub condition: Option<u8>,
     /// What must be on for it to match.
     pub features: FeatureSet,
+    /// Where its record is: one of [`Target::pattern_files`].
+    pub file: u16,
+    /// The line in that.
+    pub line: u32,
 }
 
 /// One node of a [`Pattern`]'s tree.

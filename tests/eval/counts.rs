@@ -19,8 +19,12 @@ fn reported(report: &Value, build: &str) -> Functions {
 
 /// Builds a program without counters, and steps through it with `./host`.
 pub fn stepped(sandbox: &Sandbox, flags: &[&str], names: &Functions) -> Functions {
-    // Static, since stepping through the dynamic linker takes seconds.
-    sandbox.tdcc(&[flags, &["-static", "-o", "plain"]].concat()).success();
+    // Each step takes long, so the C library's start and its lazy binding are left out.
+    sandbox.write(
+        "start.c",
+        "__attribute__((constructor)) static void start(void) { __asm__(\"int3\"); }",
+    );
+    sandbox.tdcc(&[flags, &["start.c", "-static", "-o", "plain"]].concat()).success();
     sandbox.run("./host", &["steps", "./plain"]).success();
     let steps = sandbox.read_text("steps");
     let pair =
@@ -37,7 +41,6 @@ pub fn stepped(sandbox: &Sandbox, flags: &[&str], names: &Functions) -> Function
 }
 
 #[test]
-#[ignore = "slow"]
 fn counts_equal_single_stepping_under_threads_fork_exit_longjmp_and_signals() {
     let sandbox = programs();
     sandbox.run("cc", &["host.c", "-o", "host"]).success();
@@ -57,6 +60,44 @@ fn counts_equal_single_stepping_under_threads_fork_exit_longjmp_and_signals() {
         );
         assert_eq!(report["baseline"], report["extended"]);
     }
+}
+
+#[test]
+fn the_extended_counts_equal_single_stepping_in_bare_mode() {
+    let sandbox = programs();
+    sandbox.shell("$TDCC isa export --format=c distance.td > simulator.c; cc -DSIMULATOR='\"simulator.c\"' host.c -o host").success();
+    let flags = ["-O2", "--isa", "distance.td", "--custom=bare", "distance.c"];
+    let functions = reported(&eval(&sandbox, &flags), "extended");
+    assert_eq!(functions, stepped(&sandbox, &flags, &functions));
+}
+
+#[test]
+fn orders_counts_what_each_order_executes() {
+    let sandbox = programs();
+    let text = sandbox
+        .tdcc(&[
+            "orders",
+            "-O2",
+            "--run",
+            "--rounds=1",
+            "--random=0",
+            "--json",
+            "control.c",
+            "-pthread",
+        ])
+        .success();
+    let orders = &serde_json::from_str::<Value>(&text).unwrap()["orders"];
+    let [default, few] = ["default", "first-4"].map(|name| named(orders, name));
+    for order in [default, few] {
+        let registers: Vec<&str> =
+            order["registers"].as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+        let alone =
+            eval(&sandbox, &["--alloc-order", &registers.join(","), "control.c", "-pthread"]);
+        for key in ["instructions", "spills", "reloads", "moves"] {
+            assert_eq!(order["executed"][key], alone["baseline"][key], "{key}");
+        }
+    }
+    assert!(number(&few["executed"]["reloads"]) > number(&default["executed"]["reloads"]) + 50);
 }
 
 const RACE: &str = "#include <pthread.h>\n#include <unistd.h>\n#include <sys/wait.h>
@@ -110,7 +151,8 @@ fn a_built_program_gives_the_figures_of_its_sources_and_count_files_merge() {
         .success();
     let direct =
         eval(&sandbox, &["--isa", "distance.td", "distance.c", "--args", "10", "--", "70"]);
-    let variants: [&[&str]; 2] = [
+    let variants: [&[&str]; 3] = [
+        &["--counts", "a"],
         &["--counts", "b.counts", "--baseline", "a.counts"],
         &["--counts", "b10", "--counts", "b70", "--baseline", "a"],
     ];
@@ -121,6 +163,17 @@ fn a_built_program_gives_the_figures_of_its_sources_and_count_files_merge() {
         }
     }
     assert_eq!(named(&direct["instructions"], "absdiff")["count"], 80);
+}
+
+#[test]
+fn a_counted_object_remembers_its_features() {
+    let source = "int main(int count, char **words) { return __builtin_popcount(count) - 1; }";
+    let sandbox = Sandbox::with(&[("a.c", source)]);
+    sandbox.shell("$TDCC --count -O2 -mpopcnt a.c && TDCC_COUNTS=counts ./a.out").success();
+    let [built, with, without] =
+        [&["--counts", "counts"][..], &["-mpopcnt", "a.c"], &["a.c"]].map(|it| eval(&sandbox, it));
+    assert_eq!(built["baseline"], with["baseline"]);
+    assert_ne!(built["baseline"], without["baseline"]);
 }
 
 #[test]

@@ -1,11 +1,13 @@
-//! `tdcc isa eval`, and the counters behind it.
+//! `tdcc isa eval`, the counters behind it, `isa export` and `--emit=html`.
 
 #[path = "../support/mod.rs"]
 mod support;
 
 mod counts;
+mod export;
 mod model;
 mod report;
+mod stages;
 
 use serde_json::Value;
 use support::{Sandbox, repo};
@@ -21,8 +23,12 @@ fn programs() -> Sandbox {
 
 #[track_caller]
 fn eval(sandbox: &Sandbox, arguments: &[&str]) -> Value {
-    serde_json::from_str(&sandbox.tdcc(&[&["isa", "eval", "--json"], arguments].concat()).success())
-        .unwrap()
+    serde_json::from_str(
+        &sandbox
+            .tdcc(&[&["isa", "eval", "--json", "--no-synthesis"], arguments].concat())
+            .success(),
+    )
+    .unwrap()
 }
 
 /// The entry of a list in a report that has this name.

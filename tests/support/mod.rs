@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each suite uses a part")]
 
 pub mod corpus;
+pub mod export;
 pub mod kernels;
 pub mod orders;
 pub mod td;

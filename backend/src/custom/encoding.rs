@@ -25,13 +25,14 @@ const REGISTER_FORM: u8 = 0xC0;
 /// The encoding of an instruction.
 pub fn of(instruction: &Instruction, custom: &Custom) -> Encoding {
     let operands = &custom.operands;
-    let register_count = operands.iter().filter(|it| it.is_register() && it.tied.is_none()).count();
+    let registers = operands.iter().filter(|it| it.is_register() && it.tied.is_none());
+    let register_count = registers.count() - custom.implicit.len();
     let sizes = operands.iter().filter(|it| it.is_immediate()).map(|it| it.ty.bytes() as u8);
     let has_address = operands.iter().any(|it| it.kind == CustomKind::Memory);
     let needs = Needs { register_count, immediate_sizes: sizes.collect(), has_address };
     let layout = match custom.automatic_encoding {
         true => automatic(instruction.name, custom, &needs),
-        false => given(instruction, &needs),
+        false => given(instruction, custom, &needs),
     };
 
     let mut encoding = Encoding::new(layout.prefix, layout.wide, &layout.body);
@@ -40,6 +41,7 @@ pub fn of(instruction: &Instruction, custom: &Custom) -> Encoding {
     for (index, operand) in operands.iter().enumerate() {
         let mut field = match (operand.tied, operand.kind) {
             (Some(output), _) => encoding.fields[usize::from(output)],
+            _ if let Some(number) = custom.implicit_register(index) => Field::implicit(number),
             (_, CustomKind::Memory) => layout.address,
             (_, CustomKind::Immediate { .. }) => *immediates.next().expect("each has a place"),
             (_, CustomKind::Register { .. }) => *registers.next().expect("each has a place"),
@@ -121,7 +123,7 @@ fn automatic(name: &str, custom: &Custom, needs: &Needs) -> Layout {
 }
 
 /// The opcode, ModRM, further registers two to a byte, the immediates, and the guard.
-fn given(instruction: &Instruction, needs: &Needs) -> Layout {
+fn given(instruction: &Instruction, custom: &Custom, needs: &Needs) -> Layout {
     let stated = &instruction.encoding;
     let mut layout = Layout {
         prefix: stated.prefixes.first().copied().unwrap_or(0),
@@ -144,7 +146,7 @@ fn given(instruction: &Instruction, needs: &Needs) -> Layout {
     }
     needs.immediate_sizes.iter().for_each(|&size| layout.add_immediate(size, size));
     layout.address = Field::Address { byte: modrm, trailing: layout.end() - modrm - 1 };
-    layout.body.extend(GUARD);
+    layout.body.extend(custom.has_guard.then_some(GUARD).into_iter().flatten());
     layout
 }
 

@@ -67,3 +67,14 @@ pub fn results(function: &Function, params: &[u128], memory: &mut dyn Memory) ->
     let values = values(function, params, memory);
     function.blocks[Block::ENTRY].end.args.iter().map(|&result| values[result]).collect()
 }
+
+impl super::Extension {
+    /// The bits of each value of its [scalar function](Self::scalar_function).
+    pub fn scalar_values(
+        &self,
+        params: &[u128],
+        memory: &mut dyn Memory,
+    ) -> SecondaryMap<Value, u128> {
+        values(self.scalar_function(), params, memory)
+    }
+}

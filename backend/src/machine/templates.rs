@@ -3,7 +3,7 @@
 //! So a record states its opcode once, as in LLVM, and no table of iced-x86's names is needed.
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind};
-use tdcc_tables::{Encoding, Form, InstructionId, OperandKind};
+use tdcc_tables::{Form, InstructionId, OpcodeBytes, OperandKind};
 
 use super::Machine;
 
@@ -59,7 +59,7 @@ impl Machine {
     }
 }
 
-fn sample(encoding: &Encoding, condition: u8) -> Instruction {
+fn sample(encoding: &OpcodeBytes, condition: u8) -> Instruction {
     const REX_W: u8 = 0x48;
     const REGISTER_MODE: u8 = 0xC0;
     let mut bytes = encoding.prefixes.to_vec();

@@ -25,7 +25,7 @@ pub(super) enum Argument {
 impl Selector<'_> {
     pub(super) fn instantiate(
         &mut self,
-        pattern: &Pattern,
+        pattern: &'static Pattern,
         seen: &Seen,
         results: &[Option<VReg>],
         sole_use: bool,
@@ -78,6 +78,7 @@ impl Selector<'_> {
                 if is_last { results } else { &[] },
                 &arguments,
             ));
+            self.out.insts.last_mut().into_iter().for_each(|inst| inst.pattern = Some(pattern));
         }
 
         if let ([Some(result)], Some(Input::Leaf(leaf))) = (results, pattern.result)
@@ -208,6 +209,7 @@ impl Selector<'_> {
             immediate: 0,
             address: Address::default(),
             line: self.line,
+            pattern: None,
         }
     }
 

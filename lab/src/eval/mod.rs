@@ -11,18 +11,26 @@ pub use self::gains::{Gain, SourceUse, gains};
 pub use self::report::Report;
 use crate::measure::{Measurement, Meter, Scope};
 use crate::program::{Behaviour, Input, Linker};
-use crate::workload::{CountedProgram, Runs, Workload, retarget};
+use crate::workload::{CountedProgram, Runs, Workload, retarget, with_known_features};
 use crate::{Result, fail};
 
 /// The two targets that are compared.
 pub struct Evaluation<'m> {
     /// Without the records.
-    pub plain: &'m Machine,
-    pub extended: &'m Machine,
-    pub scope: Scope,
+    plain: &'m Machine,
+    extended: &'m Machine,
+    scope: Scope,
 }
 
 impl<'m> Evaluation<'m> {
+    pub fn new(extended: &'m Machine, scope: Scope) -> Self {
+        Evaluation {
+            plain: with_known_features(Machine::builtin(), extended.features),
+            extended,
+            scope,
+        }
+    }
+
     /// Builds the program for both, runs both, and checks that they do the same.
     pub fn of_sources(
         &self,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use super::Report;
+use super::report::{RecordRow, Report};
 use crate::html::{self, escape};
 use crate::measure::{FunctionMeasurement, Measurement, Region};
 use crate::table::grouped;
@@ -76,7 +76,7 @@ impl Sources {
 
 impl Report {
     /// The builds must have been measured with their code.
-    pub fn page(&self) -> Result<String> {
+    pub fn page<'a>(&'a self) -> Result<String> {
         let mut page = html::start("What the records gain") + &html::table(&self.totals());
         self.notes().iter().for_each(|note| _ = writeln!(page, "<p>{}</p>", escape(note)));
         if !self.instructions.is_empty() {
@@ -88,6 +88,12 @@ impl Report {
                 "% of the executed instructions saved",
                 &shares,
             )?;
+            let point =
+                |it: &'a RecordRow| Some((&*it.gain.name, it.cost?.gates as f64, self.share(it)));
+            let points: Vec<_> = self.instructions.iter().filter_map(point).collect();
+            if !points.is_empty() {
+                page += &plot::scatter_chart("Gain against area", ["gates", "% saved"], &points)?;
+            }
             page += &html::table(&self.records());
         }
         page += "<h2>Hot code</h2>\n<p>A loop is shown without its inner loops, and without what never ran.</p>\n";

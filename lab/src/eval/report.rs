@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use tdcc_backend::Machine;
+use tdcc_backend::custom::Extension;
 
 use super::gains::{Gain, gains, paired};
 use crate::counting::Times;
 use crate::measure::{Figures, Measurement, added_instructions};
+use crate::synthesis::{self, Cost};
 use crate::table::{Table, aligned, grouped, percent};
 
 /// The text shows only this many functions, unless all are asked for.
@@ -31,6 +33,8 @@ pub struct Report {
     pub statuses: Option<Vec<i32>>,
     #[serde(skip)]
     pub(super) builds: [Measurement; 2],
+    #[serde(skip)]
+    lacks_yosys: bool,
 }
 
 #[derive(Serialize)]
@@ -39,6 +43,8 @@ pub struct RecordRow {
     pub gain: Gain,
     /// In cycles.
     pub latency: u32,
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
 }
 
 #[derive(Serialize)]
@@ -80,12 +86,23 @@ impl Report {
             baseline: baseline.total,
             extended: extended.total,
             instructions: records
-                .map(|(gain, id)| RecordRow { gain, latency: machine.latency(id) })
+                .map(|(gain, id)| RecordRow { gain, latency: machine.latency(id), cost: None })
                 .collect(),
             functions,
             time,
             statuses: None,
             builds: [baseline, extended],
+            lacks_yosys: false,
+        }
+    }
+
+    /// Adds what [`synthesis::costs`] gave for these instructions.
+    pub fn add_costs(&mut self, extensions: &[&Extension], costs: Option<Vec<Cost>>) {
+        self.lacks_yosys = costs.is_none();
+        for (extension, cost) in extensions.iter().zip(costs.unwrap_or_default()) {
+            let row =
+                self.instructions.iter_mut().find(|it| it.gain.name == extension.record_name());
+            row.into_iter().for_each(|row| row.cost = Some(cost));
         }
     }
 
@@ -109,24 +126,38 @@ impl Report {
     }
 
     pub(super) fn records(&self) -> Table {
+        let has_costs = self.instructions.iter().any(|it| it.cost.is_some());
         let row = |row: &RecordRow| {
             let Gain { name, count, saved, saved_cycles, sites } = &row.gain;
-            let place = sites
-                .first()
-                .map_or("never ran".into(), |it| format!("{}:{}", it.file.escape_debug(), it.line));
             let share = format!("{:.1}%", self.share(row));
-            vec![
+            let mut cells = vec![
                 name.clone(),
                 grouped(*count),
                 grouped(*saved),
                 share,
                 grouped(*saved_cycles),
                 row.latency.to_string(),
-                place,
-            ]
+            ];
+            let cost =
+                row.cost.map(|it| [grouped(it.gates), grouped(it.depth)]).unwrap_or_default();
+            cells.extend(cost.into_iter().filter(|_| has_costs));
+            cells.push(sites.first().map_or("never ran".into(), |it| {
+                format!("{}:{}", it.file.escape_debug(), it.line)
+            }));
+            cells
         };
-        let heading =
-            cells(["record", "count", "saved", "share", "cycles saved", "latency", "hottest use"]);
+        let mut heading = cells([
+            "record",
+            "count",
+            "saved",
+            "share",
+            "cycles saved",
+            "latency",
+            "gates",
+            "depth",
+            "hottest use",
+        ]);
+        heading.retain(|it| has_costs || !matches!(&**it, "gates" | "depth"));
         [heading].into_iter().chain(self.instructions.iter().map(row)).collect()
     }
 
@@ -191,6 +222,7 @@ impl Report {
             let name = function.name.escape_debug();
             notes.push(format!("Inline assembly, as in `{name}`, counts as one instruction a statement, and no bytes."));
         }
+        notes.extend(self.lacks_yosys.then(|| synthesis::MISSING.into()));
         notes
     }
 

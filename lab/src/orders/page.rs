@@ -73,6 +73,7 @@ impl<'s> Page<'s> {
             plot::svg(report)?,
             table(&report.totals()),
         );
+        page.extend(report.executed().map(|rows| format!("<h2>Executed</h2>\n{}", table(&rows))));
         if let Some(times) = report.times() {
             page += "<h2>Run time</h2>\n<p>The outputs agree under all orders. A difference counts only if a rank \
                      test finds it and it exceeds the spread between the quartiles.</p>\n";

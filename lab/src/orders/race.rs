@@ -1,15 +1,14 @@
 //! Runs a program under each order, and tells real differences in time from noise.
 
-use std::ffi::OsString;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::candidates::Candidate;
 use super::report::Report;
 use super::sweep::Sweep;
-use crate::program::{Linker, Program, Runner};
-use crate::{Result, fail, progress};
+use crate::program::{Linker, Program};
+use crate::workload::Runs;
+use crate::{Figures, Result, fail, progress};
 
 /// The chance that noise alone makes any order of a whole sweep look different from the default.
 const FALSE_ALARM: f64 = 0.01;
@@ -39,25 +38,34 @@ pub enum Verdict {
 /// How the program is run.
 pub struct Race<'a> {
     pub linker: &'a dyn Linker,
-    pub runner: Runner,
-    pub arguments: &'a [OsString],
+    /// There is one.
+    pub runs: Runs<'a>,
     pub rounds: u16,
     pub seed: u64,
 }
 
 impl Race<'_> {
-    /// Adds the times of each candidate to its row. The first is the default.
+    /// Adds the times and the executed counts of each candidate to its row. The first is the default.
     pub fn run(&self, sweep: &Sweep, candidates: &[Candidate], report: &mut Report) -> Result {
         let times = self.times(sweep, candidates)?;
         report.orders.iter_mut().zip(times).for_each(|(row, time)| row.run = Some(time));
+        for (row, functions) in
+            report.orders.iter_mut().zip(sweep.executed(candidates, self.linker, &self.runs)?)
+        {
+            row.executed = Some(functions.iter().copied().sum::<Figures>().into());
+            row.functions
+                .iter_mut()
+                .zip(functions)
+                .for_each(|(row, it)| row.executed = Some(it.into()));
+        }
         Ok(())
     }
 
     fn times(&self, sweep: &Sweep, candidates: &[Candidate]) -> Result<Vec<RunTime>> {
         let run_once = |program: &Program| {
             let mut command = program.command();
-            command.args(self.arguments);
-            self.runner.run(command)
+            command.args(&self.runs.arguments[0]);
+            self.runs.runner.run(command)
         };
         let bar = progress("linking", candidates.len());
         let link = |candidate: &Candidate| {

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::candidates::Kind;
 use super::race::{RunTime, Verdict};
-use crate::table::{Table, aligned, percent};
+use crate::Figures;
+use crate::table::{Table, aligned, grouped, percent};
 
 /// Something that is counted in the code.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -77,6 +78,21 @@ impl std::iter::Sum for Counts {
     }
 }
 
+/// What a run executed.
+#[derive(Clone, Copy, Serialize)]
+pub struct ExecutedCounts {
+    pub instructions: u64,
+    pub spills: u64,
+    pub reloads: u64,
+    pub moves: u64,
+}
+
+impl From<Figures> for ExecutedCounts {
+    fn from(Figures { instructions, spills, reloads, moves, .. }: Figures) -> Self {
+        ExecutedCounts { instructions, spills, reloads, moves }
+    }
+}
+
 /// All that is known about one order.
 #[derive(Serialize)]
 pub struct Row {
@@ -86,6 +102,8 @@ pub struct Row {
     pub total: Counts,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<RunTime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub executed: Option<ExecutedCounts>,
     pub functions: Vec<FunctionRow>,
 }
 
@@ -95,6 +113,8 @@ pub struct FunctionRow {
     pub file: String,
     #[serde(flatten)]
     pub counts: Counts,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub executed: Option<ExecutedCounts>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +143,29 @@ impl Report {
                 .collect()
         };
         [heading("order", &["size", "registers"])]
+            .into_iter()
+            .chain(self.orders.iter().map(row))
+            .collect()
+    }
+
+    /// What was executed, if the program ran.
+    pub fn executed(&self) -> Option<Table> {
+        let base = self.orders[0].executed?.instructions as f64;
+        let heading =
+            ["order", "executed instructions", "spills", "reloads", "moves", "change", ""];
+        let row = |row: &Row| {
+            let ExecutedCounts { instructions, spills, reloads, moves } = row.executed?;
+            let change = format!("{:+.2}%", percent(instructions as f64, base));
+            let counts = [instructions, spills, reloads, moves].map(grouped);
+            Some(
+                [row.name.clone()]
+                    .into_iter()
+                    .chain(counts)
+                    .chain([change, String::new()])
+                    .collect(),
+            )
+        };
+        [Some(heading.map(String::from).into())]
             .into_iter()
             .chain(self.orders.iter().map(row))
             .collect()
@@ -184,6 +227,7 @@ impl Report {
 
     fn tables(&self, by_function: bool) -> String {
         let mut text = aligned(&self.totals());
+        text.extend(self.executed().map(|table| format!("\n{}", aligned(&table))));
         if let Some(times) = self.times() {
             text += &format!("\nThe outputs agree under all orders.\n\n{}", aligned(&times));
         }

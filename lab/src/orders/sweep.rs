@@ -3,11 +3,14 @@
 use rayon::prelude::*;
 use tdcc_backend::listing::Listing;
 use tdcc_backend::output::{self, Printer, Syntax};
-use tdcc_backend::{Format, Machine, Order, Output, Selected, Unit};
+use tdcc_backend::{Backend, Format, Machine, Order, Output, Selected, Unit};
 
 use super::candidates::Candidate;
 use super::report::{Counts, FunctionRow, Report, Row};
-use crate::program::Input;
+use crate::counting::FunctionCounts;
+use crate::measure::{Executed, Figures};
+use crate::program::{Input, Linker};
+use crate::workload::{CountedProgram, Runs};
 use crate::{Result, fail, progress};
 
 pub struct Sweep {
@@ -17,6 +20,8 @@ pub struct Sweep {
     parts: Vec<Part>,
     /// The functions of all parts, in order.
     pub functions: Vec<Function>,
+    /// Each source as the code generator got it, if the program is to run.
+    optimized: Vec<Input<'static>>,
 }
 
 enum Part {
@@ -33,18 +38,28 @@ pub struct Function {
 }
 
 impl Sweep {
-    /// Runs the optimiser and the selector.
+    /// Runs the optimiser and the selector. `runs` keeps what a counted run needs.
     pub fn new(
         machine: &'static Machine,
         inputs: Vec<Input<'static>>,
         syntax: Syntax,
+        runs: bool,
     ) -> Result<Sweep> {
         let select = |(part, input)| {
-            let (backend, mut module) = match input {
+            let (mut backend, mut module): (Backend, _) = match input {
                 Input::Module(input) => *input,
-                Input::Object(object) => return Ok((Part::Assembled(object), Vec::new())),
+                Input::Object(object) => {
+                    return Ok((
+                        (Part::Assembled(object.clone()), Some(Input::Object(object))),
+                        Vec::new(),
+                    ));
+                }
             };
             backend.optimize(&mut module)?;
+            backend.auto_select(&mut module);
+            let optimized =
+                runs.then(|| Input::Module(Box::new((backend.clone(), module.clone()))));
+            backend.options.markers = runs;
             let (unit, bodies) = backend.unit(module, Format::Object)?;
             let names: Vec<String> =
                 bodies.iter().map(|body| unit.module.symbols[body.symbol].name.clone()).collect();
@@ -56,18 +71,25 @@ impl Sweep {
             };
             let functions =
                 names.into_iter().zip(unit.select_each(bodies, Ok)?).map(function).collect();
-            Ok((Part::Compiled(Box::new(unit)), functions))
+            Ok(((Part::Compiled(Box::new(unit)), optimized), functions))
         };
         let parts: Vec<Result<_>> = inputs.into_par_iter().enumerate().map(select).collect();
         let parts = parts.into_iter().collect::<Result<Vec<_>>>()?;
-        let (parts, functions): (Vec<Part>, Vec<Vec<Function>>) = parts.into_iter().unzip();
+        let (parts, functions): (Vec<_>, Vec<Vec<Function>>) = parts.into_iter().unzip();
+        let (parts, optimized): (_, Vec<_>) = parts.into_iter().unzip();
         let functions: Vec<Function> = functions.into_iter().flatten().collect();
         if functions.is_empty() {
             fail!(
                 "the inputs hold no function for tdcc to compile, so there is nothing to compare"
             );
         }
-        Ok(Sweep { machine, syntax, parts, functions })
+        Ok(Sweep {
+            machine,
+            syntax,
+            parts,
+            functions,
+            optimized: optimized.into_iter().flatten().collect(),
+        })
     }
 
     fn unit(&self, function: &Function) -> &Unit<'static> {
@@ -114,6 +136,7 @@ impl Sweep {
             name: function.name.clone(),
             file: function.file.clone(),
             counts,
+            executed: None,
         };
         Ok(Row {
             name: candidate.name.clone(),
@@ -121,8 +144,35 @@ impl Sweep {
             registers: candidate.registers.clone(),
             total: counts.iter().copied().sum(),
             run: None,
+            executed: None,
             functions: self.functions.iter().zip(&counts).map(row).collect(),
         })
+    }
+
+    /// What each function executes under each order. One counted run serves them all.
+    pub fn executed(
+        &self,
+        candidates: &[Candidate],
+        linker: &dyn Linker,
+        runs: &Runs,
+    ) -> Result<Vec<Vec<Figures>>> {
+        let program = CountedProgram::build(self.optimized.clone(), linker, |_, _| Ok(()))?;
+        let (_, files) = program.run(runs, " under the default order")?;
+        let workload = program.into_workload(&files)?;
+        let counts = workload.units.iter().flat_map(|unit| &unit.counts);
+        let counts: Vec<_> = counts.filter(|it| !it.graph.blocks.is_empty()).collect();
+        let under = |candidate: &Candidate| {
+            let function = |(function, counts): (&Function, &&FunctionCounts)| match counts.ran() {
+                true => Ok(Executed::new(
+                    &self.unit(function).listing(&function.selected, &candidate.order)?,
+                    counts,
+                )
+                .figures),
+                false => Ok(Figures::default()),
+            };
+            self.functions.par_iter().zip(&counts).map(function).collect()
+        };
+        candidates.iter().map(under).collect()
     }
 
     /// The object of each source under an order.

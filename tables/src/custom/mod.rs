@@ -58,6 +58,7 @@ impl<'r> Tables<'r> {
         let read = meaning::read(self, record, &outputs, &inputs)?;
 
         let mut operands = [&outputs[..], &inputs].concat();
+        let implicit = self.fix_implicit(record, &mut operands, automatic_encoding)?;
         self.fix_registers(record, &mut operands, outputs.len())?;
         let vectors = operands.iter_mut().zip(read.seen).filter(|it| it.0.ty.is_vector());
         vectors.for_each(|(operand, seen)| operand.seen = seen);
@@ -83,6 +84,8 @@ impl<'r> Tables<'r> {
             syntax: syntax::of_instruction(record, instruction)?,
             intrinsic: None,
             automatic_encoding,
+            has_guard: record.bit("hasGuard")?,
+            implicit,
             auto_select: record.bit("AutoSelect")?,
         })
     }

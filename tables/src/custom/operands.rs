@@ -104,6 +104,34 @@ impl Tables<'_> {
         }
     }
 
+    /// Reads `ImplicitOperands`. Gives each one's index, and its register's number.
+    pub(super) fn fix_implicit(
+        &self,
+        record: Record<'_>,
+        operands: &mut [CustomOperand],
+        automatic_encoding: bool,
+    ) -> Result<crate::List<(u8, u8)>, Error> {
+        const FIELD: &str = "ImplicitOperands";
+        let listed = record.value(FIELD)?.as_dag().into_iter().flat_map(|dag| dag.args());
+        if automatic_encoding && (listed.clone().next().is_some() || !record.bit("hasGuard")?) {
+            return Err(record.error("hasGuard and ImplicitOperands need an Opcode too"));
+        }
+        let mut fix = |argument: tdgen::DagArg<'_>| {
+            let id = self.row(Table::Register, argument.value.as_def()?)? as RegisterId;
+            let index = operands
+                .iter()
+                .position(|it| Some(it.name) == argument.name && it.tied.is_none())?;
+            let CustomKind::Register { class, .. } = operands[index].kind else { return None };
+            operands[index].kind = CustomKind::Register { class, fixed: Some(id) };
+            let is_member = self.classes[usize::from(class)].orders[0].registers.contains(&id);
+            is_member.then(|| (index as u8, self.registers[usize::from(id)].encoding))
+        };
+        let fault = "each of these is an operand that is not tied, after a register of its class, as in EDX:$c";
+        listed
+            .map(|argument| fix(argument).ok_or_else(|| record.field_error(FIELD, fault)))
+            .collect()
+    }
+
     /// The allocator can demand any register of a bank, or one by name. So each operand whose class
     /// lacks some of its bank gets the first member that no other input, or no other output, has.
     pub(super) fn fix_registers(

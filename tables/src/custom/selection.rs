@@ -4,6 +4,7 @@ use tdgen::Error;
 
 use super::meaning::storage_type;
 use super::{Custom, CustomKind, CustomOperand};
+use crate::pattern::PatternFiles;
 use crate::{
     Check, Input, List, Operand, OperandKind, Pattern, Step, Table, Tables, Test, Type, TypeSet,
 };
@@ -25,7 +26,7 @@ impl CustomOperand {
 
 impl Tables<'_> {
     /// A pattern for each instruction that is its own intrinsic, as a `CustomInstr` is.
-    pub(crate) fn own_patterns(&self) -> Vec<Pattern> {
+    pub(crate) fn own_patterns(&self, files: &mut PatternFiles) -> Vec<Pattern> {
         let pattern = |record| {
             let custom = &self.customs[self.custom_of(record)?];
             let root = Test {
@@ -34,6 +35,7 @@ impl Tables<'_> {
                 check: Check::IsIntrinsic(self.row(Table::Intrinsic, record)? as u32),
             };
             let inputs = (1..=root.children).map(Input::Leaf).collect();
+            let (file, line) = files.place(record);
             Some(Pattern {
                 features: self.instructions[custom.instruction as usize].features,
                 roots: List(&[]),
@@ -44,6 +46,8 @@ impl Tables<'_> {
                 steps: [Step { instruction: custom.instruction, inputs }].into_iter().collect(),
                 result: (custom.output_count > 0).then_some(Input::Output(0)),
                 condition: None,
+                file,
+                line,
             })
         };
         self.records.derived_from("Intrinsic").filter_map(pattern).collect()

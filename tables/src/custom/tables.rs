@@ -34,6 +34,10 @@ pub struct Custom {
     pub intrinsic: Option<(u32, List<u8>)>,
     /// Its record gives no opcode.
     pub automatic_encoding: bool,
+    /// A no-op ends the encoding that its record gives.
+    pub has_guard: bool,
+    /// The operands that have no bits, each with its register's number.
+    pub implicit: List<(u8, u8)>,
     /// It replaces ordinary code that computes the same.
     pub auto_select: bool,
 }
@@ -42,6 +46,11 @@ impl Custom {
     /// The row of an instruction, if it is custom.
     pub fn find(customs: &[Custom], instruction: InstructionId) -> Option<usize> {
         customs.binary_search_by_key(&instruction, |custom| custom.instruction).ok()
+    }
+
+    /// The number of the register that an operand without bits is in.
+    pub fn implicit_register(&self, operand: usize) -> Option<u8> {
+        self.implicit.iter().find(|it| usize::from(it.0) == operand).map(|it| it.1)
     }
 
     /// The registers that it writes.

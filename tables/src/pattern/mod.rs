@@ -61,7 +61,27 @@ struct Rule<'r> {
     condition: Option<u8>,
 }
 
-pub(super) fn read_all(tables: &Tables<'_>) -> Result<List<Pattern>, Error> {
+/// The names of the files that hold patterns.
+#[derive(Default)]
+pub(crate) struct PatternFiles(pub Vec<&'static str>);
+
+impl PatternFiles {
+    /// A record's file, by its index, and its line.
+    pub fn place(&mut self, record: Record<'_>) -> (u16, u32) {
+        let location = record.location();
+        let name = location.file().rsplit('/').next().unwrap_or_default();
+        let file = self.0.iter().rposition(|&known| known == name).unwrap_or_else(|| {
+            self.0.push(leak(name));
+            self.0.len() - 1
+        });
+        (file as u16, location.line() as u32)
+    }
+}
+
+pub(super) fn read_all(
+    tables: &Tables<'_>,
+    files: &mut PatternFiles,
+) -> Result<List<Pattern>, Error> {
     let mut ranked = Vec::new();
     let mut serial = 0;
     for record in tables.records.defs() {
@@ -76,10 +96,16 @@ pub(super) fn read_all(tables: &Tables<'_>) -> Result<List<Pattern>, Error> {
         let features = tables.feature_set(record, "Predicates")?;
         for rule in rules.map_err(|fault| fault.at(record, field))? {
             serial += 1;
+            let (file, line) = files.place(record);
             for pattern in patterns(tables, &rule).map_err(|fault| fault.at(record, field))? {
                 ranked.push(Ranked {
                     complexity: complexity(&pattern.tests).saturating_add(bonus),
-                    pattern: Pattern { features: pattern.features | features, ..pattern },
+                    pattern: Pattern {
+                        features: pattern.features | features,
+                        file,
+                        line,
+                        ..pattern
+                    },
                     serial,
                     record,
                 });
@@ -168,6 +194,8 @@ fn patterns<'r>(tables: &Tables<'r>, rule: &Rule<'r>) -> Result<Vec<Pattern>, Fa
                 steps: steps.into_iter().collect(),
                 result,
                 condition: rule.condition,
+                file: 0,
+                line: 0,
             });
         }
     }

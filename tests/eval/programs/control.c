@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,8 +72,8 @@ static void handler(int signal) {
 }
 
 static void *worker(void *argument) {
-    total += switches(20 + (long)argument);
-    if (argument) pthread_exit(0);
+    total += switches(3 + (long)argument);
+    if (argument) syscall(SYS_exit, 0);
     return 0;
 }
 
@@ -85,7 +86,7 @@ APART static void finish(void) {
 }
 
 int main(void) {
-    total = switches(40) + interpret("01202120013") + crowded(9);
+    total = switches(24) + interpret("01202120013") + crowded(9);
     for (volatile int round = 0; round < 3; round++)
         if (!setjmp(back)) total += descend(round + 2);
 

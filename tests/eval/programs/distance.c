@@ -18,7 +18,7 @@ __attribute__((noinline)) unsigned scramble(unsigned x, int n) {
 int main(int count, char **words) {
     static unsigned a[100], b[100];
     int n = count > 1 ? atoi(words[1]) : 100;
-    for (int i = 0; i < 100; i++) a[i] = rand(), b[i] = rand();
+    for (int i = 0; i < 100; i++) a[i] = i * 0x9E3779B9u + count, b[i] = i * 0x85EBCA6Bu;
     printf("%u %u\n", distance(a, b, n), scramble(a[0], 3 * n));
     return 0;
 }

@@ -1,5 +1,6 @@
 /* host STEPS PROGRAM ARG…: runs a program under ptrace, with all of its threads and children.
-   Unless STEPS is -, it single-steps, and writes there how often each low address ran.
+   Unless STEPS is -, it single-steps from the first SIGTRAP that the program raises, and writes there
+   how often each low address ran.
    With -DSIMULATOR=FILE, that file of `tdcc isa export --format=c` runs the illegal instructions. */
 #define _GNU_SOURCE
 #include <errno.h>
@@ -68,15 +69,15 @@ int main(int count, char **words) {
             if (thread == first) result = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
             continue;
         }
-        static int started;
-        if (!started++) ptrace(PTRACE_SETOPTIONS, thread, 0, PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_EXITKILL);
+        static int stops;
+        if (!stops++) ptrace(PTRACE_SETOPTIONS, thread, 0, PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_EXITKILL);
         int signal = WSTOPSIG(status) == SIGILL ? simulate(thread) : WSTOPSIG(status);
         if (signal == SIGTRAP || signal == 0) {
             unsigned long next = ptrace(PTRACE_PEEKUSER, thread, __builtin_offsetof(struct user, regs.rip), 0);
             if (next < LOW) steps[next]++;
         }
         if (signal == SIGTRAP || signal == SIGSTOP) signal = 0;
-        ptrace(stepping ? PTRACE_SINGLESTEP : PTRACE_CONT, thread, 0, signal);
+        ptrace(stepping && stops > 1 ? PTRACE_SINGLESTEP : PTRACE_CONT, thread, 0, signal);
     }
     FILE *file = stepping ? fopen(words[1], "w") : 0;
     for (unsigned at = 0; file && at < LOW; at++)
