@@ -10,7 +10,7 @@ mod fortify;
 mod limits;
 
 use rayon::prelude::*;
-use support::{LEVELS, Sandbox, files_in, repo};
+use support::{LEVELS, Sandbox, compiler::cc_is_gcc, files_in, repo};
 use tdcc_backend::Machine;
 use tdcc_frontend::c;
 use tdcc_ir as ir;
@@ -52,12 +52,32 @@ fn arguments(path: &std::path::Path) -> Vec<String> {
         .collect()
 }
 
+/// clang refuses these or reads them otherwise, so without gcc the levels check each other.
+const ONLY_FOR_GCC: [&str; 6] = [
+    "control.c",
+    "floats.c",
+    "initializers.c",
+    "library_builtins.c",
+    "old_style.c",
+    "wide_integers.c",
+];
+
 #[test]
 fn programs_behave_as_with_gcc() {
     files_in(repo("tests/c"), "c").par_iter().for_each(|path| {
         let arguments = arguments(path);
-        Sandbox::new()
-            .assert_agrees_with_cc(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
+        let (sandbox, arguments) =
+            (Sandbox::new(), arguments.iter().map(String::as_str).collect::<Vec<_>>());
+        if cc_is_gcc() || !ONLY_FOR_GCC.iter().any(|name| path.ends_with(name)) {
+            return sandbox.assert_agrees_with_cc(&arguments);
+        }
+        let [plain, optimized] =
+            LEVELS.map(|level| sandbox.tdcc_and_run(&[&arguments[..], &[level]].concat()));
+        assert_eq!(
+            (plain.status, plain.stdout),
+            (optimized.status, optimized.stdout),
+            "{arguments:?}"
+        );
     });
 }
 

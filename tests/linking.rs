@@ -136,7 +136,9 @@ fn unwinders_get_through_every_kind_of_frame() {
 #[test]
 fn line_tables_name_the_source() {
     let unit = "int other(void);\n\nint main(void) {\n  return other();\n}\n";
-    let link = "cc $UNIT other.c -o program
+    // Every assembler must take the text, but only GNU's adds the unit that addr2line starts from.
+    let link =
+        "case $UNIT in *.s) cc -c $UNIT; as $UNIT -o unit.o; esac; cc unit.o other.c -o program
         addr2line -f -e program $(nm program | sed -n 's/ T main$//p') | sed 's/:[34]$//'";
     let map = format!("-fdebug-prefix-map={}=/mapped", std::env::temp_dir().display());
     assert_links_like_cc(unit, "int other(void) { return 0; }", &["-g", &map], link);

@@ -135,11 +135,12 @@ fn check(table: &str, is_valid: bool) {
     let cases: Vec<_> = table.trim().lines().map(|line| line.split_once(" => ").unwrap()).collect();
     let judge = |&(marked, wanted): &(&str, &str)| {
         let source = marked.replace('@', "");
-        let gcc = Sandbox::with(&[("a.c", &source)]).run("cc", &["-c", "a.c"]);
+        let gcc = Sandbox::with(&[("a.c", &source)])
+            .run("cc", &["-std=gnu17", "-Wno-error=implicit-function-declaration", "-c", "a.c"]);
         let Err(error) = compile(&source) else { return Some(format!("{marked}: accepted")) };
         let text = format!("{} {}", error.message, error.notes.join(" "));
         let is_right = Some(error.span.start) == marked.find('@') && text.contains(wanted);
-        (!is_right || (gcc.status == 0) != is_valid)
+        (!is_right || (crate::cc_is_gcc() && (gcc.status == 0) != is_valid))
             .then(|| format!("{marked}: {text} at {:?}; gcc gave {}", error.span, gcc.status))
     };
     let failures: Vec<String> = cases.par_iter().filter_map(judge).collect();

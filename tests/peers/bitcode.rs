@@ -10,7 +10,9 @@ fn with_file_names(assembly: &str) -> String {
     let mut names = std::collections::HashMap::new();
     let lines =
         assembly.lines().filter_map(|line| match line.split_whitespace().collect::<Vec<_>>()[..] {
-            [".file", number, name, ..] => names.insert(number, name).and(None),
+            [".file", number, ref path @ ..] => {
+                names.insert(number, path.join("/").replace("\"/\"", "/")).and(None)
+            }
             [".loc", number, ref rest @ ..] => {
                 Some(format!(".loc {} {}\n", names[number], rest.join(" ")))
             }

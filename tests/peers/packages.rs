@@ -31,7 +31,7 @@ const PACKAGES: &[(&str, &str)] = &[
 ];
 
 /// Those that every run of the suite builds.
-const SMALL: [&str; 1] = ["bzip2"];
+const SMALL: [&str; 4] = ["bzip2", "libgsm", "xxhash", "zlib"];
 
 /// Stands for the compiler, and notes each compilation's folder and arguments in a file of its own.
 const RECORDER: &str = r#"#!/bin/sh
@@ -73,8 +73,9 @@ fn build(name: &str) -> Result<(), String> {
         flags.extend(
             words.windows(2).filter(|pair| matches!(pair[0], "-D" | "-I" | "-include")).flatten(),
         );
-        for source in words.iter().copied().filter(is_source).filter(|it| folder.join(it).exists())
-        {
+        // A build removes the files and folders of its probes.
+        let is_there = |source: &&str| folder.exists() && folder.join(source).exists();
+        for source in words.iter().copied().filter(is_source).filter(is_there) {
             comparison.check(folder, &[&flags[..], &[source]].concat());
         }
     });

@@ -88,6 +88,32 @@ fn flags_set_the_predefined_macros() {
 }
 
 #[test]
+fn rare_flags_are_honoured_or_refused() {
+    let text = "void use(char *); void f(void) { char small[4]; int asm, typeof; use(small); }";
+    let sandbox = Sandbox::with(&[("a.c", text)]);
+    let is_guarded = |flags: &str| {
+        let script = format!("$TDCC -fno-asm -fstack-protector {flags} -S a.c -o=out.s; cat out.s");
+        sandbox.shell(&script).success().contains("__stack_chk_fail")
+    };
+    assert!(!is_guarded("") && is_guarded("--param ssp-buffer-size=4"));
+    assert!(sandbox.tdcc(&["-c", "a.c"]).failure().contains("found `asm`"));
+    for flag in ["-fno-toplevel-reorder", "-fno-zero-initialized-in-bss", "-finput-charset=latin1"]
+    {
+        assert!(sandbox.tdcc(&["-E", flag, "a.c"]).failure().contains("not supported"), "{flag}");
+    }
+}
+
+#[test]
+fn cpuid_agrees_with_that_of_cc() {
+    let text = "#include <cpuid.h>\n#include <stdio.h>\nint main(void) { unsigned a, b, c, d;
+        __cpuid(0, a, b, c, d);
+        printf(\"%x %d %d\\n\", a, b == signature_INTEL_ebx, c == signature_AMD_ecx);
+        int found = __get_cpuid_count(7, 0, &a, &b, &c, &d), past = __get_cpuid(0x7fff, &a, &b, &c, &d);
+        printf(\"%d %d %x %x\\n\", found, past, b & (bit_AVX2 | bit_BMI2 | bit_SHA), bit_SSE4_2 | bit_PCLMUL); }";
+    Sandbox::with(&[("a.c", text)]).assert_agrees_with_cc(&["a.c"]);
+}
+
+#[test]
 fn embed_gives_a_files_bytes() {
     let sandbox = Sandbox::with(&[("data/abc", "abc"), ("empty", "")]);
     let text = "#embed \"data/abc\" limit(1 + 1) prefix(0,) __suffix__(, (9))\n;\n#embed <abc> gnu::offset(2)\n\
@@ -126,7 +152,7 @@ fn own_headers_agree_with_those_of_cc() {
         "CHAR SCHAR SHRT INT LONG LLONG INT8 INT64 INT_LEAST16 INTPTR INTMAX PTRDIFF WCHAR",
         "MIN MAX",
     );
-    show("UCHAR USHRT UINT ULONG ULLONG UINT16 UINT32 UINT_FAST8 UINTMAX SIZE", "MAX");
+    show("UCHAR USHRT UINT ULONG ULLONG UINT32 UINT_FAST64 UINTMAX SIZE", "MAX");
     text += "SHOW(alignof(max_align_t)) SHOW(sizeof(max_align_t)) SHOW(UINT64_C(1)) SHOW(true and 6 xor 3)
         atomic_long a = 5; long old = 7; atomic_flag flag = ATOMIC_FLAG_INIT;
         atomic_store(&a, atomic_load(&a) + atomic_fetch_add(&a, 0));

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each suite uses a part")]
 
+pub mod compiler;
 pub mod corpus;
 pub mod export;
 pub mod kernels;

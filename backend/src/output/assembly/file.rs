@@ -102,8 +102,20 @@ impl Printer<'_> {
         if let Some(unit) = files.peek() {
             line!(text, "\t.file {unit}");
             if let Some(directory) = self.debug_directory {
-                line!(text, "\t.file 0 {} {unit}", names::string(directory.as_bytes()));
-                (1..).zip(files).for_each(|(number, file)| line!(text, "\t.file {number} {file}"));
+                // LLVM's assembler leaves file 1 undefined if file 0 has the same name.
+                let (name, quote) =
+                    (&self.module.files[0], |it: &str| names::string(it.as_bytes()));
+                let folder = if directory.starts_with('/') { directory } else { "." };
+                let (root, first) = match name.rsplit_once('/').filter(|_| name.starts_with('/')) {
+                    Some((parent, base)) => {
+                        (quote(name), format!("{} {}", quote(parent), quote(base)))
+                    }
+                    None => (quote(&format!("{folder}/{name}")), quote(name)),
+                };
+                line!(text, "\t.file 0 {} {root}\n\t.file 1 {first}", quote(directory));
+                (2..)
+                    .zip(files.skip(1))
+                    .for_each(|(number, file)| line!(text, "\t.file {number} {file}"));
             }
         }
         for (symbol, operand) in
