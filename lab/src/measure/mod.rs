@@ -160,8 +160,10 @@ impl Meter<'_> {
         };
         let functions = unit.select_each(functions, |selected| {
             let listing = unit.listing(&selected, &backend.order)?;
-            let Some(counts) = counts[&listing.symbol].carried_to(selected.flow_blocks().into())
-            else {
+            let (known, graph) = (counts[&listing.symbol], selected.flow_blocks().into());
+            // Without the optimiser, AutoSelect tidies a function, and its blocks get other numbers.
+            let keeps_numbers = backend.runs_optimizer || !known.ran() || known.graph == graph;
+            let Some(counts) = known.carried_to(graph).filter(|_| keeps_numbers) else {
                 return Ok(Err(listing.symbol));
             };
             Ok(Ok(self.function(counted, &unit.module, &listing, &counts, printer.as_ref())))

@@ -34,4 +34,6 @@ pub struct Settings {
     pub latency: Option<u32>,
     /// Save cycles, and not instructions.
     pub by_cycles: bool,
+    /// Ask Yosys for the gates of each.
+    pub synthesises: bool,
 }

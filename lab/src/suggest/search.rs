@@ -88,7 +88,13 @@ pub fn suggest(
         let records = records.map(|((proposal, gain), after)| {
             Suggestion::new(&extended_machine, proposal, gain, after)
         });
-        return Ok(Suggestions::new(baseline.total, extended.total, records.collect(), settings));
+        return Suggestions::new(
+            &extended_machine,
+            baseline.total,
+            extended.total,
+            records.collect(),
+            settings,
+        );
     }
 }
 
