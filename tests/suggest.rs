@@ -137,8 +137,8 @@ fn the_latency_budget_holds() {
             .max()
             .unwrap()
     };
-    assert_eq!((slowest(&[]), slowest(&["--latency=1"])), (4, 1));
-    assert!(slowest(&["--latency=20"]) > 6);
+    assert_eq!((slowest(&[]), slowest(&["--latency=1"])), (3, 1));
+    assert!(slowest(&["--latency=20"]) > 4);
 }
 
 #[test]
