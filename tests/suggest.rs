@@ -30,10 +30,8 @@ int main(int argc, char **argv) {{
 }
 
 fn suggest(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    serde_json::from_str(
-        &sandbox.tdcc(&[&["isa", "suggest", "--json", "--no-synthesis"], flags].concat()).success(),
-    )
-    .unwrap()
+    serde_json::from_str(&sandbox.tdcc(&[&["isa", "suggest", "--json"], flags].concat()).success())
+        .unwrap()
 }
 
 fn records(report: &Value) -> Vec<String> {
@@ -83,15 +81,7 @@ fn the_figures_are_those_of_eval_and_the_file_is_repeatable() {
     let sandbox = Sandbox::with(&[("p.c", &program("unsigned", MIXER))]);
     let report = suggest(&sandbox, &["p.c", "--count=3", "--inputs=2", "--html=p.html"]);
     let file = sandbox
-        .tdcc(&[
-            "isa",
-            "suggest",
-            "p.c",
-            "--count=3",
-            "--inputs=2",
-            "--threads=1",
-            "--no-synthesis",
-        ])
+        .tdcc(&["isa", "suggest", "p.c", "--count=3", "--inputs=2", "--threads=1"])
         .success();
     assert_eq!(report["file"], file);
     assert!(
@@ -104,9 +94,7 @@ fn the_figures_are_those_of_eval_and_the_file_is_repeatable() {
     );
 
     sandbox.write("my.td", &file);
-    let eval = sandbox
-        .tdcc(&["isa", "eval", "--json", "--no-synthesis", "--isa", "my.td", "p.c"])
-        .success();
+    let eval = sandbox.tdcc(&["isa", "eval", "--json", "--isa", "my.td", "p.c"]).success();
     let eval: Value = serde_json::from_str(&eval).unwrap();
     for key in ["baseline", "extended"] {
         assert_eq!(eval[key], report[key]);

@@ -45,9 +45,6 @@ pub struct Options {
     /// Write one self-contained page, with the gain against the number of instructions
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Do not ask Yosys for gates and logic depth
-    #[arg(long)]
-    no_synthesis: bool,
     #[command(flatten)]
     runs: RunOptions,
 }
@@ -69,7 +66,6 @@ pub fn run(flags: &Flags, options: &Options) -> Result {
         memory: options.memory,
         latency: options.latency,
         by_cycles: options.rank == Rank::Cycles,
-        synthesises: !options.no_synthesis,
     };
     let (machine, workload) = workload::load(flags, &options.runs)?;
     let suggestions = suggest(workload, machine, &flags.own.isa, &settings)?;

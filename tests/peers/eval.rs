@@ -93,13 +93,4 @@ fn a_cmake_project_counts_in_its_tests_and_yosys_adds_the_costs() {
     assert_eq!((&sigma["gates"], &sigma["depth"]), (&29.into(), &1.into()));
     assert!(absdiff["gates"].as_u64().unwrap() > 200 && absdiff["depth"].as_u64().unwrap() > 10);
     assert!(sandbox.read_text("page.html").contains("Gain against area"));
-
-    let suggested =
-        sandbox.tdcc(&["isa", "suggest", "--counts", "counts", "--html", "page.html"]).success();
-    assert!(
-        suggested.contains(" gates, ")
-            && sandbox.read_text("page.html").contains("Gain against area")
-    );
-    let outcome = sandbox.shell("PATH=/nowhere $TDCC isa suggest --counts counts");
-    assert!(outcome.success().contains("install Yosys"));
 }

@@ -34,6 +34,4 @@ pub struct Settings {
     pub latency: Option<u32>,
     /// Save cycles, and not instructions.
     pub by_cycles: bool,
-    /// Ask Yosys for the gates of each.
-    pub synthesises: bool,
 }

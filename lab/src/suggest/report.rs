@@ -8,7 +8,6 @@ use tdcc_backend::Machine;
 use super::proposal::Proposal;
 use super::{Settings, record};
 use crate::html::{self, escape};
-use crate::synthesis::{self, Cost};
 use crate::table::{Table, grouped, percent};
 use crate::{Figures, Gain, Result, plot};
 
@@ -26,8 +25,6 @@ pub struct Suggestions {
     pub file: String,
     #[serde(skip)]
     by_cycles: bool,
-    #[serde(skip)]
-    lacks_yosys: bool,
 }
 
 #[derive(Serialize)]
@@ -36,8 +33,6 @@ pub struct Suggestion {
     pub gain: Gain,
     /// In cycles.
     pub latency: u32,
-    #[serde(flatten)]
-    pub cost: Option<Cost>,
     /// Its definition.
     pub record: String,
     /// The instructions and the cycles that run with it and those before it.
@@ -56,7 +51,6 @@ impl Suggestion {
         Suggestion {
             latency: machine
                 .latency(extension.expect("the machine has the record").custom.instruction),
-            cost: None,
             record: record::text(proposal, &gain.name),
             instructions_left: after.instructions,
             cycles_left: after.cycles,
@@ -74,9 +68,6 @@ impl Suggestion {
             grouped(*count),
             self.latency,
         );
-        if let Some(Cost { gates, depth }) = self.cost {
-            _ = writeln!(text, "// {} gates, {depth} deep.", grouped(gates));
-        }
         for site in sites.iter().take(LINES_SHOWN) {
             let (file, function) = (site.file.escape_debug(), site.function.escape_debug());
             _ = writeln!(text, "//   {file}:{} in {function}: {}", site.line, grouped(site.count));
@@ -89,38 +80,20 @@ impl Suggestion {
 }
 
 impl Suggestions {
-    /// `machine` has their records.
     pub(super) fn new(
-        machine: &Machine,
         baseline: Figures,
         extended: Figures,
-        mut instructions: Vec<Suggestion>,
+        instructions: Vec<Suggestion>,
         settings: &Settings,
-    ) -> Result<Self> {
-        let extension = |it: &Suggestion| {
-            machine.isa().extensions().iter().find(|other| other.record_name() == it.gain.name)
-        };
-        let extensions: Vec<_> =
-            instructions.iter().filter(|_| settings.synthesises).filter_map(extension).collect();
-        let costs = synthesis::costs(&extensions)?;
-        instructions
-            .iter_mut()
-            .zip(costs.iter().flatten())
-            .for_each(|(it, &cost)| it.cost = Some(cost));
-        let (by_cycles, lacks_yosys) = (settings.by_cycles, costs.is_none());
-        let mut all = Suggestions {
-            baseline,
-            extended,
-            instructions,
-            file: String::new(),
-            by_cycles,
-            lacks_yosys,
-        };
+    ) -> Self {
+        let by_cycles = settings.by_cycles;
+        let mut all =
+            Suggestions { baseline, extended, instructions, file: String::new(), by_cycles };
         let summary = all.summary().into_iter().map(|line| format!("// {line}\n"));
         let records =
             all.instructions.iter().map(|it| format!("\n{}{}", it.comment(&baseline), it.record));
         all.file = summary.chain(records).collect();
-        Ok(all)
+        all
     }
 
     fn summary(&self) -> Vec<String> {
@@ -139,12 +112,10 @@ impl Suggestions {
                 "A longer run may help, or wider limits: --memory, --inputs, --outputs and --latency.".into(),
             ];
         }
-        let mut lines = vec![
+        vec![
             change("Executed instructions", self.baseline.instructions, self.extended.instructions),
             change("Estimated cycles", self.baseline.cycles, self.extended.cycles),
-        ];
-        lines.extend(self.lacks_yosys.then(|| synthesis::MISSING.into()));
-        lines
+        ]
     }
 
     /// One self-contained page.
@@ -168,18 +139,6 @@ impl Suggestions {
             ["instructions added", unit],
             &points,
         )?;
-        let areas = self.instructions.iter().filter_map(|it| {
-            let saved = if self.by_cycles { it.gain.saved_cycles } else { it.gain.saved };
-            Some((
-                it.gain.name.as_str(),
-                it.cost?.gates as f64,
-                100.0 * saved as f64 / whole as f64,
-            ))
-        });
-        let areas: Vec<_> = areas.collect();
-        if !areas.is_empty() {
-            page += &plot::scatter_chart("Gain against area", ["gates", unit], &areas)?;
-        }
 
         let row = |it: &Suggestion| {
             let Gain { name, count, saved, saved_cycles, sites } = &it.gain;

@@ -88,13 +88,7 @@ pub fn suggest(
         let records = records.map(|((proposal, gain), after)| {
             Suggestion::new(&extended_machine, proposal, gain, after)
         });
-        return Suggestions::new(
-            &extended_machine,
-            baseline.total,
-            extended.total,
-            records.collect(),
-            settings,
-        );
+        return Ok(Suggestions::new(baseline.total, extended.total, records.collect(), settings));
     }
 }
 
