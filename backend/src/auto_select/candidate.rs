@@ -1,5 +1,7 @@
 //! A possible use of an instruction: one match for each of its goals, with inputs that agree.
 
+use std::sync::Arc;
+
 use smallvec::{SmallVec, smallvec};
 use tdcc_ir::{Effects, Function, Op, Type, Value};
 use tdcc_tables::CustomKind;
@@ -8,6 +10,7 @@ use super::cover::{BlockGraph, Need, Position, Way};
 use super::expression::mask;
 use super::goal::Goal;
 use super::matcher::{Match, Operand};
+use super::prove::Claim;
 use crate::custom::Extension;
 
 /// How many nodes apart the results of one instruction may stand.
@@ -26,6 +29,7 @@ pub struct Candidate<'m> {
     pub inputs: SmallVec<[Option<Operand>; 4]>,
     /// The nodes of all its cones.
     pub nodes: SmallVec<[Value; 12]>,
+    claims: SmallVec<[Arc<Claim>; 2]>,
 }
 
 impl<'m> Candidate<'m> {
@@ -34,16 +38,8 @@ impl<'m> Candidate<'m> {
         let position = |found: &Match| order.position(found.cone.root());
         let mut all = Vec::new();
         for first in matches.iter().filter(|it| goals[it.goal].index == 0) {
-            let extension = goals[first.goal].extension;
-            let inputs = smallvec![None; extension.custom.inputs().len()];
-            let empty = Candidate {
-                extension,
-                roots: smallvec![],
-                anchor: first.cone.root(),
-                inputs,
-                nodes: smallvec![],
-            };
-            let mut partial: Vec<_> = empty.with(&goals[first.goal], first).into_iter().collect();
+            let mut partial: Vec<_> =
+                Candidate::alone(&goals[first.goal], first).into_iter().collect();
             for (sibling, goal) in
                 goals.iter().enumerate().skip(first.goal + 1).take(goals[first.goal].siblings - 1)
             {
@@ -72,12 +68,19 @@ impl<'m> Candidate<'m> {
         all
     }
 
-    /// One with a single goal, wherever it may stand.
+    /// One with only its first goal, wherever it may stand.
     pub fn alone(goal: &Goal<'m>, found: &Match) -> Option<Candidate<'m>> {
         let (extension, anchor) = (goal.extension, found.cone.root());
         let inputs = smallvec![None; extension.custom.inputs().len()];
-        Candidate { extension, roots: smallvec![], anchor, inputs, nodes: smallvec![] }
-            .with(goal, found)
+        Candidate {
+            extension,
+            roots: smallvec![],
+            anchor,
+            inputs,
+            nodes: smallvec![],
+            claims: smallvec![],
+        }
+        .with(goal, found)
     }
 
     fn with(&self, goal: &Goal, found: &Match) -> Option<Candidate<'m>> {
@@ -90,9 +93,15 @@ impl<'m> Candidate<'m> {
                 return None;
             }
         }
+        grown.claims.push(found.claim.clone());
         grown.roots.push(found.cone.root());
         grown.nodes.extend(found.cone.nodes.iter().copied().filter(|it| !self.nodes.contains(it)));
         (!self.roots.contains(&found.cone.root())).then_some(grown)
+    }
+
+    /// Only one that is may be used.
+    pub fn is_proved(&self) -> bool {
+        self.claims.iter().all(|claim| claim.is_proved())
     }
 
     pub fn leaves(&self) -> impl Iterator<Item = Value> + Clone {

@@ -170,20 +170,22 @@ impl<'a> Cuts<'a> {
     }
 
     fn union(&self, cut: &Cut, other: &Cut) -> Option<Cut> {
-        let mut leaves = cut.leaves.clone();
-        for leaf in &other.leaves {
-            if let Err(place) = leaves.binary_search(leaf) {
-                if leaves.len() == self.limits.leaves {
-                    return None;
-                }
-                leaves.insert(place, *leaf);
-            }
+        let new = || other.leaves.iter().filter(|leaf| !cut.leaves.contains(leaf));
+        if cut.leaves.len() + new().count() > self.limits.leaves {
+            return None;
         }
+        let mut leaves = SmallVec::from_slice(&cut.leaves);
+        new().for_each(|&leaf| leaves.push(leaf));
+        leaves.sort_unstable();
         Some(Cut { leaves, since: cut.since.min(other.since) })
     }
 
     fn walk(&self, function: &Function, value: Value, cut: &Cut, cone: &mut Cone) -> Option<()> {
-        for operand in self.operands(function, value) {
+        let offset = self.table_offset(function, value);
+        for &operand in if offset.is_some() { offset.as_slice() } else { function.args(value) } {
+            if function.as_bits(operand).is_some() {
+                continue;
+            }
             if cut.leaves.contains(&operand) {
                 if !cone.leaves.contains(&operand) {
                     cone.leaves.push(operand);

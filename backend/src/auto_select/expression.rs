@@ -1,7 +1,7 @@
 //! A small dataflow graph with one root: a piece of a program, or a piece of a meaning.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Effects, Function, Op, Type, Value, evaluate_bits};
+use tdcc_ir::{Effects, Function, Op, Type, Value, evaluate, evaluate_bits};
 
 use super::samples;
 
@@ -95,7 +95,7 @@ impl Expression {
 
     /// Adds a term, which becomes the root.
     pub fn push(&mut self, op: Op, ty: Type, args: &[TermId]) -> TermId {
-        self.terms.push(Term { op, ty, args: args.into() });
+        self.terms.push(Term { op, ty, args: SmallVec::from_slice(args) });
         self.terms.len() as TermId - 1
     }
 
@@ -107,6 +107,11 @@ impl Expression {
     /// The last term.
     pub fn root(&self) -> &Term {
         &self.terms[self.terms.len() - 1]
+    }
+
+    /// The bits that [`evaluate`](Self::evaluate) can set.
+    pub fn result_mask(&self) -> u128 {
+        if self.root().ty == Type::Void { u128::MAX } else { mask(self.root().ty.bits()) }
     }
 
     /// One term.
@@ -130,6 +135,18 @@ impl Expression {
                 Op::Load => samples::in_memory(term.ty, arg(0) as u64),
                 Op::Store => arg(0) ^ samples::in_memory(Type::V2I64, arg(1) as u64),
                 _ if let Some(bits) = term.bits() => bits,
+                // Nearly all the search's time is spent here.
+                op if term.ty.is_int()
+                    && term.args.len() <= 3
+                    && self.term(term.args[0]).ty.is_int() =>
+                {
+                    let mut args = [(term.ty, 0); 3];
+                    for (index, &id) in term.args.iter().enumerate() {
+                        args[index] =
+                            (self.term(id).ty, self.term(id).ty.signed(arg(index) as i64));
+                    }
+                    term.ty.unsigned(evaluate(op, term.ty, &args[..term.args.len()])?).into()
+                }
                 op => {
                     let typed = |&id: &TermId| (self.term(id).ty, values[usize::from(id)]);
                     let args: SmallVec<[_; 3]> = term.args.iter().map(typed).collect();

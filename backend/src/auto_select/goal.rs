@@ -1,13 +1,18 @@
 //! What AutoSelect looks for: each output and each store of a meaning, as an expression of its own.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tdcc_ir::{Block, Function, Op, Type, Value};
+use tdcc_ir::{Block, Effects, Function, Op, Type, Value};
 use tdcc_tables::CustomKind;
 
 use super::cuts::is_arithmetic;
-use super::expression::{Expression, Input, TermId, is_shift};
+use super::expression::{Expression, Input, Term, TermId, is_shift};
+use super::memo::{Findings, findings, intern};
 use crate::custom::Extension;
+
+const MAX_ROOM: usize = 2_000;
 
 /// One output or store of an instruction.
 pub struct Goal<'m> {
@@ -18,10 +23,13 @@ pub struct Goal<'m> {
     pub siblings: usize,
     /// How many of the others are stores.
     pub other_stores: u32,
-    pub expression: Expression,
+    pub expression: &'static Expression,
     /// One for each input of the expression. Immediates come last.
     pub slots: SmallVec<[Slot; 4]>,
     pub footprint: u64,
+    /// The most operations of code that is compared with it.
+    pub room: usize,
+    pub findings: Arc<Findings>,
 }
 
 /// An input of the instruction that a goal reads.
@@ -72,22 +80,40 @@ impl<'m> Goal<'m> {
             slots.sort_by_key(Slot::is_immediate);
             let params: Vec<Value> = slots.iter().map(|slot| entry.params[slot.input]).collect();
             let nodes = entry.body.iter().copied().filter(|&value| is_needed(value));
-            let expression = expression(function, &params, nodes);
-            note_uses(&expression, &mut slots);
+            let expression = intern(expression(function, &params, nodes));
+            note_uses(expression, &mut slots);
             let footprint = expression.footprint();
-            let outputs = entry.end.args.len();
+            let kinds = slots.iter().map(|slot| match slot.kind {
+                CustomKind::Immediate { min, max } => [0, min, max],
+                kind => [1, (kind == CustomKind::Memory).into(), 0],
+            });
+            let findings = findings((expression, kinds.collect(), roots.len() == 1));
+            let (outputs, room) = (entry.end.args.len(), room(expression));
             let other_stores = (roots.len() - outputs - usize::from(index >= outputs)) as u32;
             Goal {
                 extension,
                 index,
                 siblings: roots.len(),
                 other_stores,
+                room,
+                findings,
                 expression,
                 slots,
                 footprint,
             }
         };
         Ok(needs.iter().enumerate().map(goal).collect())
+    }
+
+    /// The most terms of a chain of `op` that it may join at its root.
+    pub fn terms_of(&self, op: Op) -> usize {
+        let is_link = |term: &Term| term.op == op || (term.op, op) == (Op::Sub, Op::Add);
+        let root = self.expression.root();
+        match is_link(root) {
+            true => 2 + root.args.iter().filter(|&&arg| is_link(self.expression.term(arg))).count(),
+            false if is_elementary(root.op) => 0,
+            false => 2,
+        }
     }
 
     /// Whether it takes general registers apart into lanes.
@@ -97,16 +123,47 @@ impl<'m> Goal<'m> {
             || terms().filter(|it| it.op == Op::Trunc).count() >= 4
     }
 
-    /// Whether its result can stand for a value of this type, perhaps by its low bits.
-    pub fn can_give(&self, ty: Type) -> bool {
-        let own = self.expression.root().ty;
-        is_same_register(ty, own) || ty.is_int() && own.is_int() && ty.bits() < own.bits()
+    /// How many of its inputs are no immediates.
+    pub fn registers(&self) -> usize {
+        self.slots.iter().filter(|it| !it.is_immediate()).count()
+    }
+
+    /// Whether it has an input for each leaf of the code, and a result whose low bits could be the code's.
+    pub fn suits(&self, code: &Expression) -> bool {
+        let (ty, own) = (code.root().ty, self.expression.root().ty);
+        code.inputs.len() <= self.registers()
+            && (is_same_register(ty, own) || ty.is_int() && own.is_int() && ty.bits() < own.bits())
+    }
+
+    /// Whether C says each of its operations with one operator or cast.
+    pub fn is_elementary(&self) -> bool {
+        self.expression.operations().all(|term| is_elementary(term.op))
     }
 }
 
 /// Whether the bits of a program's value are those of an operand of type `operand`.
 pub fn is_same_register(value: Type, operand: Type) -> bool {
     value == operand || value.is_vector() && value.bits() == operand.bits() && !operand.is_float()
+}
+
+/// Whether C says `op` with one operator or cast. Code takes many operations to spell any other.
+fn is_elementary(op: Op) -> bool {
+    use Op::*;
+    matches!(op, Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra | Zext | Sext | Trunc)
+        || matches!(op, Bitcast | Lookup(_) | Compare(_) | Select)
+        || op.effects() != Effects::PURE
+}
+
+fn room(expression: &Expression) -> usize {
+    let own = |term: &Term| {
+        let lanes = expression.term(term.args[0]).ty.lanes().max(term.ty.lanes()) as usize;
+        match term.op {
+            Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::BitReverse => 48 * lanes,
+            op if is_elementary(op) && lanes == 1 => 2,
+            _ => 12 * lanes,
+        }
+    };
+    (4 + expression.operations().map(own).sum::<usize>()).min(MAX_ROOM)
 }
 
 /// A program's sum or product may give either of two NaNs, so the meaning's choice suits it.

@@ -1,20 +1,16 @@
 //! Finds the cones that goals compute. Code repeats itself, so each expression is solved once.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use tdcc_ir::{Function, Op, Value};
 
 use super::cuts::{Cone, Cuts, Limits};
 use super::expression::Expression;
 use super::goal::Goal;
-use super::prove::Source;
-use super::solve::{Enumerations, Problem, Sources};
+use super::memo::{Memo, intern};
+use super::prove::{Claim, Source};
+use super::solve::Problem;
 use super::table_reads::TableReads;
-
-/// Code may take this many nodes for each lane of each operation of a meaning, within these bounds.
-const NODES_PER_OPERATION: usize = 6;
-const NODES: std::ops::RangeInclusive<usize> = 48..=2_000;
 
 /// What an input of an instruction is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,18 +23,18 @@ pub enum Operand {
     Constant(u128),
 }
 
-/// A goal that is proved to compute a cone.
+/// A goal that is likely to compute a cone.
 #[derive(Clone)]
 pub struct Match {
     pub goal: usize,
     pub cone: Cone,
-    sources: Sources,
+    pub claim: Arc<Claim>,
 }
 
 impl Match {
     /// One for each of the goal's slots.
     pub fn operands(&self) -> impl Iterator<Item = Operand> {
-        self.sources.iter().map(|source| match *source {
+        self.claim.sources.iter().map(|source| match *source {
             Source::Constant(bits) => Operand::Constant(bits),
             Source::Leaf { index, is_signed } => {
                 Operand::Value { value: self.cone.leaves[usize::from(index)], is_signed }
@@ -48,16 +44,15 @@ impl Match {
 }
 
 /// The goals that compute an expression, each with its inputs.
-type Answers = Arc<[(usize, Sources)]>;
+type Answers = Arc<[(usize, Arc<Claim>)]>;
 
-/// All goals, and the answers so far. Threads share it; no answer depends on who asked first.
+/// All goals, and the answers so far.
 pub struct Matcher<'m> {
     /// Those of one instruction stand together.
     pub goals: Vec<Goal<'m>>,
     /// A load cannot be seen both as itself and as a lookup, so there may be two.
     pub limits: Vec<Limits>,
-    pub enumerations: Enumerations,
-    solved: Mutex<FxHashMap<Expression, Answers>>,
+    solved: Memo<usize, Answers>,
 }
 
 impl<'m> Matcher<'m> {
@@ -65,23 +60,18 @@ impl<'m> Matcher<'m> {
         let mut limits = Vec::<Limits>::new();
         for goal in &goals {
             let operations = || goal.expression.operations();
-            let lanes = |term: &super::Term| {
-                goal.expression.term(term.args[0]).ty.lanes().max(term.ty.lanes())
-            };
-            let size: usize = operations().map(|term| lanes(term) as usize).sum();
             let tables = operations().any(|term| matches!(term.op, Op::Lookup(_)));
             if limits.iter().all(|it| it.tables != tables) {
                 limits.push(Limits { tables, ..Limits::default() });
             }
             let all = limits.iter_mut().find(|it| it.tables == tables).expect("it was added");
-            all.leaves = all.leaves.max(goal.slots.iter().filter(|it| !it.is_immediate()).count());
-            all.nodes =
-                all.nodes.max((size * NODES_PER_OPERATION).clamp(*NODES.start(), *NODES.end()));
+            all.leaves = all.leaves.max(goal.registers());
+            all.nodes = all.nodes.max(goal.room);
             all.loads = all.loads.max(operations().filter(|term| term.op == Op::Load).count());
             all.passed_writes = all.passed_writes.max(goal.other_stores);
             all.stores |= goal.expression.root().op == Op::Store;
         }
-        Matcher { goals, limits, enumerations: Mutex::default(), solved: Mutex::default() }
+        Matcher { goals, limits, solved: Memo::default() }
     }
 
     /// A search through the blocks of one function.
@@ -90,17 +80,21 @@ impl<'m> Matcher<'m> {
     }
 
     fn solve(&self, code: Expression) -> Answers {
-        if let Some(known) = self.solved.lock().expect("no thread panics").get(&code) {
-            return known.clone();
-        }
-        let (mut problem, footprint) = (Problem::new(&code), code.footprint());
-        let goals = self.goals.iter().enumerate().filter(|(_, goal)| goal.footprint == footprint);
-        let answers = goals.flat_map(|(id, goal)| {
-            problem.solve(id, goal, &self.enumerations).into_iter().map(move |it| (id, it))
-        });
-        let answers: Arc<[_]> = answers.collect();
-        self.solved.lock().expect("no thread panics").insert(code, answers.clone());
-        answers
+        let code = intern(code);
+        self.solved.get(std::ptr::from_ref(code).addr(), |&key| {
+            let (size, footprint, mut problem) =
+                (code.operations().count(), code.footprint(), None);
+            let goals = self.goals.iter().enumerate();
+            let fitting = goals.filter(|(_, goal)| {
+                goal.footprint == footprint && size <= goal.room && goal.suits(code)
+            });
+            let answers = fitting.flat_map(|(id, goal)| {
+                let solve =
+                    |_: &usize| problem.get_or_insert_with(|| Problem::new(code)).solve(goal);
+                goal.findings.answers.get(key, solve).into_iter().map(move |it| (id, it))
+            });
+            answers.collect()
+        })
     }
 }
 
@@ -125,12 +119,8 @@ impl Scan<'_> {
         let mut matches = Vec::new();
         for cuts in &mut self.cuts {
             for cone in cuts.add(function, value).into_iter().filter(&worth_trying) {
-                for (goal, sources) in self.matcher.solve(cuts.expression(function, &cone)).iter() {
-                    matches.push(Match {
-                        goal: *goal,
-                        cone: cone.clone(),
-                        sources: sources.clone(),
-                    });
+                for (goal, claim) in self.matcher.solve(cuts.expression(function, &cone)).iter() {
+                    matches.push(Match { goal: *goal, cone: cone.clone(), claim: claim.clone() });
                 }
             }
         }

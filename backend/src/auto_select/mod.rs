@@ -4,7 +4,7 @@
 //! | step | files |
 //! |---|---|
 //! | Cut each block into small expressions. | `cuts`, `table_reads`; `flatten`, `pack` and `regroup` show more |
-//! | Guess from samples which inputs make a meaning equal to one. | `goal`, `solve`, `samples` |
+//! | Guess from samples which inputs make a meaning equal to one. | `goal`, `solve`, `samples`, `memo` |
 //! | Prove it. Nothing is selected without a proof. | `prove` |
 //! | Choose the uses that save the most machine instructions. | `candidate`, `prices`, `cover` |
 //! | Put them in, select again, and take back each block that grew. | `apply` |
@@ -19,6 +19,7 @@ mod expression;
 mod flatten;
 mod goal;
 mod matcher;
+mod memo;
 mod pack;
 mod pass;
 mod prices;

@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use tdcc_ir::{Block, Cfg, Effects, Function, Line, Module, Value};
+use tdcc_tables::InstructionId;
 
 use super::apply::{Backups, apply};
 use super::candidate::{Candidate, Order};
@@ -25,6 +26,7 @@ use crate::{Machine, timing::time};
 pub struct AutoSelect<'m> {
     codegen: Codegen<'m>,
     matcher: Matcher<'m>,
+    latencies: FxHashMap<InstructionId, u32>,
     /// The records that it cannot look for.
     pub refusals: Vec<Remark>,
 }
@@ -63,7 +65,9 @@ impl<'m> AutoSelect<'m> {
             }
         }
         let codegen = Codegen::new(machine, module, options);
-        AutoSelect { codegen, matcher: Matcher::new(goals), refusals }
+        let ids = goals.iter().map(|goal| goal.extension.custom.instruction);
+        let latencies = ids.map(|id| (id, machine.latency(id))).collect();
+        AutoSelect { codegen, latencies, matcher: Matcher::new(goals), refusals }
     }
 
     /// What the parts of a function cost.
@@ -138,15 +142,22 @@ impl<'m> Pass<'_, 'm> {
         }
         let graph = BlockGraph::new(function, body, prices);
         let mut order = Order::new(function, &graph, body);
-        let candidates = Candidate::all(goals, &matches, &order);
+        let mut candidates = Candidate::all(goals, &matches, &order);
         let way = |it: &Candidate| {
-            let own = machine.latency(it.extension.custom.instruction);
+            let own = self.select.latencies[&it.extension.custom.instruction];
             it.way(function, &graph, it.roots.len() == 1 && own < latency(&it.anchor))
         };
-        let ways: Vec<_> = candidates.iter().map(way).collect();
-        let cover = graph.cover(&ways);
-        let chosen = cover.chosen().map(|at| &candidates[at]).filter(|it| order.admit(it));
-        Plan { chosen: chosen.cloned().collect(), gain: cover.gain }
+        loop {
+            let ways: Vec<_> = candidates.iter().map(way).collect();
+            let cover = graph.cover(&ways);
+            let unproved: Vec<usize> =
+                cover.chosen().filter(|&at| !candidates[at].is_proved()).collect();
+            if unproved.is_empty() {
+                let chosen = cover.chosen().map(|at| &candidates[at]).filter(|it| order.admit(it));
+                return Plan { chosen: chosen.cloned().collect(), gain: cover.gain };
+            }
+            unproved.into_iter().rev().for_each(|at| _ = candidates.remove(at));
+        }
     }
 
     /// Joins accesses, regroups chains and flattens branches, and keeps the blocks whose plans that improves.

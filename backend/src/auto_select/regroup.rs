@@ -80,10 +80,14 @@ struct Group {
     is_negated: bool,
 }
 
+/// What each group that was tried would save.
+type Gains = FxHashMap<SmallVec<[Term; 3]>, i64>;
+
 impl Regrouper<'_, '_> {
     /// The block's new body, and the new operation of each chain's root, if any chain changes.
     pub fn run(&mut self, body: &[Value]) -> Option<(Vec<Value>, Vec<NewRoot>)> {
         let mut chains = chains(self.function, body, self.prices);
+        chains.retain(|_, chain| self.most_terms(chain.op) > 0);
         if chains.is_empty() {
             return None;
         }
@@ -91,9 +95,9 @@ impl Regrouper<'_, '_> {
         self.scan.begin_block();
         for &value in body {
             if let Some(mut chain) = chains.remove(&value) {
-                let start = new_body.len();
+                let (start, mut gains) = (new_body.len(), Gains::default());
                 let scratch = [(); 2].map(|()| self.node(value));
-                while let Some(group) = self.best_group(&chain, scratch) {
+                while let Some(group) = self.best_group(&chain, scratch, &mut gains) {
                     let nodes: Vec<Value> =
                         group.members[1..].iter().map(|_| self.node(value)).collect();
                     self.join(&chain, &group, &nodes, |_| false);
@@ -116,6 +120,16 @@ impl Regrouper<'_, '_> {
         }
         new_body.retain(|value| !dropped.contains(value));
         (!roots.is_empty()).then_some((new_body, roots))
+    }
+
+    fn most_terms(&self, op: Op) -> usize {
+        self.matcher
+            .goals
+            .iter()
+            .filter(|it| it.siblings == 1)
+            .map(|it| it.terms_of(op))
+            .max()
+            .unwrap_or(0)
     }
 
     fn node(&mut self, like: Value) -> Value {
@@ -179,10 +193,16 @@ impl Regrouper<'_, '_> {
         best
     }
 
-    fn best_group(&mut self, chain: &Chain, scratch: [Value; 2]) -> Option<Group> {
+    fn best_group(
+        &mut self,
+        chain: &Chain,
+        scratch: [Value; 2],
+        gains: &mut Gains,
+    ) -> Option<Group> {
         let count = chain.terms.len();
+        let thirds = if self.most_terms(chain.op) > 2 { count } else { 0 };
         let pairs = || (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
-        let triples = pairs().flat_map(|[a, b]| (b + 1..count).map(move |c| [a, b, c].into()));
+        let triples = pairs().flat_map(|[a, b]| (b + 1..thirds).map(move |c| [a, b, c].into()));
         let mut best: Option<Group> = None;
         for mut members in pairs().map(|it| SmallVec::<[usize; 3]>::from_slice(&it)).chain(triples)
         {
@@ -195,7 +215,9 @@ impl Regrouper<'_, '_> {
                 }
                 let mut group = Group { gain: 0, members: members.clone(), is_negated };
                 let nodes = &scratch[..members.len() - 1];
-                group.gain = self.join(chain, &group, nodes, |it| it == nodes[nodes.len() - 1]);
+                let terms = members.iter().map(|&it| chain.terms[it]).collect();
+                let gain = || self.join(chain, &group, nodes, |it| it == nodes[nodes.len() - 1]);
+                group.gain = *gains.entry(terms).or_insert_with(gain);
                 if group.gain > best.as_ref().map_or(0, |it| it.gain) {
                     best = Some(group);
                 }

@@ -13,9 +13,10 @@ use super::cuts::{Cone, Cuts, Limits};
 use super::expression::Expression;
 use super::goal::Goal;
 use super::matcher::Matcher;
-use super::prove::Source;
+use super::memo::intern;
+use super::prove::{Claim, Source};
 use super::samples;
-use super::solve::{Problem, Sources};
+use super::solve::Problem;
 use super::table_reads::TableReads;
 
 /// A number that is no special case of a mask, a count or an offset.
@@ -57,7 +58,7 @@ pub fn misses(matcher: &Matcher, tables: &TableReads, function: &Function) -> Ve
                 for cone in loose.add(function, value) {
                     let verdicts = judged
                         .entry(loose.expression(function, &cone))
-                        .or_insert_with_key(|code| judge(matcher, code));
+                        .or_insert_with_key(|code| judge(matcher, intern(code.clone())));
                     for (goal, miss) in verdicts.iter() {
                         let goal = &matcher.goals[*goal];
                         let is_in_place = in_place.iter().any(|it| it.leaves == cone.leaves);
@@ -107,7 +108,7 @@ fn explain(
     Some(format!("is not used: {reason}"))
 }
 
-fn judge(matcher: &Matcher, code: &Expression) -> Vec<(usize, Miss)> {
+fn judge(matcher: &Matcher, code: &'static Expression) -> Vec<(usize, Miss)> {
     const MAX_GUESSES: usize = 8;
     let (mut problem, footprint) = (Problem::new(code), code.footprint());
     let mut results: Vec<_> = samples::SMALL.map(|index| problem.sample(index).1).collect();
@@ -116,16 +117,16 @@ fn judge(matcher: &Matcher, code: &Expression) -> Vec<(usize, Miss)> {
     let goals = matcher.goals.iter().enumerate().filter(|(_, goal)| goal.footprint == footprint);
     let verdict = |(id, goal): (usize, &Goal)| {
         problem.is_lenient = false;
-        if !problem.solve(id, goal, &matcher.enumerations).is_empty() {
+        if problem.solve(goal).iter().any(|claim| claim.is_proved()) {
             return Some((id, Miss::None));
         }
-        if let Some(miss) = out_of_range(matcher, code, id) {
+        if let Some(miss) = out_of_range(code, goal) {
             return Some((id, miss));
         }
         // Code that gives much the same on all small numbers resembles too much.
         problem.is_lenient = results.len() > samples::SMALL.len() / 2;
         let mut guesses = Vec::new();
-        problem.guess(id, goal, &matcher.enumerations, &mut |sources| {
+        problem.guess(goal, &mut |sources| {
             guesses.push(sources.to_vec());
             if guesses.len() < MAX_GUESSES {
                 ControlFlow::Continue(())
@@ -139,8 +140,7 @@ fn judge(matcher: &Matcher, code: &Expression) -> Vec<(usize, Miss)> {
 }
 
 /// Finds a number that is too large for an immediate, by trying one that fits in its place.
-fn out_of_range(matcher: &Matcher, code: &Expression, id: usize) -> Option<Miss> {
-    let goal = &matcher.goals[id];
+fn out_of_range(code: &Expression, goal: &Goal) -> Option<Miss> {
     let mut tries = goal
         .slots
         .iter()
@@ -154,10 +154,10 @@ fn out_of_range(matcher: &Matcher, code: &Expression, id: usize) -> Option<Miss>
         };
         let (mut changed, stand_in) = (code.clone(), STAND_IN.clamp(min, max));
         changed.terms[at].op = Op::Const(stand_in);
-        let takes_it = |sources: &Sources| sources[index] == Source::Constant(stand_in as u128);
+        let takes_it = |claim: &Claim| claim.sources[index] == Source::Constant(stand_in as u128);
         let name = goal.extension.custom.inputs()[slot.input].name;
         (!(min..=max).contains(&number)
-            && Problem::new(&changed).solve(id, goal, &matcher.enumerations).iter().any(takes_it))
+            && Problem::new(intern(changed)).solve(goal).iter().any(|it| takes_it(it)))
         .then(|| Miss::Range(format!("${name} would be {number}, and its range is {min} to {max}")))
     })
 }
@@ -179,7 +179,7 @@ fn difference(
         return None;
     }
     let (leaves, wanted) = problem.sample(sample).clone();
-    let given = problem.evaluate(goal, sources, sample).map(|it| problem.low_bits(it))?;
+    let given = problem.evaluate(goal, sources, sample)?;
     let input = |(slot, source): (usize, &Source)| match *source {
         Source::Leaf { index, .. } => {
             format!("${} = {:#x}", name(slot), leaves[usize::from(index)])

@@ -5,20 +5,16 @@
 //! other samples most of the rest, and what is left must be proved.
 
 use std::ops::ControlFlow;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdcc_ir::{Op, Type};
 use tdcc_tables::CustomKind;
 
-use super::expression::{Expression, Input, extend, is_shift, mask};
+use super::expression::{Expression, Term, extend, is_shift, mask};
 use super::goal::{Goal, is_same_register};
-use super::prove::{Source, prove};
+use super::prove::{Claim, Source, Sources, evaluate, prove};
 use super::samples::{self, Sample};
-
-/// One for each input of a goal.
-pub type Sources = SmallVec<[Source; 4]>;
 
 /// Immediates with at most this many values in all are tried one by one.
 const MAX_ENUMERATED: i64 = 256;
@@ -26,35 +22,35 @@ const MAX_ENUMERATED: i64 = 256;
 const MAX_NUMBERS: usize = 12;
 /// The most registers that are given a number.
 const MAX_CONSTANT_REGISTERS: usize = 2;
-/// The most guesses for one goal that are put to the proof, and fail.
-const MAX_FAILED_PROOFS: usize = 3;
+/// The most guesses for one goal that agree on these samples, and then fail on further ones.
+const MAX_REFUTED: usize = 6;
 /// The most answers for a goal that must agree with its siblings.
 const MAX_ANSWERS: usize = 6;
 
-/// The results of a goal on the first sample, for each value of its immediates.
-pub type Enumerations = Mutex<FxHashMap<(usize, Sources, SmallVec<[Input; 4]>), Arc<[u128]>>>;
-
 /// A piece of code, with what the search for any goal needs to know of it.
-pub struct Problem<'a> {
-    code: &'a Expression,
+pub struct Problem {
+    code: &'static Expression,
     /// Made when first needed. The result is None where the code traps.
     samples: Vec<(Sample, Option<u128>)>,
     /// Numbers that the code shifts by or that are sizes of its fields, and its other numbers.
     counts: Vec<i64>,
     values: Vec<(Type, u128)>,
+    /// How many of those others are written in it. They come first.
+    written: usize,
     scratch: Vec<u128>,
     /// Only the small samples count.
     pub is_lenient: bool,
 }
 
-impl<'a> Problem<'a> {
-    pub fn new(code: &'a Expression) -> Self {
-        let (counts, values) = numbers(code);
+impl Problem {
+    pub fn new(code: &'static Expression) -> Self {
+        let (counts, values, written) = numbers(code);
         Problem {
             code,
             samples: Vec::new(),
             counts,
             values,
+            written,
             scratch: Vec::new(),
             is_lenient: false,
         }
@@ -72,68 +68,61 @@ impl<'a> Problem<'a> {
     /// What the goal gives on a sample.
     pub fn evaluate(&mut self, goal: &Goal, sources: &[Source], sample: usize) -> Option<u128> {
         self.sample(sample);
-        let input = |(source, input): (&Source, &Input)| {
-            let bits = match *source {
-                Source::Constant(bits) => bits,
-                Source::Leaf { index, is_signed } => {
-                    let bits = self.code.inputs[usize::from(index)].ty.bits();
-                    extend(self.samples[sample].0[usize::from(index)], bits, is_signed)
-                }
-            };
-            bits & mask(input.ty.bits())
-        };
-        let inputs: SmallVec<[u128; 8]> =
-            sources.iter().zip(&goal.expression.inputs).map(input).collect();
-        goal.expression.evaluate(&inputs, &mut self.scratch)
-    }
-
-    /// The bits of a goal's result that the code has.
-    pub fn low_bits(&self, result: u128) -> u128 {
-        let ty = self.code.root().ty;
-        if ty == Type::Void { result } else { result & mask(ty.bits()) }
+        evaluate(self.code, goal.expression, sources, &self.samples[sample].0, &mut self.scratch)
     }
 
     pub fn agrees(&mut self, goal: &Goal, sources: &[Source], sample: usize) -> bool {
         let Some(wanted) = self.sample(sample).1 else { return true };
-        self.evaluate(goal, sources, sample).map(|it| self.low_bits(it)) == Some(wanted)
+        self.evaluate(goal, sources, sample) == Some(wanted)
     }
 
-    /// The proved answers with the fewest numbers in registers. `id` names the goal in `known`.
-    pub fn solve(&mut self, id: usize, goal: &Goal, known: &Enumerations) -> Vec<Sources> {
-        let (mut answers, mut failures, code) = (Vec::<Sources>::new(), 0, self.code);
+    /// The likely answers with the fewest numbers in registers.
+    pub fn solve(&mut self, goal: &Goal) -> Vec<Arc<Claim>> {
+        let (mut answers, mut failures, code) = (Vec::<Arc<Claim>>::new(), 0, self.code);
         let wanted = if goal.siblings == 1 { 1 } else { MAX_ANSWERS };
-        self.guess(id, goal, known, &mut |sources| {
+        self.guess(goal, &mut |sources| {
             let constants = |it: &[Source]| it.iter().filter(|it| is_constant(it)).count();
-            if answers.first().is_some_and(|first| constants(first) < constants(sources)) {
+            if answers.first().is_some_and(|first| constants(&first.sources) < constants(sources)) {
                 return ControlFlow::Break(());
             }
-            if prove(code, &goal.expression, sources) {
-                answers.push(sources.into());
-            } else {
-                failures += 1;
+            match Claim::new(code, goal.expression, sources) {
+                Some(claim) => answers.push(claim.into()),
+                None => failures += 1,
             }
-            let is_done = answers.len() == wanted || failures == MAX_FAILED_PROOFS;
+            let is_done = answers.len() == wanted || failures == MAX_REFUTED;
             if is_done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         answers
     }
 
+    /// Code that is as wide as the goal has its own extensions, which other cuts have as leaves.
+    fn may_extend(&self, goal: &Goal) -> bool {
+        let widest = |it: &Expression| it.terms.iter().map(|term| term.ty.bits()).max();
+        widest(self.code) < widest(goal.expression)
+    }
+
     /// Gives `found` each guess that agrees on the samples.
-    pub fn guess(&mut self, id: usize, goal: &Goal, known: &Enumerations, found: Found) {
-        let (leaves, registers) =
-            (self.code.inputs.len(), goal.slots.iter().filter(|it| !it.is_immediate()).count());
-        if leaves > registers || !goal.can_give(self.code.root().ty) {
+    pub fn guess(&mut self, goal: &Goal, found: Found) {
+        let (leaves, registers) = (self.code.inputs.len(), goal.registers());
+        if !goal.suits(self.code) {
             return;
         }
-        // Each number in a register costs an instruction, which the code must have to spare.
-        let spare = self.code.operations().count().min(MAX_CONSTANT_REGISTERS);
+        // Each number in a register costs an instruction, which the code must have to spare. And
+        // code that is written with few numbers hardly needs more of them as inputs.
+        let (immediates, written) =
+            (goal.slots.len() - registers, self.code.terms.iter().filter_map(Term::bits).count());
+        let spare = (self.code.operations().count() - usize::from(goal.is_elementary()))
+            .min(MAX_CONSTANT_REGISTERS - usize::from(immediates > 0))
+            .min((written + 1).saturating_sub(immediates));
         let widest = goal.expression.inputs.iter().map(|input| input.ty.bits()).max();
-        let extends = self.code.inputs.iter().any(|leaf| Some(leaf.ty.bits()) < widest);
+        let extends = self.may_extend(goal)
+            && self.code.inputs.iter().any(|leaf| Some(leaf.ty.bits()) < widest);
         let _ = (0..=spare.min(registers - leaves)).try_for_each(|constants| {
             [false, true][..1 + usize::from(extends)].iter().try_for_each(|&is_signed| {
-                let sources = Sources::new();
+                let (sources, is_frugal) =
+                    (Sources::new(), constants + immediates > 1 && goal.is_elementary());
                 let mut search =
-                    Search { problem: self, id, goal, known, found, registers, is_signed, sources };
+                    Search { problem: self, goal, found, registers, is_signed, is_frugal, sources };
                 search.registers((1 << leaves) - 1, constants)
             })
         });
@@ -157,19 +146,19 @@ fn is_constant(source: &Source) -> bool {
     matches!(source, Source::Constant(_))
 }
 
-struct Search<'s, 'a> {
-    problem: &'s mut Problem<'a>,
-    id: usize,
+struct Search<'s> {
+    problem: &'s mut Problem,
     goal: &'s Goal<'s>,
-    known: &'s Enumerations,
     found: Found<'s>,
     registers: usize,
     /// How the leaves that are narrower than their inputs are extended.
     is_signed: bool,
+    /// So much is open that only the numbers written in the code are tried in registers.
+    is_frugal: bool,
     sources: Sources,
 }
 
-impl Search<'_, '_> {
+impl Search<'_> {
     fn with(
         &mut self,
         source: Source,
@@ -195,13 +184,15 @@ impl Search<'_, '_> {
         let fits =
             |own: Type| is_same_register(own, ty) || own.is_int() && ty.is_int() && !is_address;
         for (index, leaf) in self.problem.code.inputs.iter().enumerate() {
-            if fits(leaf.ty) {
+            if fits(leaf.ty) && (leaf.ty.bits() >= ty.bits() || self.problem.may_extend(self.goal))
+            {
                 let is_signed = self.is_signed && leaf.ty.bits() < ty.bits();
                 let source = Source::Leaf { index: index as u8, is_signed };
                 self.with(source, |it| it.registers(unused & !(1 << index), constants))?;
             }
         }
-        for index in 0..if constants > 0 && !is_address { self.problem.values.len() } else { 0 } {
+        let numbers = if self.is_frugal { self.problem.written } else { self.problem.values.len() };
+        for index in 0..if constants > 0 && !is_address { numbers } else { 0 } {
             let (own, bits) = self.problem.values[index];
             if fits(own) {
                 let source = Source::Constant(extend(bits, own.bits(), true) & mask(ty.bits()));
@@ -244,17 +235,14 @@ impl Search<'_, '_> {
             });
             registers.iter().copied().chain(immediates).collect::<Sources>()
         };
-        let key = (self.id, registers.clone(), self.problem.code.inputs.clone());
-        let known = self.known.lock().expect("no thread panics").get(&key).cloned();
-        let results = known.unwrap_or_else(|| {
+        let key =
+            (registers.clone(), self.problem.code.inputs.clone(), self.problem.code.root().ty);
+        let results = self.goal.findings.enumerations.get(key, |_| {
             let result =
                 |number| self.problem.evaluate(self.goal, &sources(number), 0).unwrap_or(0);
-            let results: Arc<[u128]> = (0..total).map(result).collect();
-            self.known.lock().expect("no thread panics").insert(key, results.clone());
-            results
+            (0..total).map(result).collect()
         });
-        let low_bits = self.problem.low_bits(u128::MAX);
-        let mut hits = (0..total).filter(|&number| results[number as usize] & low_bits == wanted);
+        let mut hits = (0..total).filter(|&number| results[number as usize] == wanted);
         Some(hits.try_for_each(|number| self.check(&sources(number))))
     }
 
@@ -262,7 +250,7 @@ impl Search<'_, '_> {
     fn immediates(&mut self) -> ControlFlow<()> {
         let position = self.sources.len();
         let Some(&slot) = self.goal.slots.get(position) else {
-            return self.check(&self.sources.clone());
+            return self.check(&Sources::from_slice(&self.sources));
         };
         let (range, problem) = (self.range(position), &*self.problem);
         let counts = problem.counts.iter().copied().filter(|_| slot.is_count);
@@ -288,7 +276,7 @@ impl Search<'_, '_> {
 }
 
 /// The numbers that are written in the code, and after them those that its operations imply.
-fn numbers(code: &Expression) -> (Vec<i64>, Vec<(Type, u128)>) {
+fn numbers(code: &Expression) -> (Vec<i64>, Vec<(Type, u128)>, usize) {
     let (mut counts, mut values) = ([vec![], vec![]], [vec![], vec![]]);
     for term in code.operations() {
         let width = i64::from(term.ty.lane().bits());
@@ -325,7 +313,11 @@ fn numbers(code: &Expression) -> (Vec<i64>, Vec<(Type, u128)>) {
     }
     counts[1].push(0);
     values[1].push((Type::I64, 0));
-    (first_distinct(counts.concat()), first_distinct(values.concat()))
+    (
+        first_distinct(counts.concat()),
+        first_distinct(values.concat()),
+        first_distinct(values[0].clone()).len(),
+    )
 }
 
 fn first_distinct<T: PartialEq>(all: Vec<T>) -> Vec<T> {

@@ -12,18 +12,21 @@ use super::circuits::{Word, as_number, constant, resize};
 use super::words::{Form, FormId, Forms, combine};
 use crate::auto_select::expression::{is_shift, mask};
 
-const STEPS_PER_OPERATION: u32 = 150_000;
-const STEPS_IN_ALL: u32 = 1_000_000;
+const STEPS_PER_OPERATION: u32 = 100_000;
+const STEPS_IN_ALL: u32 = 450_000;
 
 /// The most index bits whose table entries are compared one by one.
 const MAX_INDEX_BITS: usize = 12;
 
-/// Which end of a word its diagrams test first. Sums are small with the high end, and shifts by a
-/// variable count only with the low one.
+/// How diagrams are built.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FirstBit {
-    Highest,
-    Lowest,
+pub enum Method {
+    /// Sums are opaque. That is quick, and enough where only their terms are spelled differently.
+    NoAdders,
+    /// They test the high end of a word first, which keeps sums small.
+    HighestFirst,
+    /// Shifts by a variable count are small only this way round.
+    LowestFirst,
 }
 
 /// What an opaque word is the result of.
@@ -40,7 +43,7 @@ enum Opaque {
 
 pub struct Blaster<'f> {
     forms: &'f Forms,
-    first_bit: FirstBit,
+    method: Method,
     diagrams: Diagrams,
     steps_left: u32,
     words: FxHashMap<FormId, Word>,
@@ -50,10 +53,10 @@ pub struct Blaster<'f> {
 }
 
 impl<'f> Blaster<'f> {
-    pub fn new(forms: &'f Forms, first_bit: FirstBit) -> Self {
+    pub fn new(forms: &'f Forms, method: Method) -> Self {
         Blaster {
             forms,
-            first_bit,
+            method,
             diagrams: Diagrams::new(),
             steps_left: STEPS_IN_ALL,
             words: FxHashMap::default(),
@@ -119,7 +122,7 @@ impl<'f> Blaster<'f> {
         let next = self.opaque.len() as u32;
         let serial = *self.opaque.entry(source).or_insert(next);
         let variable = |position: usize| {
-            let rank = if self.first_bit == FirstBit::Lowest { position } else { 127 - position };
+            let rank = if self.method == Method::LowestFirst { position } else { 127 - position };
             self.diagrams.variable((rank as u32) << 24 | serial)
         };
         positions.map(variable).collect()
@@ -158,7 +161,11 @@ impl<'f> Blaster<'f> {
             let start = constant(addend.into(), width);
             Some(terms.iter().fold(start, |sum, (word, by)| diagrams.add_multiple(sum, word, *by)))
         };
-        let built = if self.opaque.contains_key(&source) { None } else { self.attempt(build) };
+        let is_shift =
+            addend == 0 && terms.len() < 2 && terms.iter().all(|it| it.1.is_power_of_two());
+        let is_opaque =
+            self.method == Method::NoAdders && !is_shift || self.opaque.contains_key(&source);
+        let built = if is_opaque { None } else { self.attempt(build) };
         built.unwrap_or_else(|| self.variables(source, 0..width))
     }
 

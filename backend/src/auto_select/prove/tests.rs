@@ -2,7 +2,7 @@
 
 use tdcc_ir::{Effects, Op, Type, TypeSet, evaluate_bits};
 
-use super::bits::{Blaster, FirstBit};
+use super::bits::{Blaster, Method};
 use super::words::{Form, Forms};
 use super::{Source, prove};
 use crate::auto_select::cuts::{is_arithmetic, works_on};
@@ -41,7 +41,7 @@ fn a_circuit_never_disagrees_with_the_evaluator() {
             let ids =
                 args.iter().map(|&(ty, bits)| forms.intern(Form::Constant(bits), ty)).collect();
             let node = forms.intern(Form::Apply(op, ids), types[0]);
-            let result = Blaster::new(&forms, FirstBit::Highest).constant_bits(node);
+            let result = Blaster::new(&forms, Method::HighestFirst).constant_bits(node);
             assert!(
                 result.is_none_or(|it| it == wanted),
                 "{op:?} {types:?} {args:x?}: {result:x?}"
