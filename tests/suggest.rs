@@ -30,8 +30,10 @@ int main(int argc, char **argv) {{
 }
 
 fn suggest(sandbox: &Sandbox, flags: &[&str]) -> Value {
-    serde_json::from_str(&sandbox.tdcc(&[&["isa", "suggest", "--json"], flags].concat()).success())
-        .unwrap()
+    serde_json::from_str(
+        &sandbox.tdcc(&[&["isa", "suggest", "--json", "--no-synthesis"], flags].concat()).success(),
+    )
+    .unwrap()
 }
 
 fn records(report: &Value) -> Vec<String> {
@@ -81,7 +83,15 @@ fn the_figures_are_those_of_eval_and_the_file_is_repeatable() {
     let sandbox = Sandbox::with(&[("p.c", &program("unsigned", MIXER))]);
     let report = suggest(&sandbox, &["p.c", "--count=3", "--inputs=2", "--html=p.html"]);
     let file = sandbox
-        .tdcc(&["isa", "suggest", "p.c", "--count=3", "--inputs=2", "--threads=1"])
+        .tdcc(&[
+            "isa",
+            "suggest",
+            "p.c",
+            "--count=3",
+            "--inputs=2",
+            "--threads=1",
+            "--no-synthesis",
+        ])
         .success();
     assert_eq!(report["file"], file);
     assert!(
@@ -94,7 +104,9 @@ fn the_figures_are_those_of_eval_and_the_file_is_repeatable() {
     );
 
     sandbox.write("my.td", &file);
-    let eval = sandbox.tdcc(&["isa", "eval", "--json", "--isa", "my.td", "p.c"]).success();
+    let eval = sandbox
+        .tdcc(&["isa", "eval", "--json", "--no-synthesis", "--isa", "my.td", "p.c"])
+        .success();
     let eval: Value = serde_json::from_str(&eval).unwrap();
     for key in ["baseline", "extended"] {
         assert_eq!(eval[key], report[key]);
@@ -182,9 +194,8 @@ fn random_expression(random: &mut fastrand::Rng, depth: u32) -> String {
 
 /// `TDCC_SEEDS=1000` makes a longer run.
 #[test]
-#[ignore = "a long campaign"]
 fn random_programs_do_the_same_under_their_own_suggestions() {
-    for seed in 0..std::env::var("TDCC_SEEDS").map_or(4, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("TDCC_SEEDS").map_or(3, |count| count.parse().unwrap()) {
         let mut random = fastrand::Rng::with_seed(seed);
         let statement = |_| {
             let place = random
@@ -192,13 +203,13 @@ fn random_programs_do_the_same_under_their_own_suggestions() {
                 .unwrap();
             format!("{place} = {};\n", random_expression(&mut random, 3))
         };
-        let body = (0..6).map(statement).collect::<String>() + "return a ^ b ^ c;";
+        let body = (0..3).map(statement).collect::<String>() + "return a ^ b ^ c;";
         let source =
             program(["unsigned", "long", "short", "unsigned char"][seed as usize % 4], &body);
         let sandbox = Sandbox::with(&[("p.c", &source)]);
         let limits =
             [&[][..], &["--memory"], &["--memory", "--outputs=2", "--inputs=4"]][seed as usize % 3];
-        let report = suggest(&sandbox, &[&["p.c", "--count=4"], limits].concat());
+        let report = suggest(&sandbox, &[&["p.c", "--count=2"], limits].concat());
         assert!(!records(&report).is_empty(), "{source}");
         sandbox.write("my.td", report["file"].as_str().unwrap());
         let expected = sandbox.cc_and_run(&["-fwrapv", "p.c"]).success();

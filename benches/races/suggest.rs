@@ -14,7 +14,12 @@ fn isa(project: &Project, action: &[&str], runs: &[Vec<String>]) -> Vec<std::ffi
     let runs = runs
         .iter()
         .map(|run| format!("--args={}", shlex::try_join(run.iter().map(String::as_str)).unwrap()));
-    let start = [words([TDCC, "isa"]), words(action), words(["-O2", "-w"]), words(&project.flags)];
+    let start = [
+        words([TDCC, "isa"]),
+        words(action),
+        words(["-O2", "-w", "--no-synthesis"]),
+        words(&project.flags),
+    ];
     [start.concat(), words(&project.sources), words(LIBRARIES), words(runs)].concat()
 }
 

@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum, value_parser};
 use tdcc_lab::suggest::{Settings, suggest};
 
 use super::workload::{self, RunOptions};
-use crate::error::{Context, Result};
+use crate::error::{Context, Result, tell};
 use crate::flags::Flags;
 use crate::{build, files};
 
@@ -45,6 +45,9 @@ pub struct Options {
     /// Write one self-contained page, with the gain against the number of instructions
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Do not ask Yosys for gates and logic depth
+    #[arg(long)]
+    no_synthesis: bool,
     #[command(flatten)]
     runs: RunOptions,
 }
@@ -66,9 +69,13 @@ pub fn run(flags: &Flags, options: &Options) -> Result {
         memory: options.memory,
         latency: options.latency,
         by_cycles: options.rank == Rank::Cycles,
+        synthesises: !options.no_synthesis,
     };
     let (machine, workload) = workload::load(flags, &options.runs)?;
     let suggestions = suggest(workload, machine, &flags.own.isa, &settings)?;
+    if suggestions.lacks_yosys {
+        tell(format_args!("tdcc: note: {}", tdcc_lab::synthesis::MISSING));
+    }
     if let Some(path) = &options.html {
         files::write(path, suggestions.page()?.as_bytes())?;
     }

@@ -13,8 +13,8 @@ use super::expression::{Expression, Input, TermId};
 use super::table_reads::TableReads;
 
 /// For each number of leaves, how many of a node's smallest and largest cuts are kept.
-const KEPT_SMALL: usize = 8;
-const KEPT_LARGE: usize = 4;
+const KEPT_SMALL: usize = 6;
+const KEPT_LARGE: usize = 2;
 
 /// Which cones to look for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

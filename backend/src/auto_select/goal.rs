@@ -156,7 +156,10 @@ fn is_elementary(op: Op) -> bool {
 
 fn room(expression: &Expression) -> usize {
     let own = |term: &Term| {
-        let lanes = expression.term(term.args[0]).ty.lanes().max(term.ty.lanes()) as usize;
+        // Only the lanes of a general register may be written out one by one.
+        let packed =
+            [expression.term(term.args[0]).ty, term.ty].into_iter().filter(|ty| ty.bits() <= 64);
+        let lanes = packed.map(Type::lanes).max().unwrap_or(1) as usize;
         match term.op {
             Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::BitReverse => 48 * lanes,
             op if is_elementary(op) && lanes == 1 => 2,

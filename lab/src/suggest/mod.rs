@@ -34,4 +34,6 @@ pub struct Settings {
     pub latency: Option<u32>,
     /// Save cycles, and not instructions.
     pub by_cycles: bool,
+    /// Ask Yosys for each instruction's gates and logic depth.
+    pub synthesises: bool,
 }

@@ -4,10 +4,12 @@ use std::fmt::Write;
 
 use serde::Serialize;
 use tdcc_backend::Machine;
+use tdcc_backend::custom::Extension;
 
 use super::proposal::Proposal;
 use super::{Settings, record};
 use crate::html::{self, escape};
+use crate::synthesis::Cost;
 use crate::table::{Table, grouped, percent};
 use crate::{Figures, Gain, Result, plot};
 
@@ -24,7 +26,10 @@ pub struct Suggestions {
     /// The `.td` file.
     pub file: String,
     #[serde(skip)]
-    by_cycles: bool,
+    pub(super) by_cycles: bool,
+    /// Gates were asked for, but cannot be counted.
+    #[serde(skip)]
+    pub lacks_yosys: bool,
 }
 
 #[derive(Serialize)]
@@ -33,11 +38,18 @@ pub struct Suggestion {
     pub gain: Gain,
     /// In cycles.
     pub latency: u32,
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
     /// Its definition.
     pub record: String,
     /// The instructions and the cycles that run with it and those before it.
     pub instructions_left: u64,
     pub cycles_left: u64,
+}
+
+fn find<'m>(machine: &'m Machine, name: &str) -> &'m Extension {
+    let mut all = machine.isa().extensions().iter();
+    all.find(|it| it.record_name() == name).expect("the machine has the record")
 }
 
 impl Suggestion {
@@ -47,15 +59,18 @@ impl Suggestion {
         gain: Gain,
         after: Figures,
     ) -> Suggestion {
-        let extension = machine.isa().extensions().iter().find(|it| it.record_name() == gain.name);
         Suggestion {
-            latency: machine
-                .latency(extension.expect("the machine has the record").custom.instruction),
+            latency: machine.latency(find(machine, &gain.name).custom.instruction),
+            cost: None,
             record: record::text(proposal, &gain.name),
             instructions_left: after.instructions,
             cycles_left: after.cycles,
             gain,
         }
+    }
+
+    pub(super) fn extension<'m>(&self, machine: &'m Machine) -> &'m Extension {
+        find(machine, &self.gain.name)
     }
 
     fn comment(&self, baseline: &Figures) -> String {
@@ -68,6 +83,9 @@ impl Suggestion {
             grouped(*count),
             self.latency,
         );
+        if let Some(Cost { gates, depth }) = self.cost {
+            _ = writeln!(text, "// {} gates, {depth} deep.", grouped(gates));
+        }
         for site in sites.iter().take(LINES_SHOWN) {
             let (file, function) = (site.file.escape_debug(), site.function.escape_debug());
             _ = writeln!(text, "//   {file}:{} in {function}: {}", site.line, grouped(site.count));
@@ -87,8 +105,14 @@ impl Suggestions {
         settings: &Settings,
     ) -> Self {
         let by_cycles = settings.by_cycles;
-        let mut all =
-            Suggestions { baseline, extended, instructions, file: String::new(), by_cycles };
+        let mut all = Suggestions {
+            baseline,
+            extended,
+            instructions,
+            file: String::new(),
+            by_cycles,
+            lacks_yosys: false,
+        };
         let summary = all.summary().into_iter().map(|line| format!("// {line}\n"));
         let records =
             all.instructions.iter().map(|it| format!("\n{}{}", it.comment(&baseline), it.record));
@@ -139,6 +163,18 @@ impl Suggestions {
             ["instructions added", unit],
             &points,
         )?;
+
+        let by_area = self.instructions.iter().filter_map(|it| {
+            let saved = if self.by_cycles { it.gain.saved_cycles } else { it.gain.saved };
+            Some((
+                it.gain.name.as_str(),
+                it.cost?.gates as f64,
+                100.0 * saved as f64 / whole as f64,
+            ))
+        });
+        if let points @ [_, ..] = &by_area.collect::<Vec<_>>()[..] {
+            page += &plot::scatter_chart("Gain against area", ["gates", unit], points)?;
+        }
 
         let row = |it: &Suggestion| {
             let Gain { name, count, saved, saved_cycles, sites } = &it.gain;

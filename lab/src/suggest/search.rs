@@ -18,7 +18,7 @@ use super::report::{Suggestion, Suggestions};
 use super::sites::{Site, Survey};
 use super::{Settings, record};
 use crate::counting::FunctionCounts;
-use crate::{Context, Measurement, Result, Scope, Workload, evaluate, gains};
+use crate::{Context, Measurement, Result, Scope, Workload, evaluate, gains, synthesis};
 
 /// An instruction must save one part in this many, and this many instructions or cycles.
 const LEAST_SHARE: i64 = 1_000;
@@ -28,8 +28,8 @@ const COLD_SHARE: u64 = 200;
 /// A block is looked at if it runs one part in this many.
 const HOT_BLOCK_SHARE: u64 = 20_000;
 /// The proposals that are compiled for each choice: this over the number of hot nodes, within bounds.
-const TRIAL_NODES: usize = 80_000;
-const TRIALS: std::ops::RangeInclusive<usize> = 2..=6;
+const TRIAL_NODES: usize = 12_000;
+const TRIALS: std::ops::RangeInclusive<usize> = 2..=4;
 
 /// Functions that are set aside, by unit.
 type Cold = Vec<(Vec<Function>, Vec<FunctionCounts>)>;
@@ -88,7 +88,15 @@ pub fn suggest(
         let records = records.map(|((proposal, gain), after)| {
             Suggestion::new(&extended_machine, proposal, gain, after)
         });
-        return Ok(Suggestions::new(baseline.total, extended.total, records.collect(), settings));
+        let mut records: Vec<Suggestion> = records.collect();
+        let extensions = records.iter().map(|it| it.extension(&extended_machine));
+        let costs = match settings.synthesises {
+            true => synthesis::costs(&extensions.collect::<Vec<_>>())?,
+            false => Some(Vec::new()),
+        };
+        records.iter_mut().zip(costs.iter().flatten()).for_each(|(it, &cost)| it.cost = Some(cost));
+        let all = Suggestions::new(baseline.total, extended.total, records, settings);
+        return Ok(Suggestions { lacks_yosys: costs.is_none(), ..all });
     }
 }
 

@@ -21,8 +21,9 @@ const MAX_INDEX_BITS: usize = 12;
 /// How diagrams are built.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
-    /// Sums are opaque. That is quick, and enough where only their terms are spelled differently.
-    NoAdders,
+    /// Sums and shifts by a variable are opaque. That is quick, and enough where only their operands
+    /// are spelled differently.
+    Shallow,
     /// They test the high end of a word first, which keeps sums small.
     HighestFirst,
     /// Shifts by a variable count are small only this way round.
@@ -161,10 +162,10 @@ impl<'f> Blaster<'f> {
             let start = constant(addend.into(), width);
             Some(terms.iter().fold(start, |sum, (word, by)| diagrams.add_multiple(sum, word, *by)))
         };
-        let is_shift =
+        let is_wiring =
             addend == 0 && terms.len() < 2 && terms.iter().all(|it| it.1.is_power_of_two());
         let is_opaque =
-            self.method == Method::NoAdders && !is_shift || self.opaque.contains_key(&source);
+            self.method == Method::Shallow && !is_wiring || self.opaque.contains_key(&source);
         let built = if is_opaque { None } else { self.attempt(build) };
         built.unwrap_or_else(|| self.variables(source, 0..width))
     }
@@ -256,7 +257,10 @@ impl<'f> Blaster<'f> {
                 diagrams.circuit(op, width, &args)
             }
         };
-        let built = if self.opaque.contains_key(&source) { None } else { self.attempt(build) };
+        let is_variable_shift = is_shift(op) && as_number(&args[args.len() - 1]).is_none();
+        let is_opaque = self.method == Method::Shallow && is_variable_shift
+            || self.opaque.contains_key(&source);
+        let built = if is_opaque { None } else { self.attempt(build) };
         built.unwrap_or_else(|| self.variables(source, 0..width))
     }
 

@@ -79,7 +79,7 @@ fn has_counterexample(code: &Expression, meaning: &Expression, sources: &[Source
 /// Whether the low bits of `meaning` on `sources` equal `code` wherever that is defined, and it
 /// touches no memory and raises no exception that `code` does not.
 pub fn prove(code: &Expression, meaning: &Expression, sources: &[Source]) -> bool {
-    decide(code, meaning, sources, &[Method::NoAdders, Method::HighestFirst, Method::LowestFirst])
+    decide(code, meaning, sources, &[Method::Shallow, Method::HighestFirst, Method::LowestFirst])
         == Some(true)
 }
 
@@ -161,7 +161,7 @@ fn decide(
         if holds(&mut |a, b| blaster.are_equal(a, b)) {
             return Some(true);
         }
-        if method != Method::NoAdders && !blaster.has_given_up() {
+        if method != Method::Shallow && !blaster.has_given_up() {
             break;
         }
     }
