@@ -129,9 +129,12 @@ impl Machine {
 
     /// The cycles of an instruction with this meaning, which has one block.
     pub fn meaning_latency(&self, function: &Function) -> u32 {
-        whole_cycles(
-            self.arrivals(function, |_| true).values().flatten().copied().fold(0.0, f32::max),
-        )
+        whole_cycles(self.meaning_delay(function))
+    }
+
+    /// The same, before it is rounded.
+    pub fn meaning_delay(&self, function: &Function) -> f32 {
+        self.arrivals(function, |_| true).values().flatten().copied().fold(0.0, f32::max)
     }
 
     /// `let Latency` comes first, then an `InstrTiming` that names it, and then its meaning.

@@ -145,7 +145,7 @@ impl<'m> Pass<'_, 'm> {
         let mut candidates = Candidate::all(goals, &matches, &order);
         let way = |it: &Candidate| {
             let own = self.select.latencies[&it.extension.custom.instruction];
-            it.way(function, &graph, it.roots.len() == 1 && own < latency(&it.anchor))
+            it.way(function, &graph, it.roots.len() == 1 && 2 * own <= latency(&it.anchor))
         };
         loop {
             let ways: Vec<_> = candidates.iter().map(way).collect();

@@ -59,9 +59,15 @@ impl Proposal {
         let float = operations().map(|term| term.ty).find(|ty| ty.lane().is_float());
         let (ty, steps) =
             float.map_or((Type::I64, [Op::Mul, Op::Add]), |ty| (ty, [Op::FMul, Op::FAdd]));
-        let usual = || steps.iter().map(|&op| machine.operation_latency(op, ty)).sum();
+        let usual = || {
+            let mut builder =
+                Builder::new(Function::new(Symbol::from_u32(0), Signature::default()));
+            let input = builder.function.add_param(Block::ENTRY, ty);
+            steps.iter().fold(input, |value, &op| builder.binary(op, value, input));
+            machine.meaning_delay(&builder.function)
+        };
         operations().filter(|term| term.op == steps[0]).count() <= MAX_PRODUCTS
-            && machine.meaning_latency(&self.logic()) <= budget.unwrap_or_else(usual)
+            && machine.meaning_delay(&self.logic()) <= budget.map_or_else(usual, |it| it as f32)
     }
 
     /// Its logic, where what it loads is an input and what it stores an output.
