@@ -29,6 +29,8 @@ pub struct Goal<'m> {
     pub footprint: u64,
     /// The most operations of code that is compared with it.
     pub room: usize,
+    /// Its own operations, each lane counted.
+    pub work: usize,
     pub findings: Arc<Findings>,
 }
 
@@ -96,6 +98,7 @@ impl<'m> Goal<'m> {
                 siblings: roots.len(),
                 other_stores,
                 room,
+                work: expression.operations().map(|term| term.ty.lanes().max(1) as usize).sum(),
                 findings,
                 expression,
                 slots,
@@ -131,7 +134,9 @@ impl<'m> Goal<'m> {
     /// Whether it has an input for each leaf of the code, and a result whose low bits could be the code's.
     pub fn suits(&self, code: &Expression) -> bool {
         let (ty, own) = (code.root().ty, self.expression.root().ty);
+        // Inputs that make most of a large meaning vanish are not worth looking for.
         code.inputs.len() <= self.registers()
+            && self.expression.operations().count() <= 8 + 4 * code.operations().count()
             && (is_same_register(ty, own) || ty.is_int() && own.is_int() && ty.bits() < own.bits())
     }
 

@@ -18,6 +18,11 @@ use super::samples::{self, Sample};
 
 /// Immediates with at most this many values in all are tried one by one.
 const MAX_ENUMERATED: i64 = 256;
+/// The most operations of a goal that are evaluated to search one piece of code, which keeps large
+/// meanings from being slow.
+const MAX_WORK: usize = 4_096;
+/// Enough for each order of four leaves.
+const LEAST_GUESSES: usize = 24;
 /// The most numbers of the code that are tried in one place.
 const MAX_NUMBERS: usize = 12;
 /// The most registers that are given a number.
@@ -38,6 +43,7 @@ pub struct Problem {
     /// How many of those others are written in it. They come first.
     written: usize,
     scratch: Vec<u128>,
+    guesses_left: usize,
     /// Only the small samples count.
     pub is_lenient: bool,
 }
@@ -52,6 +58,7 @@ impl Problem {
             values,
             written,
             scratch: Vec::new(),
+            guesses_left: 0,
             is_lenient: false,
         }
     }
@@ -107,6 +114,7 @@ impl Problem {
         if !goal.suits(self.code) {
             return;
         }
+        self.guesses_left = (MAX_WORK / goal.work).max(LEAST_GUESSES);
         // Each number in a register costs an instruction, which the code must have to spare. And
         // code that is written with few numbers hardly needs more of them as inputs.
         let (immediates, written) =
@@ -224,7 +232,10 @@ impl Search<'_> {
         };
         let ranges: SmallVec<[(i64, i64); 2]> = positions.map(distinct).collect();
         let total = ranges.iter().fold(1, |total: i64, range| total.saturating_mul(range.1));
-        let wanted = self.problem.sample(0).1.filter(|_| total <= MAX_ENUMERATED)?;
+        let wanted =
+            self.problem.sample(0).1.filter(|_| {
+                total <= MAX_ENUMERATED && total as usize * self.goal.work <= MAX_WORK
+            })?;
         let registers = self.sources.clone();
         let sources = |mut number: i64| {
             let immediates = ranges.iter().map(move |&(least, count)| {
@@ -267,6 +278,10 @@ impl Search<'_> {
     }
 
     fn check(&mut self, sources: &[Source]) -> ControlFlow<()> {
+        let Some(left) = self.problem.guesses_left.checked_sub(1) else {
+            return ControlFlow::Break(());
+        };
+        self.problem.guesses_left = left;
         let mut samples = if self.problem.is_lenient { samples::SMALL } else { 0..samples::COUNT };
         match samples.all(|sample| self.problem.agrees(self.goal, sources, sample)) {
             true => (self.found)(sources),

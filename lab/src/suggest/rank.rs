@@ -25,11 +25,18 @@ pub fn merit(proposal: &Proposal, saved: i64) -> i64 {
     (saved as f64 / PREMIUM.powi(proposal.complexity() as i32)) as i64
 }
 
+pub struct Estimate {
+    pub proposal: Proposal,
+    pub saved: i64,
+    /// The function of its best use.
+    pub function: String,
+}
+
 /// A site, and one of its pieces.
 type Use = (usize, usize);
 
-/// The proposals that can be built, from the best down, each with its estimated saving.
-pub fn rank(sites: &[Site], machine: &Machine, settings: &Settings) -> Vec<(Proposal, i64)> {
+/// The proposals that can be built, from the best down.
+pub fn rank(sites: &[Site], machine: &Machine, settings: &Settings) -> Vec<Estimate> {
     let saving = |&(site, piece): &Use| {
         (sites[site].pieces[piece].2 * sites[site].count - sites[site].penalty).max(0)
     };
@@ -62,11 +69,13 @@ pub fn rank(sites: &[Site], machine: &Machine, settings: &Settings) -> Vec<(Prop
     }
     proposals.sort_by_cached_key(|(it, uses)| Reverse(merit(it, uses.iter().map(saving).sum())));
     proposals.truncate(MAX_PROPOSALS);
-    let estimate =
-        |(proposal, uses): (Proposal, Vec<Use>)| (proposal, without_overlaps(sites, uses));
-    let mut ranked: Vec<_> =
-        proposals.into_par_iter().map(estimate).filter(|it| it.1 > 0).collect();
-    ranked.sort_by_cached_key(|(proposal, saved)| Reverse(merit(proposal, *saved)));
+    let estimate = |(proposal, uses): (Proposal, Vec<Use>)| {
+        let function = sites[uses.iter().max_by_key(|it| saving(it))?.0].function.clone();
+        Some(Estimate { proposal, saved: without_overlaps(sites, uses), function })
+            .filter(|it| it.saved > 0)
+    };
+    let mut ranked: Vec<_> = proposals.into_par_iter().filter_map(estimate).collect();
+    ranked.sort_by_cached_key(|it| Reverse(merit(&it.proposal, it.saved)));
     ranked
 }
 

@@ -8,12 +8,13 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use tdcc_backend::Machine;
 use tdcc_backend::auto_select::{AutoSelect, TableReads};
 use tdcc_ir::Function;
 
 use super::proposal::Proposal;
-use super::rank::{merit, rank};
+use super::rank::{Estimate, merit, rank};
 use super::report::{Suggestion, Suggestions};
 use super::sites::{Site, Survey};
 use super::{Settings, record};
@@ -30,6 +31,11 @@ const HOT_BLOCK_SHARE: u64 = 20_000;
 /// The proposals that are compiled for each choice: this over the number of hot nodes, within bounds.
 const TRIAL_NODES: usize = 12_000;
 const TRIALS: std::ops::RangeInclusive<usize> = 2..=4;
+
+/// Where none of those bears out its estimate, more are compiled, up to this many.
+const MAX_TRIES: usize = 12;
+/// How many proposals for one function may make things worse before the rest are passed over.
+const MAX_SETBACKS: usize = 2;
 
 /// Functions that are set aside, by unit.
 type Cold = Vec<(Vec<Function>, Vec<FunctionCounts>)>;
@@ -223,34 +229,37 @@ impl Search<'_> {
     ) -> Result<Option<(Proposal, i64)>> {
         let machine = self.load(chosen)?;
         let mut queue = rank(&self.sites(&machine)?, &machine, self.settings);
-        for (proposal, saved) in &mut queue {
+        for Estimate { proposal, saved, .. } in &mut queue {
             *saved =
                 tried.iter().find(|it| it.0 == *proposal).map_or(*saved, |it| it.1.min(*saved));
         }
-        queue.retain(|it| !chosen.contains(&it.0));
-        queue.sort_by_cached_key(|(proposal, saved)| Reverse(merit(proposal, *saved)));
+        queue.retain(|it| !chosen.contains(&it.proposal));
+        queue.sort_by_cached_key(|it| Reverse(merit(&it.proposal, it.saved)));
 
-        let mut best: Option<(Proposal, i64)> = None;
-        for (round, batch) in queue.chunks(2).enumerate().take(2 * self.trials) {
-            // An estimate is seldom too low by much, so what cannot catch up is not compiled.
-            let to_beat = best.as_ref().map_or(least, |it| merit(&it.0, it.1));
-            let promise = merit(&batch[0].0, batch[0].1);
-            let is_due = 2 * round < self.trials;
-            if !self.settings.by_cycles
-                && promise + promise / if is_due { 4 } else { i64::MAX } < to_beat
-                || !is_due && best.as_ref().is_some_and(|_| promise < 2 * to_beat)
-            {
+        let (mut best, mut to_beat, mut queue) = (None, least, queue.iter());
+        // In a large function, any change may cost more spills than it saves. Others go first then.
+        let mut setbacks = FxHashMap::<&str, usize>::default();
+        for tries in (0..MAX_TRIES).step_by(2) {
+            let is_hopeful = |it: &&Estimate| setbacks.get(&*it.function) < Some(&MAX_SETBACKS);
+            let batch: Vec<&Estimate> = queue.by_ref().filter(is_hopeful).take(2).collect();
+            let Some(promise) = batch.first().map(|it| merit(&it.proposal, it.saved)) else {
+                break;
+            };
+            // An estimate of instructions is seldom too low by much.
+            let is_behind = !self.settings.by_cycles && promise + promise / 4 < to_beat;
+            if is_behind || tries >= self.trials && best.is_some() && promise < 2 * to_beat {
                 break;
             }
-            let saving = |(proposal, _): &(Proposal, i64)| {
-                Ok(cost - self.cost(&[chosen, std::slice::from_ref(proposal)].concat())?)
+            let saving = |it: &&Estimate| {
+                Ok(cost - self.cost(&[chosen, std::slice::from_ref(&it.proposal)].concat())?)
             };
             let savings: Vec<Result<i64>> = batch.par_iter().map(saving).collect();
-            for ((proposal, _), saved) in batch.iter().zip(savings) {
+            for (Estimate { proposal, function, .. }, saved) in batch.into_iter().zip(savings) {
                 let saved = saved?;
                 tried.insert(0, (proposal.clone(), saved));
-                if merit(proposal, saved) > best.as_ref().map_or(least, |it| merit(&it.0, it.1)) {
-                    best = Some((proposal.clone(), saved));
+                *setbacks.entry(function).or_default() += usize::from(saved < 0);
+                if merit(proposal, saved) > to_beat {
+                    (best, to_beat) = (Some((proposal.clone(), saved)), merit(proposal, saved));
                 }
             }
         }
