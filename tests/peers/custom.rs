@@ -26,8 +26,10 @@ fn clang_passes_builtins_on_and_autoselect_reads_its_ir() {
         );
         let expected = sandbox.shell(&script).success();
         for level in ["-O0", "-O2"] {
-            let clang =
-                format!("clang-19 {level} -fno-inline -include declared.h -emit-llvm -c {name}.c");
+            // Vectors would take over most of absdiff's uses.
+            let clang = format!(
+                "clang-19 {level} -fno-inline -fno-vectorize -include declared.h -emit-llvm -c {name}.c"
+            );
             let outcome =
                 sandbox.shell(&format!("{clang}; $TDCC run --profile --isa {name}.td {name}.bc"));
             let total: Vec<&str> =

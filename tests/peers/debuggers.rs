@@ -29,7 +29,9 @@ fn gdb_shows_backtraces_and_stops_at_lines() {
             sandbox.shell(&format!("$TDCC -g {level} {build}")).success();
             let script =
                 "gdb -nx -batch -ex 'break main.c:3' -ex run -ex continue -ex backtrace ./a.out";
-            let log = sandbox.shell(script).success();
+            // Assembly gives the main file's whole path too, which gdb may prefer.
+            let folder = sandbox.path("").display().to_string();
+            let log = sandbox.shell(script).success().replace(&folder, "");
             for expected in [
                 "3\t  int result = inner(n + 1);",
                 " at src/inner.h:4",
