@@ -2,6 +2,7 @@
 
 use cranelift_entity::{SecondaryMap, entity_impl};
 use iced_x86::{Code, Instruction, Register};
+use regalloc2::{PReg, RegClass};
 use smallvec::SmallVec;
 
 use tdcc_ir::{Line, Slot, Symbol};
@@ -249,4 +250,19 @@ pub enum SiteOperand {
     Register(Register),
     Immediate(i64),
     Memory(tdcc_runtime::Address),
+}
+
+/// The part of a register that is `bits` wide.
+#[inline]
+pub(crate) fn sized_register(register: PReg, bits: u32) -> Register {
+    let number = register.hw_enc() as u32;
+    match (register.class(), bits) {
+        // iced-x86 numbers the four high-byte registers between the others.
+        (RegClass::Int, 8) if number >= 4 => Register::SPL + (number - 4),
+        (RegClass::Int, 8) => Register::AL + number,
+        (RegClass::Int, 16) => Register::AX + number,
+        (RegClass::Int, 32) => Register::EAX + number,
+        (RegClass::Int, _) => Register::RAX + number,
+        _ => Register::XMM0 + number,
+    }
 }

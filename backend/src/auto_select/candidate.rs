@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
-use tdcc_ir::{Effects, Function, Op, Type, Value};
+use tdcc_ir::{Function, Op, Type, Value};
 use tdcc_tables::CustomKind;
 
 use super::cover::{BlockGraph, Need, Position, Way};
 use super::expression::mask;
 use super::goal::Goal;
 use super::matcher::{Match, Operand};
+use super::placement::Placement;
 use super::prove::Claim;
 use crate::custom::Extension;
 
@@ -34,8 +35,8 @@ pub struct Candidate<'m> {
 
 impl<'m> Candidate<'m> {
     /// All that the matches of a block give, by their last root. The matches are in their roots' order.
-    pub fn all(goals: &[Goal<'m>], matches: &[Match], order: &Order) -> Vec<Candidate<'m>> {
-        let position = |found: &Match| order.position(found.cone.root());
+    pub fn all(goals: &[Goal<'m>], matches: &[Match], placement: &Placement) -> Vec<Candidate<'m>> {
+        let position = |found: &Match| placement.position(found.cone.root());
         let mut all = Vec::new();
         for first in matches.iter().filter(|it| goals[it.goal].index == 0) {
             let mut partial: Vec<_> =
@@ -53,18 +54,18 @@ impl<'m> Candidate<'m> {
                     .flat_map(|found| partial.iter().filter_map(move |it| it.with(goal, found)));
                 let mut grown: Vec<_> = grown.collect();
                 grown.sort_by_key(|it| {
-                    order.position(it.roots[it.roots.len() - 1]).abs_diff(position(first))
+                    placement.position(it.roots[it.roots.len() - 1]).abs_diff(position(first))
                 });
                 grown.truncate(MAX_PARTIAL);
                 partial = grown;
             }
             all.extend(partial.into_iter().filter_map(|mut candidate| {
                 candidate.anchor =
-                    order.anchor(&candidate.roots, &candidate.nodes, candidate.leaves())?;
+                    placement.anchor(&candidate.roots, &candidate.nodes, candidate.leaves())?;
                 Some(candidate)
             }));
         }
-        all.sort_by_key(|it| it.roots.iter().map(|&root| order.position(root)).max());
+        all.sort_by_key(|it| it.roots.iter().map(|&root| placement.position(root)).max());
         all
     }
 
@@ -144,105 +145,4 @@ pub fn input_cost(function: &Function, value: Value, ty: Type) -> u32 {
     let (op, own) = (function.op(value), function.ty(value));
     let converts = own.bits() < ty.bits() || own.is_vector() && ty.is_int();
     u32::from(op.is_constant() || converts && op != Op::Load)
-}
-
-/// Where a block's values are defined and first used, and where it touches memory. An instruction
-/// with several results moves some of them, and this says how far they can go.
-pub struct Order<'a> {
-    function: &'a Function,
-    graph: &'a BlockGraph,
-    defined: Vec<Position>,
-    /// Where each node is used, in rising order.
-    used: Vec<SmallVec<[Position; 2]>>,
-    effects: Vec<Effects>,
-}
-
-impl<'a> Order<'a> {
-    /// The order of the block that `graph` and `body` describe.
-    pub fn new(function: &'a Function, graph: &'a BlockGraph, body: &[Value]) -> Self {
-        let mut used = vec![SmallVec::new(); body.len()];
-        for (&value, position) in body.iter().zip(0..) {
-            let args = function.args(value).iter().filter_map(|&arg| graph.position(arg));
-            args.for_each(|arg| used[arg as usize].push(position));
-        }
-        let effects = body.iter().map(|&value| function.op(value).effects()).collect();
-        Order { function, graph, defined: (0..body.len() as Position).collect(), used, effects }
-    }
-
-    fn position(&self, node: Value) -> Position {
-        self.graph.position(node).expect("a cone lies in its block")
-    }
-
-    /// The first or the last of `roots`, if one instruction can compute them all there. The stores
-    /// among them are in the order in which it makes them.
-    pub fn anchor(
-        &self,
-        roots: &[Value],
-        nodes: &[Value],
-        leaves: impl Iterator<Item = Value> + Clone,
-    ) -> Option<Value> {
-        let by_position = |root: &&Value| self.position(**root);
-        let ends = [roots.iter().min_by_key(by_position)?, roots.iter().max_by_key(by_position)?];
-        ends.into_iter().copied().find(|&at| self.allows(at, roots, nodes, leaves.clone()))
-    }
-
-    fn allows(
-        &self,
-        anchor: Value,
-        roots: &[Value],
-        nodes: &[Value],
-        mut leaves: impl Iterator<Item = Value>,
-    ) -> bool {
-        let at = self.position(anchor);
-        let own: SmallVec<[Position; 4]> = roots.iter().map(|&root| self.position(root)).collect();
-        let is_store = |node: &&Value| self.function.op(**node) == Op::Store;
-        let stores: SmallVec<[Position; 4]> =
-            roots.iter().filter(is_store).map(|&it| self.position(it)).collect();
-        let meets = |from: Position, effects: Effects| {
-            let mut between =
-                (from.min(at)..=from.max(at)).filter(|it| *it != from && !stores.contains(it));
-            between.any(|it| self.effects[it as usize].intersects(effects))
-        };
-        let is_ready = |leaf: Value| {
-            !roots.contains(&leaf)
-                && self.graph.position(leaf).is_none_or(|it| self.defined[it as usize] < at)
-        };
-        let is_in_time = |&root: &Position| {
-            self.used[root as usize].iter().all(|it| *it > at || own.contains(it))
-        };
-        // An instruction makes all its loads before its stores, and a store never moves up.
-        let can_move = |&node: &Value| match (self.function.op(node), self.position(node)) {
-            (Op::Store, from) => from <= at && !meets(from, Effects::CALL),
-            (Op::Load, from) => stores.iter().all(|&it| from < it) && !meets(from, Effects::WRITES),
-            (op, from) => op.effects() == Effects::PURE || !meets(from, Effects::WRITES),
-        };
-        leaves.all(is_ready)
-            && own.iter().all(is_in_time)
-            && stores.is_sorted()
-            && nodes.iter().all(can_move)
-    }
-
-    /// Notes that the candidate will stand at its anchor, unless earlier ones now stand in its way.
-    pub fn admit(&mut self, candidate: &Candidate) -> bool {
-        let Candidate { anchor, roots, nodes, .. } = candidate;
-        if roots.len() == 1 {
-            return true;
-        }
-        let is_allowed = self.allows(*anchor, roots, nodes, candidate.leaves());
-        if is_allowed {
-            let at = self.position(*anchor);
-            for &root in roots {
-                let root = self.position(root);
-                self.defined[root as usize] = at;
-            }
-            for leaf in candidate.leaves().filter_map(|leaf| self.graph.position(leaf)) {
-                self.used[leaf as usize].push(at);
-            }
-            for &node in nodes {
-                self.effects[at as usize] =
-                    self.effects[at as usize] | self.function.op(node).effects();
-            }
-        }
-        is_allowed
-    }
 }

@@ -3,7 +3,7 @@
 //! A *cut* of a node is a small set of values, its leaves, from which the node follows. The nodes
 //! between are its *cone*. A node's cuts are unions of those of its arguments, as in technology
 //! mapping. A cone lies in one block. Few writes stand between its root and a node that reads memory
-//! or may trap, and [`Order`](super::Order) judges those.
+//! or may trap, and [`Placement`](super::Placement) judges those.
 
 use cranelift_entity::SecondaryMap;
 use smallvec::{SmallVec, smallvec};

@@ -6,13 +6,14 @@ use tdcc_ir::{Block, Cfg, Effects, Function, Line, Module, Value};
 use tdcc_tables::InstructionId;
 
 use super::apply::{Backups, apply};
-use super::candidate::{Candidate, Order};
+use super::candidate::Candidate;
 use super::cover::BlockGraph;
 use super::cuts::Cone;
 use super::flatten::Region;
 use super::goal::Goal;
 use super::matcher::{Matcher, Scan};
 use super::pack::{PACKED_TYPES, Packer};
+use super::placement::Placement;
 use super::prices::Prices;
 use super::regroup::Regrouper;
 use super::remarks::{self, Remark};
@@ -141,8 +142,8 @@ impl<'m> Pass<'_, 'm> {
             return Plan::default();
         }
         let graph = BlockGraph::new(function, body, prices);
-        let mut order = Order::new(function, &graph, body);
-        let mut candidates = Candidate::all(goals, &matches, &order);
+        let mut placement = Placement::new(function, &graph, body);
+        let mut candidates = Candidate::all(goals, &matches, &placement);
         let way = |it: &Candidate| {
             let own = self.select.latencies[&it.extension.custom.instruction];
             it.way(function, &graph, it.roots.len() == 1 && 2 * own <= latency(&it.anchor))
@@ -153,7 +154,10 @@ impl<'m> Pass<'_, 'm> {
             let unproved: Vec<usize> =
                 cover.chosen().filter(|&at| !candidates[at].is_proved()).collect();
             if unproved.is_empty() {
-                let chosen = cover.chosen().map(|at| &candidates[at]).filter(|it| order.admit(it));
+                let chosen = cover
+                    .chosen()
+                    .map(|at| &candidates[at])
+                    .filter(|it| placement.admit(&it.roots, it.anchor, &it.nodes, it.leaves()));
                 return Plan { chosen: chosen.cloned().collect(), gain: cover.gain };
             }
             unproved.into_iter().rev().for_each(|at| _ = candidates.remove(at));

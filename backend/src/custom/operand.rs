@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tdcc_runtime::{Address, Base, Operand};
 use tdcc_tables::{CustomKind, CustomOperand};
 
-use crate::Machine;
+use crate::listing::sized_register;
 use crate::output::Syntax;
 
 /// How many registers a bank has.
@@ -124,7 +124,7 @@ impl Class {
             Class::General(bytes) => (RegClass::Int, bytes),
             _ => (RegClass::Float, 16),
         };
-        Machine::sized_register(PReg::new(number.into(), bank), 8 * u32::from(bytes))
+        sized_register(PReg::new(number.into(), bank), 8 * u32::from(bytes))
     }
 
     /// The name of its register with this number.

@@ -9,9 +9,8 @@ use tdcc_ir::{AsmDialect, Symbol, TemplatePart, template_parts};
 
 use super::ListingBuilder;
 use super::instruction::MemoryOperand;
-use crate::Machine;
 use crate::error::Error;
-use crate::listing::{AsmText, Item, Referent};
+use crate::listing::{AsmText, Item, Referent, sized_register};
 use crate::physical::Inst;
 use crate::selected::AsmOperand;
 
@@ -146,7 +145,7 @@ fn register(own: PReg, bytes: u32, modifier: Option<char>, out: &mut AsmText) ->
     let register = match (own.class(), modifier, bytes) {
         (_, Some('c' | 'n' | 'H'), _) | (RegClass::Int, _, 9..) => return None,
         (RegClass::Int, Some('h'), _) => (number < 4).then(|| Register::AH + number)?,
-        (RegClass::Int, ..) => Machine::sized_register(own, 8 * bytes),
+        (RegClass::Int, ..) => sized_register(own, 8 * bytes),
         (_, _, 32) => Register::YMM0 + number,
         (_, _, 64) => Register::ZMM0 + number,
         _ => Register::XMM0 + number,

@@ -6,7 +6,9 @@ use tdcc_tables::{InstructionId, OperandKind};
 
 use super::ListingBuilder;
 use crate::Machine;
-use crate::listing::{Item, Marker, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand};
+use crate::listing::{
+    Item, Marker, Raw, Reference, ReferenceKind, Referent, Site, SiteOperand, sized_register,
+};
 use crate::physical::{Inst, Units};
 use crate::selected::{self, Address, Base, Kind};
 
@@ -150,8 +152,7 @@ impl ListingBuilder<'_> {
                     for position in positions {
                         // The template's register tells the width that the encoding has.
                         let bits = instruction.op_register(position).size() as u32 * 8;
-                        instruction
-                            .set_op_register(position, Machine::sized_register(register, bits));
+                        instruction.set_op_register(position, sized_register(register, bits));
                     }
                 }
                 OperandKind::Immediate(..) => {
@@ -181,7 +182,7 @@ impl ListingBuilder<'_> {
         let operands = self.machine.instruction(record).operands.iter().map(|operand| {
             let width =
                 self.machine.target.operand_types(operand.kind).iter().next().map(|ty| ty.bits());
-            match width.and_then(|bits| Some(Machine::sized_register(*registers.next()?, bits))) {
+            match width.and_then(|bits| Some(sized_register(*registers.next()?, bits))) {
                 Some(register) => SiteOperand::Register(register),
                 None if operand.kind == OperandKind::Memory => {
                     SiteOperand::Memory(tdcc_runtime::Address {

@@ -2,9 +2,11 @@
 
 use iced_x86::Register;
 use regalloc2::{PReg, PRegSet, RegClass};
+
 use tdcc_tables::{Bank, List, RegisterId, Target};
 
 use super::Machine;
+use crate::listing::sized_register;
 use tdcc_ir::Type;
 
 /// The calling convention in the allocator's terms. Arrays are indexed by [`RegClass`].
@@ -98,24 +100,9 @@ impl Machine {
         id.map_or("?", |id| self.target.registers[id].asm_name)
     }
 
-    /// The part of a register that is `bits` wide.
-    #[inline]
-    pub(crate) fn sized_register(register: PReg, bits: u32) -> Register {
-        let number = register.hw_enc() as u32;
-        match (register.class(), bits) {
-            // iced-x86 numbers the four high-byte registers between the others.
-            (RegClass::Int, 8) if number >= 4 => Register::SPL + (number - 4),
-            (RegClass::Int, 8) => Register::AL + number,
-            (RegClass::Int, 16) => Register::AX + number,
-            (RegClass::Int, 32) => Register::EAX + number,
-            (RegClass::Int, _) => Register::RAX + number,
-            _ => Register::XMM0 + number,
-        }
-    }
-
     /// A register at its full width.
     #[inline]
     pub(crate) fn whole_register(register: PReg) -> Register {
-        Self::sized_register(register, 64)
+        sized_register(register, 64)
     }
 }

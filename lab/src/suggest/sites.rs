@@ -1,11 +1,11 @@
 //! Finds every piece of a hot function that one instruction within the limits could replace.
 //!
-//! A piece is one cone, or two that share a value. Cones are convex, and [`Order`] admits only
+//! A piece is one cone, or two that share a value. Cones are convex, and [`Placement`] admits only
 //! pairs that can run at one place.
 
 use smallvec::SmallVec;
 use tdcc_backend::auto_select::{
-    AutoSelect, BlockGraph, Cone, Cuts, Expression, Limits, Need, Order, PACKED_TYPES, Packer,
+    AutoSelect, BlockGraph, Cone, Cuts, Expression, Limits, Need, PACKED_TYPES, Packer, Placement,
     Prices, Region, TableReads, Way, input_cost,
 };
 use tdcc_ir::{Block, Cfg, Function, Module, Op, Type, Value};
@@ -138,7 +138,7 @@ impl Survey<'_> {
         let (Settings { inputs, outputs, memory, .. }, body) =
             (*self.settings, &function.blocks[block].body);
         let graph = BlockGraph::new(function, body, prices);
-        let order = Order::new(function, &graph, body);
+        let placement = Placement::new(function, &graph, body);
         let loads = if memory { MAX_LOADS } else { 0 };
         let limits =
             Limits { leaves: inputs, nodes: MAX_NODES, loads, stores: memory, ..Limits::default() };
@@ -158,7 +158,7 @@ impl Survey<'_> {
                     );
                 }
                 for cone in &cones[start..] {
-                    found.extend(pieces(function, &graph, &order, &[cone], is_wanted));
+                    found.extend(pieces(function, &graph, &placement, &[cone], is_wanted));
                     let partners = cones[..start].iter().rev().take(if outputs > 1 || memory {
                         MAX_PARTNERS
                     } else {
@@ -166,7 +166,13 @@ impl Survey<'_> {
                     });
                     for partner in partners.filter(|it| self.are_partners(function, &it.0, &cone.0))
                     {
-                        found.extend(pieces(function, &graph, &order, &[partner, cone], is_wanted));
+                        found.extend(pieces(
+                            function,
+                            &graph,
+                            &placement,
+                            &[partner, cone],
+                            is_wanted,
+                        ));
                     }
                 }
             }
@@ -211,7 +217,7 @@ fn is_hardware(expression: &Expression) -> bool {
 fn pieces(
     function: &Function,
     graph: &BlockGraph,
-    order: &Order,
+    placement: &Placement,
     cones: &[&(Cone, Expression)],
     is_wanted: Filter,
 ) -> Vec<(Piece, Way)> {
@@ -221,7 +227,7 @@ fn pieces(
     let nodes: SmallVec<[Value; 24]> =
         cones.iter().flat_map(|it| it.0.nodes.iter().copied()).collect();
     let anchor =
-        order.anchor(&roots, &nodes, cones.iter().flat_map(|it| it.0.leaves.iter().copied()));
+        placement.anchor(&roots, &nodes, cones.iter().flat_map(|it| it.0.leaves.iter().copied()));
     let Some(anchor) = anchor.filter(|_| is_wanted(&nodes)) else { return Vec::new() };
     let parts: SmallVec<[_; 2]> =
         cones.iter().map(|(cone, expression)| (expression, &cone.leaves[..])).collect();
