@@ -27,7 +27,7 @@ pub enum Scope {
     All,
     /// Those that ran. That is quicker, and changes only the bytes.
     Executed,
-    /// All, with the assembly of each [`Region`].
+    /// All, with the assembly of each `Region`.
     WithCode(Syntax),
 }
 
