@@ -61,7 +61,11 @@ fn planted_patterns_are_found() {
             &[],
         ),
         ("long", "return links[i][2] ^ a ^ b << 1;", &["--memory"]),
-        ("unsigned", "data[63] = (a ^ b) + (a >> 2); return (a ^ b) - (b >> 2);", &["--outputs=2"]),
+        (
+            "unsigned",
+            "data[63] = (a ^ b) + (a >> 2); return (a ^ b) - (b >> 2);",
+            &["--outputs=2", "--count=3"],
+        ),
     ];
     let found = planted.map(|(ty, body, flags)| {
         let sandbox = Sandbox::with(&[("p.c", &program(ty, body))]);
