@@ -157,6 +157,7 @@ impl<'f> Compiler<'f> {
         let directory = || remap(&std::env::current_dir().unwrap_or_default().to_string_lossy());
 
         let mut backend = Backend {
+            uses_packed_records: true,
             options: Options {
                 optimize: flags.goal() != Goal::CompileTime,
                 for_size: flags.goal() == Goal::Size,

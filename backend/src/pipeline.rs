@@ -5,7 +5,7 @@ use tdcc_ir::{self as ir, Function, Line, Module};
 
 use crate::Machine;
 use crate::allocate::Order;
-use crate::auto_select::{AutoSelect, Remark};
+use crate::auto_select::{AutoSelect, LanewiseRecords, Remark};
 use crate::custom::native_copy::Drafts;
 use crate::custom::{Mode, Rewriter, early, native_copy};
 use crate::error::CompileError;
@@ -44,6 +44,8 @@ pub struct Backend<'m> {
     pub order: Order,
     /// Whether the optimiser runs.
     pub runs_optimizer: bool,
+    /// Whether it may vectorise loops with packed AutoSelect records.
+    pub uses_packed_records: bool,
     /// The folder that source paths are relative to, if the output gets line tables.
     pub debug_directory: Option<String>,
     /// Is told of each warning.
@@ -61,6 +63,7 @@ impl<'m> Backend<'m> {
             custom: Mode::default(),
             order: Order::default(),
             runs_optimizer: false,
+            uses_packed_records: true,
             debug_directory: None,
             warn: drop,
             remark: None,
@@ -121,7 +124,14 @@ impl<'m> Backend<'m> {
                 drafts.inspect(|drafts| drafts.keep(self.machine, function));
                 has_changed
             };
-            optimize::optimize(module, &Settings { step: Some(&step), ..self.settings() });
+            let records =
+                self.uses_packed_records.then(|| LanewiseRecords::new(self.machine)).flatten();
+            let packed_records = records.as_ref().map(|it| it as _);
+            optimize::optimize(
+                module,
+                &Settings { step: Some(&step), packed_records, ..self.settings() },
+            );
+            self.tell(module, records.map(LanewiseRecords::into_remarks).unwrap_or_default());
         } else if self.custom == Mode::Expand {
             module.functions.par_iter_mut().for_each(|function| _ = rewriter.expand(function));
         }
@@ -138,13 +148,13 @@ impl<'m> Backend<'m> {
 
     fn settings(&self) -> Settings<'m> {
         let Options { pic, for_size, tuning, .. } = self.options;
-        Settings { machine: self.machine, pic, for_size, tuning, step: None }
+        Settings { machine: self.machine, pic, for_size, tuning, step: None, packed_records: None }
     }
 
     /// The second stage. Where the optimiser has not run, AutoSelect looks at a simplified copy of
     /// each function, which is kept only if it gains an instruction.
     pub fn auto_select(&self, module: &mut Module) {
-        if !self.machine.target.customs.iter().any(|custom| custom.auto_select) {
+        if self.machine.auto_selected().next().is_none() {
             return;
         }
         let select = AutoSelect::new(self.machine, module, self.options);
@@ -168,7 +178,8 @@ impl<'m> Backend<'m> {
                     select.misses(module, searched).into_iter().filter(is_new).collect();
                 remarks.extend(misses);
             }
-            if has_gained && rewriter.expand(searched) {
+            // The vectoriser may have put some in too.
+            if (has_gained || self.runs_optimizer) && rewriter.expand(searched) {
                 optimize::simplify_late(module, &settings, searched);
             }
             if let Some(copy) = copy.filter(|_| has_gained) {
@@ -179,8 +190,12 @@ impl<'m> Backend<'m> {
         let mut remarks: Vec<Remark> =
             functions.par_iter_mut().with_max_len(1).flat_map_iter(run).collect();
         module.functions = functions;
+        remarks.extend(select.refusals);
+        self.tell(module, remarks);
+    }
+
+    fn tell(&self, module: &Module, mut remarks: Vec<Remark>) {
         if let Some(tell) = self.remark {
-            remarks.extend(select.refusals);
             remarks.sort_by(|a, b| {
                 (a.line.file, a.line.number, a.record, &a.text).cmp(&(
                     b.line.file,

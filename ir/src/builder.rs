@@ -159,11 +159,10 @@ impl Builder {
     /// Extends or truncates an integer, or each lane, to `to`, as needed.
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let from = self.ty(value);
+        let Some(op) = Op::conversion(from, to, signed) else { return value };
         match self.function.as_const(value) {
-            _ if from == to => value,
             Some(bits) => self.constant(to, if signed { bits } else { from.unsigned(bits) as i64 }),
-            None if to < from => self.push(Op::Trunc, to, &[value]),
-            None => self.push(if signed { Op::Sext } else { Op::Zext }, to, &[value]),
+            None => self.push(op, to, &[value]),
         }
     }
 

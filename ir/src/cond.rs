@@ -67,6 +67,23 @@ impl Cond {
         self >= Cond::FEq
     }
 
+    /// Whether it orders signed integers.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge)
+    }
+
+    /// How C and Verilog write it, whatever the signs, where the operands are ordered.
+    pub fn operator(self) -> &'static str {
+        match [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|it| self.holds(Some(it))) {
+            [true, false, false] => "<",
+            [true, true, false] => "<=",
+            [false, false, true] => ">",
+            [false, true, true] => ">=",
+            [_, true, _] => "==",
+            _ => "!=",
+        }
+    }
+
     /// Whether this is true of two values in this order. A NaN has none.
     pub fn holds(self, order: Option<Ordering>) -> bool {
         use {Cond::*, Ordering::*};

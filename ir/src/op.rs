@@ -388,6 +388,16 @@ impl Op {
         self.laws() & LANEWISE != 0
     }
 
+    /// What makes a `to` of the bits of a `from`, if the types differ.
+    pub fn conversion(from: Type, to: Type, is_signed: bool) -> Option<Op> {
+        (from != to).then(|| match from.bits().cmp(&to.bits()) {
+            std::cmp::Ordering::Equal => Op::Bitcast,
+            std::cmp::Ordering::Greater => Op::Trunc,
+            std::cmp::Ordering::Less if is_signed => Op::Sext,
+            std::cmp::Ordering::Less => Op::Zext,
+        })
+    }
+
     /// For an associative operation, the lane of `ty` that leaves the other argument as it is.
     pub fn identity(self, ty: Type) -> Option<i64> {
         let largest = (ty.lane().unsigned(-1) >> 1) as i64;

@@ -11,8 +11,7 @@ use tdcc_backend::custom::Extension;
 use crate::export::verilog;
 use crate::{Context, Result, fail};
 
-/// What to tell a user for whom [`costs`] gave nothing.
-pub const MISSING: &str =
+const MISSING: &str =
     "For each instruction's gates and logic depth, install Yosys (Debian's package yosys).";
 
 /// The part of `synth` that logic without memory needs, and ABC's quick mapping.
@@ -27,12 +26,17 @@ pub struct Cost {
     pub depth: u32,
 }
 
-/// One for each instruction, or None if there is no `yosys` on PATH.
-pub fn costs(extensions: &[&Extension]) -> Result<Option<Vec<Cost>>> {
-    extensions.par_iter().with_max_len(1).map(|extension| cost(extension)).collect()
+/// One for each instruction, or else a sentence that says why there are none. The other figures
+/// stand without them, so that is no error.
+pub fn costs(extensions: &[&Extension]) -> std::result::Result<Vec<Cost>, String> {
+    let costs = extensions.par_iter().with_max_len(1).map(|extension| cost(extension));
+    costs.collect::<Vec<_>>().into_iter().collect::<Result<_>>().map_err(|error| match error {
+        crate::Error::Message(cause) => cause,
+        _ => unreachable!("nothing is compiled"),
+    })
 }
 
-fn cost(extension: &Extension) -> Result<Option<Cost>> {
+fn cost(extension: &Extension) -> Result<Cost> {
     // Yosys seeks in its input, so a pipe will not do.
     let write = |mut file: File| {
         file.write_all(verilog::alone(extension, "tdcc_top").as_bytes()).map(|()| file)
@@ -40,7 +44,7 @@ fn cost(extension: &Extension) -> Result<Option<Cost>> {
     let input = tempfile::tempfile().and_then(write).context("cannot write a temporary file")?;
     let output = match Command::new("yosys").args(["-Q", "-T", "-p", SCRIPT]).stdin(input).output()
     {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => fail!("{MISSING}"),
         output => output.context("cannot run yosys")?,
     };
     let log = String::from_utf8_lossy(&output.stdout);
@@ -58,9 +62,9 @@ fn cost(extension: &Extension) -> Result<Option<Cost>> {
         .rsplit_once("Printing statistics")
         .map(|(_, rest)| rest.lines().find_map(cells).unwrap_or(0));
     match (gates, log.rsplit_once("(length=").and_then(|(_, rest)| number(rest))) {
-        (Some(gates), Some(depth)) => Ok(Some(Cost { gates, depth: depth as u32 })),
+        (Some(gates), Some(depth)) => Ok(Cost { gates, depth: depth as u32 }),
         _ => fail!(
-            "yosys cannot synthesise `{}`: {}",
+            "Yosys cannot synthesise `{}`, so gates are left out: {}",
             extension.record_name(),
             String::from_utf8_lossy(&output.stderr).lines().last().unwrap_or("it gave no figures"),
         ),

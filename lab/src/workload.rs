@@ -293,12 +293,26 @@ impl CountedProgram {
     }
 }
 
-/// Builds and runs sources as they stand before AutoSelect.
-pub fn count(inputs: Vec<Input>, linker: &dyn Linker, runs: &Runs) -> Result<Workload> {
-    let program = CountedProgram::build(inputs, linker, |backend, module| {
-        backend.custom = Mode::Patch;
-        Ok(backend.optimize(module)?)
-    })?;
-    let (_, files) = program.run(runs, "")?;
-    program.into_workload(&files)
+/// A program's sources and its runs.
+pub struct Sources<'a> {
+    pub inputs: Vec<Input<'a>>,
+    pub linker: &'a dyn Linker,
+    pub runs: Runs<'a>,
+}
+
+impl Sources<'_> {
+    /// Builds and runs them as they stand before AutoSelect.
+    pub fn count(&self, machine: &Machine) -> Result<Workload> {
+        let program =
+            CountedProgram::build(self.inputs.clone(), self.linker, |backend, module| {
+                backend.custom = Mode::Patch;
+                backend.machine =
+                    with_known_features(machine, backend.machine.features | machine.features);
+                retarget(module, machine)
+                    .or_else(|builtin| fail!("there is no record for {builtin}"))?;
+                Ok(backend.optimize(module)?)
+            })?;
+        let (_, files) = program.run(&self.runs, "")?;
+        program.into_workload(&files)
+    }
 }

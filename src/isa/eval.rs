@@ -7,7 +7,7 @@ use tdcc_lab::eval::Evaluation;
 use tdcc_lab::{Scope, Workload, export, synthesis};
 
 use super::workload::RunOptions;
-use crate::error::{Context, Error, Result, tell};
+use crate::error::{Context, Result, tell};
 use crate::files::{self, Scratch};
 use crate::flags::Flags;
 use crate::{build, lab};
@@ -64,10 +64,9 @@ pub fn run(flags: &Flags, options: &Options) -> Result {
             (!options.baseline.is_empty()).then(|| read(&options.baseline)).transpose()?;
         evaluation.of_counts(&read(&options.runs.counts)?, baseline.as_ref())?
     };
-    match costs.join().expect("the thread does not panic").map_err(Error::from) {
+    match costs.join().expect("the thread does not panic") {
         Ok(costs) => report.add_costs(&extensions, costs),
-        Err(Error::Message(cause)) => tell(format_args!("tdcc: warning: {cause}")),
-        Err(error) => return Err(error),
+        Err(cause) => tell(format_args!("tdcc: note: {cause}")),
     }
 
     if let Some(path) = &options.html {

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 use tdcc_lab::suggest::{Settings, suggest};
+use tdcc_lab::workload::{Sources, Workload};
 
-use super::workload::{self, RunOptions};
+use super::workload::RunOptions;
 use crate::error::{Context, Result, tell};
+use crate::files::{self, Scratch};
 use crate::flags::Flags;
-use crate::{build, files};
+use crate::{build, lab};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,12 +72,18 @@ pub fn run(flags: &Flags, options: &Options) -> Result {
         latency: options.latency,
         by_cycles: options.rank == Rank::Cycles,
         synthesises: !options.no_synthesis,
+        has_steps: options.json || options.html.is_some(),
     };
-    let (machine, workload) = workload::load(flags, &options.runs)?;
-    let suggestions = suggest(workload, machine, &flags.own.isa, &settings)?;
-    if suggestions.lacks_yosys {
-        tell(format_args!("tdcc: note: {}", tdcc_lab::synthesis::MISSING));
-    }
+    let files = &flags.own.isa;
+    let suggestions = if options.runs.counts.is_empty() {
+        let ((machine, inputs), scratch) = (lab::inputs(flags)?, Scratch::new()?);
+        let sources = Sources { inputs, linker: flags, runs: options.runs.runs(&scratch)? };
+        suggest(sources.count(machine)?, Some(&sources), machine, files, &settings)?
+    } else {
+        let machine = lab::machine(flags)?;
+        suggest(Workload::read(&options.runs.counts, machine)?, None, machine, files, &settings)?
+    };
+    suggestions.without_costs.iter().for_each(|cause| tell(format_args!("tdcc: note: {cause}")));
     if let Some(path) = &options.html {
         files::write(path, suggestions.page()?.as_bytes())?;
     }

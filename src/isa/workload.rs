@@ -4,10 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Args;
-use tdcc_backend::Machine;
-use tdcc_lab::Workload;
 use tdcc_lab::program::{Runner, StandardInput};
-use tdcc_lab::workload::{self, Runs};
+use tdcc_lab::workload::Runs;
 
 use crate::error::{Result, fail};
 use crate::files::{self, Scratch};
@@ -64,14 +62,4 @@ impl RunOptions {
             Runner { input: StandardInput::inherited(), ignored_lines: self.ignore_lines.clone() };
         Ok(Runs { runner, arguments, folder: scratch.path() })
     }
-}
-
-/// The target, and the programs' IR before AutoSelect with its counts.
-pub fn load(flags: &Flags, options: &RunOptions) -> Result<(&'static Machine, Workload)> {
-    if !options.counts.is_empty() {
-        let machine = lab::machine(flags)?;
-        return Ok((machine, Workload::read(&options.counts, machine)?));
-    }
-    let (machine, inputs) = lab::inputs(flags)?;
-    Ok((machine, workload::count(inputs, flags, &options.runs(&Scratch::new()?)?)?))
 }

@@ -9,6 +9,7 @@ mod disassembly;
 mod effects;
 mod foreign;
 mod meanings;
+mod packed_loops;
 mod profiles;
 mod records;
 mod registers;

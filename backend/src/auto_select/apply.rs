@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tdcc_ir::{Block, BlockData, Function, IntrinsicId, Line, Module, Op, Type, Value};
-use tdcc_tables::CustomKind;
+use tdcc_tables::{CustomKind, CustomOperand};
 
 use super::candidate::Candidate;
 use super::expression::extend;
@@ -109,20 +109,10 @@ impl Writer<'_> {
             candidate.inputs.iter().zip(custom.inputs()).zip(places.iter())
         {
             let ty = intrinsic.params[usize::from(place)].ty;
-            args[usize::from(place)] = match (*input, declared.kind) {
-                (Some(Operand::Value { value, is_signed }), _) => {
-                    self.convert(value, ty, is_signed)
-                }
-                (Some(Operand::Constant(bits)), CustomKind::Immediate { min, max }) => {
-                    let signed = extend(bits, declared.ty.bits(), true) as i64;
-                    self.function.constant(
-                        ty,
-                        if (min..=max).contains(&signed) { signed } else { bits as i64 },
-                    )
-                }
-                (Some(Operand::Constant(bits)), _) => self.function.constant_bits(ty, bits),
-                (None, CustomKind::Immediate { min, .. }) => self.function.constant(ty, min),
-                (None, _) => self.function.constant_bits(ty, 0),
+            args[usize::from(place)] = match *input {
+                Some(Operand::Value { value, is_signed }) => self.convert(value, ty, is_signed),
+                Some(Operand::Constant(bits)) => constant(self.function, declared, ty, Some(bits)),
+                None => constant(self.function, declared, ty, None),
             };
         }
 
@@ -160,14 +150,24 @@ impl Writer<'_> {
 
     fn convert(&mut self, value: Value, ty: Type, is_signed: bool) -> Value {
         let value = self.integers.get(&value).copied().filter(|_| ty.is_int()).unwrap_or(value);
-        let own = self.function.ty(value);
-        let op = match own.bits().cmp(&ty.bits()) {
-            _ if own == ty => return value,
-            std::cmp::Ordering::Equal => Op::Bitcast,
-            std::cmp::Ordering::Greater => Op::Trunc,
-            std::cmp::Ordering::Less if is_signed => Op::Sext,
-            std::cmp::Ordering::Less => Op::Zext,
-        };
-        self.push(op, ty, &[value])
+        let op = Op::conversion(self.function.ty(value), ty, is_signed);
+        op.map_or(value, |op| self.push(op, ty, &[value]))
+    }
+}
+
+/// The argument for an operand that gets these bits, or that the meaning does not read.
+pub fn constant(
+    function: &mut Function,
+    operand: &CustomOperand,
+    ty: Type,
+    bits: Option<u128>,
+) -> Value {
+    match (bits, operand.kind) {
+        (Some(bits), CustomKind::Immediate { min, max }) => {
+            let signed = extend(bits, operand.ty.bits(), true) as i64;
+            function.constant(ty, if (min..=max).contains(&signed) { signed } else { bits as i64 })
+        }
+        (None, CustomKind::Immediate { min, .. }) => function.constant(ty, min),
+        _ => function.constant_bits(ty, bits.unwrap_or(0)),
     }
 }

@@ -7,7 +7,6 @@ use tdcc_ir::{Function, Op, Type, Value};
 use tdcc_tables::CustomKind;
 
 use super::cover::{BlockGraph, Need, Position, Way};
-use super::expression::mask;
 use super::goal::Goal;
 use super::matcher::{Match, Operand};
 use super::placement::Placement;
@@ -88,7 +87,7 @@ impl<'m> Candidate<'m> {
         let mut grown = self.clone();
         for (slot, mut operand) in goal.slots.iter().zip(found.operands()) {
             if let Operand::Constant(bits) = &mut operand {
-                *bits &= mask(self.extension.custom.inputs()[slot.input].ty.bits());
+                *bits = self.extension.custom.inputs()[slot.input].ty.truncate(*bits);
             }
             if *grown.inputs[slot.input].get_or_insert(operand) != operand {
                 return None;

@@ -56,7 +56,7 @@ impl Input {
 
     /// The value whose free bits are those of `raw`.
     pub fn fit(self, raw: u128) -> u128 {
-        extend(raw, self.bits.into(), self.is_signed) & mask(self.ty.bits())
+        self.ty.truncate(extend(raw, self.bits.into(), self.is_signed))
     }
 }
 

@@ -10,6 +10,7 @@
 //! | Put them in, select again, and take back each block that grew. | `apply` |
 //!
 //! It runs last, on the code that the selector would otherwise get. Blocks keep their numbers.
+//! Before that, `lanewise` shows the vectoriser where packed records fit.
 
 mod apply;
 mod candidate;
@@ -18,6 +19,7 @@ mod cuts;
 mod expression;
 mod flatten;
 mod goal;
+mod lanewise;
 mod matcher;
 mod memo;
 mod pack;
@@ -36,6 +38,7 @@ pub use cover::{BlockGraph, Cover, Need, Position, Way};
 pub use cuts::{Cone, Cuts, Limits, works_on};
 pub use expression::{Expression, Input, Term, TermId, is_shift, mask};
 pub use flatten::{Flat, Region};
+pub use lanewise::LanewiseRecords;
 pub use pack::{PACKED_TYPES, Packed, Packer};
 pub use pass::AutoSelect;
 pub use placement::Placement;

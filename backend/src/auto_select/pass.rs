@@ -43,12 +43,7 @@ impl<'m> AutoSelect<'m> {
     /// Declares in `module` what selecting its functions needs.
     pub fn new(machine: &'m Machine, module: &mut Module, options: Options) -> Self {
         let (mut goals, mut refusals) = (Vec::new(), Vec::new());
-        for extension in machine
-            .isa()
-            .extensions()
-            .iter()
-            .filter(|it| it.custom.auto_select && machine.allows(it.custom))
-        {
+        for extension in machine.auto_selected() {
             // The optimiser has turned the program's divisions by constants into products.
             let mut meaning = extension.function().clone();
             if extension.custom.is_pure()

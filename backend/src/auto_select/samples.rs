@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 use tdcc_ir::Type;
 
-use super::expression::{Expression, Input, mask};
+use super::expression::{Expression, Input};
 
 /// How many samples an expression is evaluated on.
 pub const COUNT: usize = 24;
@@ -61,7 +61,7 @@ pub fn sample(expression: &Expression, index: usize) -> Sample {
             (_, 2) => [0, -1, sign, sign.wrapping_sub(1)][(random >> 8) as usize % 4],
             (_, 3) => index as i64,
             _ => random as i64 >> ((random >> 3) % 62),
-        })) & mask(input.ty.bits())
+        }))
     };
     expression.inputs.iter().enumerate().map(value).collect()
 }

@@ -203,7 +203,7 @@ impl Search<'_> {
         for index in 0..if constants > 0 && !is_address { numbers } else { 0 } {
             let (own, bits) = self.problem.values[index];
             if fits(own) {
-                let source = Source::Constant(extend(bits, own.bits(), true) & mask(ty.bits()));
+                let source = Source::Constant(ty.truncate(extend(bits, own.bits(), true)));
                 self.with(source, |it| it.registers(unused, constants - 1))?;
             }
         }

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Block, Cond, Function, Op, Table, Type, Value};
+use tdcc_ir::{Block, Function, Op, Table, Type, Value};
 
 const HELPERS: &str = include_str!("helpers.c");
 const TYPES: [(u32, &str); 4] = [(8, "char"), (16, "short"), (32, "int"), (64, "long long")];
@@ -170,7 +170,7 @@ impl Body<'_> {
         let (op, args) = (self.function.op(value), self.function.args(value));
         let (bits, from) = (self.function.ty(value).bits(), self.function.ty(args[0]).bits());
         let signed = matches!(op, SDiv | SRem | Sra | SMin | SMax | Sext | Abs | AbdS | SIntToFp)
-            || matches!(op, Compare(Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge));
+            || matches!(op, Compare(cond) if cond.is_signed());
         let all: Vec<String> = args.iter().map(|&arg| self.operand(arg, signed)).collect();
         let [a, b, c] = [0, 1, 2].map(|index| all.get(index).map_or("", String::as_str));
         let count = || format!("({} & {})", self.operand(args[1], false), bits - 1);
@@ -191,12 +191,7 @@ impl Body<'_> {
                     orders.into_iter().rfold(0, |mask, it| mask << 1 | u8::from(cond.holds(it)));
                 return format!("{mask} >> tdcc_order({a}, {b}, {from}) & 1");
             }
-            Compare(Cond::Eq) => "==",
-            Compare(Cond::Ne) => "!=",
-            Compare(Cond::Lt | Cond::ULt) => "<",
-            Compare(Cond::Le | Cond::ULe) => "<=",
-            Compare(Cond::Gt | Cond::UGt) => ">",
-            Compare(_) => ">=",
+            Compare(cond) => cond.operator(),
             Mul => return format!("1u * {a} * {b}"),
             Shl => return format!("1u * {a} << {}", count()),
             Srl | Sra => return format!("{a} >> {}", count()),

@@ -111,6 +111,14 @@ impl Machine {
         self.isa.get_or_init(|| Isa::new(&self.target, &|id| self.templates(id)))
     }
 
+    /// The custom instructions that may replace ordinary code.
+    pub(crate) fn auto_selected(&self) -> impl Iterator<Item = &crate::custom::Extension> {
+        // Most compilations have none, and need not make the meanings.
+        let has_any = self.target.customs.iter().any(|custom| custom.auto_select);
+        let all = if has_any { self.isa().extensions() } else { &[] };
+        all.iter().filter(|it| it.custom.auto_select && self.allows(it.custom))
+    }
+
     /// The same target, where no pattern turns ordinary code into a custom instruction. Meanings
     /// are compiled for it, since one might otherwise select itself. It has no features, as the
     /// linker may give one unit's stub to another.

@@ -45,6 +45,7 @@ pub use self::layout::block_order;
 use self::passes::Runner;
 pub(crate) use self::questions::cautious_answer;
 pub use self::splice::inline_calls;
+pub use self::vectorize::records::{PackedArgument, PackedRecords, PackedUse, PackedUses};
 use crate::Machine;
 use crate::timing::time;
 use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
@@ -55,7 +56,7 @@ pub type Step<'a> = &'a (dyn Fn(&Module, &mut Function) -> bool + Sync);
 /// What the command line says about loops and vectors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Tuning {
-    /// Leave loops scalar.
+    /// Leave loops scalar, unless a packed custom instruction serves them.
     pub no_loop_vectors: bool,
     /// Leave neighbouring statements scalar.
     pub no_block_vectors: bool,
@@ -76,6 +77,8 @@ pub struct Settings<'a> {
     pub tuning: Tuning,
     /// Runs on each function after inlining, when it is in the form that [`simplify_function`] gives.
     pub step: Option<Step<'a>>,
+    /// The custom instructions that loops may be vectorised with.
+    pub packed_records: Option<&'a dyn PackedRecords>,
 }
 
 impl Default for Settings<'_> {
@@ -86,6 +89,7 @@ impl Default for Settings<'_> {
             for_size: false,
             tuning: Tuning::default(),
             step: None,
+            packed_records: None,
         }
     }
 }

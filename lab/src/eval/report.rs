@@ -9,7 +9,7 @@ use tdcc_backend::custom::Extension;
 use super::gains::{Gain, gains, paired};
 use crate::counting::Times;
 use crate::measure::{Figures, Measurement, added_instructions};
-use crate::synthesis::{self, Cost};
+use crate::synthesis::Cost;
 use crate::table::{Table, aligned, grouped, percent};
 
 /// The text shows only this many functions, unless all are asked for.
@@ -33,8 +33,6 @@ pub struct Report {
     pub statuses: Option<Vec<i32>>,
     #[serde(skip)]
     pub(super) builds: [Measurement; 2],
-    #[serde(skip)]
-    lacks_yosys: bool,
 }
 
 #[derive(Serialize)]
@@ -92,14 +90,12 @@ impl Report {
             time,
             statuses: None,
             builds: [baseline, extended],
-            lacks_yosys: false,
         }
     }
 
     /// Adds what [`synthesis::costs`] gave for these instructions.
-    pub fn add_costs(&mut self, extensions: &[&Extension], costs: Option<Vec<Cost>>) {
-        self.lacks_yosys = costs.is_none();
-        for (extension, cost) in extensions.iter().zip(costs.unwrap_or_default()) {
+    pub fn add_costs(&mut self, extensions: &[&Extension], costs: Vec<Cost>) {
+        for (extension, cost) in extensions.iter().zip(costs) {
             let row =
                 self.instructions.iter_mut().find(|it| it.gain.name == extension.record_name());
             row.into_iter().for_each(|row| row.cost = Some(cost));
@@ -222,7 +218,6 @@ impl Report {
             let name = function.name.escape_debug();
             notes.push(format!("Inline assembly, as in `{name}`, counts as one instruction a statement, and no bytes."));
         }
-        notes.extend(self.lacks_yosys.then(|| synthesis::MISSING.into()));
         notes
     }
 

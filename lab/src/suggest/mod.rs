@@ -36,4 +36,6 @@ pub struct Settings {
     pub by_cycles: bool,
     /// Ask Yosys for each instruction's gates and logic depth.
     pub synthesises: bool,
+    /// Measure the program with the first record, the first two, and so on.
+    pub has_steps: bool,
 }

@@ -27,9 +27,9 @@ pub struct Suggestions {
     pub file: String,
     #[serde(skip)]
     pub(super) by_cycles: bool,
-    /// Gates were asked for, but cannot be counted.
+    /// Why there are no gates, if they were asked for.
     #[serde(skip)]
-    pub lacks_yosys: bool,
+    pub without_costs: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -111,7 +111,7 @@ impl Suggestions {
             instructions,
             file: String::new(),
             by_cycles,
-            lacks_yosys: false,
+            without_costs: None,
         };
         let summary = all.summary().into_iter().map(|line| format!("// {line}\n"));
         let records =

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use tdcc_backend::Machine;
-use tdcc_backend::auto_select::{AutoSelect, TableReads};
+use tdcc_backend::auto_select::{AutoSelect, LanewiseRecords, TableReads};
 use tdcc_ir::Function;
 
 use super::proposal::Proposal;
@@ -19,6 +19,7 @@ use super::report::{Suggestion, Suggestions};
 use super::sites::{Site, Survey};
 use super::{Settings, record};
 use crate::counting::FunctionCounts;
+use crate::workload::Sources;
 use crate::{Context, Measurement, Result, Scope, Workload, evaluate, gains, synthesis};
 
 /// An instruction must save one part in this many, and this many instructions or cycles.
@@ -41,8 +42,10 @@ const MAX_SETBACKS: usize = 2;
 type Cold = Vec<(Vec<Function>, Vec<FunctionCounts>)>;
 
 /// Searches for instructions to add to those of `machine`, which has the records of `files`.
+/// `sources` are those that the workload came from, if it was not counted elsewhere.
 pub fn suggest(
     mut workload: Workload,
+    sources: Option<&Sources>,
     machine: &Machine,
     files: &[PathBuf],
     settings: &Settings,
@@ -73,37 +76,39 @@ pub fn suggest(
     }
 
     // A later choice may have taken over the uses of an earlier one.
-    loop {
-        let (names, extended_machine) = sets.load(&chosen)?;
-        let extended = evaluate(&workload, &extended_machine, Scope::All)?;
+    let (extended_machine, extended, gains) = loop {
+        let (names, machine) = sets.load(&chosen)?;
+        // A packed record can change which loops are vectorised, and so the blocks that were counted.
+        let is_packed = |all: LanewiseRecords| names.iter().any(|name| all.has(name));
+        let sources = sources.filter(|_| LanewiseRecords::new(&machine).is_some_and(is_packed));
+        let recounted = sources.map(|it| it.count(&machine)).transpose()?;
+        let extended = evaluate(recounted.as_ref().unwrap_or(&workload), &machine, Scope::All)?;
         let gains =
             gains(&baseline, &extended, &names.iter().map(String::as_str).collect::<Vec<_>>());
         let saved = |index: &usize| {
             if settings.by_cycles { gains[*index].saved_cycles } else { gains[*index].saved }
         };
-        if let Some(index) = (0..chosen.len()).min_by_key(saved).filter(|it| saved(it) < least / 2)
-        {
-            chosen.remove(index);
-            continue;
+        match (0..chosen.len()).min_by_key(saved).filter(|it| saved(it) < least / 2) {
+            Some(weakest) => _ = chosen.remove(weakest),
+            None => break (machine, extended.total, gains),
         }
-        let steps = (1..chosen.len()).into_par_iter().map(|count| {
-            Ok(evaluate(&workload, &sets.load(&chosen[..count])?.1, Scope::Executed)?.total)
-        });
-        let steps = steps.collect::<Result<Vec<_>>>()?.into_iter().chain([extended.total]);
-        let records = chosen.iter().zip(gains).zip(steps);
-        let records = records.map(|((proposal, gain), after)| {
-            Suggestion::new(&extended_machine, proposal, gain, after)
-        });
-        let mut records: Vec<Suggestion> = records.collect();
-        let extensions = records.iter().map(|it| it.extension(&extended_machine));
-        let costs = match settings.synthesises {
-            true => synthesis::costs(&extensions.collect::<Vec<_>>())?,
-            false => Some(Vec::new()),
-        };
-        records.iter_mut().zip(costs.iter().flatten()).for_each(|(it, &cost)| it.cost = Some(cost));
-        let all = Suggestions::new(baseline.total, extended.total, records, settings);
-        return Ok(Suggestions { lacks_yosys: costs.is_none(), ..all });
-    }
+    };
+
+    let after = |count: usize| match settings.has_steps && count < chosen.len() {
+        true => Ok(evaluate(&workload, &sets.load(&chosen[..count])?.1, Scope::Executed)?.total),
+        false => Ok(extended),
+    };
+    let steps = (1..=chosen.len()).into_par_iter().map(after).collect::<Result<Vec<_>>>()?;
+    let records = chosen.iter().zip(gains).zip(steps);
+    let records = records
+        .map(|((proposal, gain), after)| Suggestion::new(&extended_machine, proposal, gain, after));
+    let mut records: Vec<Suggestion> = records.collect();
+    let wanted = records.iter().filter(|_| settings.synthesises);
+    let costs =
+        synthesis::costs(&wanted.map(|it| it.extension(&extended_machine)).collect::<Vec<_>>());
+    records.iter_mut().zip(costs.iter().flatten()).for_each(|(it, &cost)| it.cost = Some(cost));
+    let all = Suggestions::new(baseline.total, extended, records, settings);
+    Ok(Suggestions { without_costs: costs.err(), ..all })
 }
 
 fn cost(settings: &Settings, measurement: &Measurement) -> i64 {

@@ -17,7 +17,7 @@ use tdcc_ir::Effects;
 
 use self::bits::{Blaster, Method};
 use self::words::{Form, FormId, Forms};
-use super::expression::{Expression, Input, extend, mask};
+use super::expression::{Expression, Input, extend};
 use super::samples;
 
 /// Four registers, an address and two immediates.
@@ -127,9 +127,7 @@ fn decide(
         Source::Leaf { index, is_signed } => {
             forms.convert(leaves[usize::from(index)], input.ty, is_signed)
         }
-        Source::Constant(bits) => {
-            forms.intern(Form::Constant(bits & mask(input.ty.bits())), input.ty)
-        }
+        Source::Constant(bits) => forms.intern(Form::Constant(input.ty.truncate(bits)), input.ty),
     });
     let given: Vec<FormId> = given.collect();
     let (ours, theirs) = (forms.add(code, &leaves), forms.add(meaning, &given));

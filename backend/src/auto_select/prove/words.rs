@@ -55,14 +55,8 @@ impl Forms {
 
     /// The same bits as a type of another width or kind.
     pub fn convert(&mut self, id: FormId, ty: Type, is_signed: bool) -> FormId {
-        let op = match self.forms[id].1.bits().cmp(&ty.bits()) {
-            _ if self.forms[id].1 == ty => return id,
-            std::cmp::Ordering::Equal => Op::Bitcast,
-            std::cmp::Ordering::Greater => Op::Trunc,
-            std::cmp::Ordering::Less if is_signed => Op::Sext,
-            std::cmp::Ordering::Less => Op::Zext,
-        };
-        self.apply(op, ty, [id].as_slice().into())
+        let op = Op::conversion(self.forms[id].1, ty, is_signed);
+        op.map_or(id, |op| self.apply(op, ty, [id].as_slice().into()))
     }
 
     fn constant(&self, id: FormId) -> Option<u128> {

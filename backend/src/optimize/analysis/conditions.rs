@@ -106,7 +106,7 @@ impl Span {
     /// The numbers `x` for which `x cond bound` holds.
     fn of(cond: Cond, bound: i64, ty: Type) -> Span {
         use Cond::*;
-        let lowest = if matches!(cond, Lt | Le | Gt | Ge) { 1 << (ty.bits() - 1) } else { 0 };
+        let lowest = if cond.is_signed() { 1 << (ty.bits() - 1) } else { 0 };
         let (all, below) = (1 << ty.bits(), u128::from(ty.unsigned(bound.wrapping_sub(lowest))));
         let (start, count) = match cond {
             Eq => (bound, 1),

@@ -46,7 +46,7 @@ impl Rounds<'_> {
         // The loop is as if it had been entered by the same test, one step earlier.
         let (is_signed, is_strict) = match (cond, sign) {
             (Lt | ULt | Le | ULe, 1) | (Gt | UGt | Ge | UGe, -1) => {
-                (matches!(cond, Lt | Le | Gt | Ge), matches!(cond, Lt | ULt | Gt | UGt))
+                (cond.is_signed(), matches!(cond, Lt | ULt | Gt | UGt))
             }
             _ => return None,
         };

@@ -70,7 +70,8 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> 
     let nest = Nest::new(context.module, function, cfg);
     let may_vectorize = |shape: &Shape| {
         matches!(goal, Goal::Unroll | Goal::Vectorize | Goal::Speed)
-            && !context.settings.tuning.no_loop_vectors
+            && (!context.settings.tuning.no_loop_vectors
+                || context.settings.packed_records.is_some())
             && shape.is_simple
             && !shape.has_call
     };
@@ -92,6 +93,7 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> 
         let memory = if tries_vectors { Memory::AssumedFixed } else { Memory::Changing };
         let mut rounds = Rounds::new(function, &nest, shape, &mut intervals, memory);
         if tries_vectors && let Some(plan) = plan(&mut rounds) {
+            plan.remark_on_uses(context);
             vectorize::vector_loop::apply(&mut rounds, plan);
             has_changed = true;
             continue;

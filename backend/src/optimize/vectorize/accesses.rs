@@ -64,6 +64,7 @@ impl Accesses {
     /// Fills in the region's places. Gives whether the loads reach into the round after theirs.
     pub fn describe(&self, region: &mut Region) -> bool {
         region.places = self.all.iter().copied().collect();
+        region.bases.clear();
         let mut reads_ahead = false;
         for (base, &(_, step)) in self.bases.iter().enumerate() {
             let (low, high) = self.extent(base);

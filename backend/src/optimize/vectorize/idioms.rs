@@ -147,7 +147,7 @@ impl Packer<'_> {
             let Op::Compare(cond) = self.op(&test)? else { return None };
             let compared = self.as_binary(Op::Compare(cond), &test)?;
             // The comparison may have been narrowed, which keeps the order in its own signedness.
-            let has_sign = matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge);
+            let has_sign = cond.is_signed();
             let extension = if has_sign { Op::Sext } else { Op::Zext };
             let is = |side: &Pack, compared: &Pack| {
                 side == compared

@@ -1,6 +1,7 @@
 //! Moves lanes: to and from memory, between widths, and among each other.
 
 use super::packer::{Pack, Packer, Parts};
+use super::records::unpacked;
 use super::region::{Base, Input};
 use crate::optimize::edit::Values;
 use tdcc_ir::{Builder, Op, Type, Value};
@@ -219,7 +220,7 @@ impl Packer<'_> {
             } else {
                 shuffle(&mut self.b, part, part, order.into_iter())
             };
-            self.b.store(sorted, address);
+            self.b.store(unpacked(&self.b, sorted), address);
         }
         self.covered.extend(stores.iter().copied());
         Some(())

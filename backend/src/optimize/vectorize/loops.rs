@@ -5,13 +5,14 @@ use super::chains::Chain;
 use super::flatten::Flattener;
 use super::lanes::BYTES;
 use super::packer::{Pack, Packer};
+use super::records::PackedUses;
 use super::reductions::Partial;
 use super::region::{Input, Region};
 use crate::optimize::Context;
 use crate::optimize::analysis::{Aliases, may_speculate, size_of};
 use crate::optimize::edit::Values;
 use crate::optimize::loops::{Claims, Evolution, Linear, Rounds};
-use tdcc_ir::{Builder, Effect, Function, Op, Value};
+use tdcc_ir::{Builder, Effect, Function, Line, Op, Value};
 
 const MAX_SIZE: usize = 200;
 /// The instructions that count a round and go back.
@@ -38,6 +39,23 @@ pub struct Plan {
     pub(super) claims: Claims,
     /// The scalar loop must take the last round.
     pub(super) reads_ahead: bool,
+    /// The instructions of one turn.
+    cost: usize,
+    /// The packed custom instructions among them.
+    records: Vec<(Line, &'static str)>,
+}
+
+impl Plan {
+    pub fn remark_on_uses(&self, context: Context) {
+        let Some(records) = context.settings.packed_records else { return };
+        for &(line, record) in &self.records {
+            records.remark(
+                line,
+                record,
+                format!("is used here, for {} rounds at once", self.count),
+            );
+        }
+    }
 }
 
 /// The vector code for a loop, if there is any that pays.
@@ -74,69 +92,128 @@ pub fn plan(context: Context, aliases: &Aliases, rounds: &mut Rounds) -> Option<
 
     // The address that moves least fills one vector.
     let steps = accesses.bases.iter().map(|it| it.1).filter(|&step| step != 0);
-    let count = (BYTES >> steps.map(i64::trailing_zeros).min().unwrap_or(2).min(3)) as u64;
-    let count =
-        rounds.constant_rounds().map_or(count, |known| count.min(1 << known.ilog2())) as usize;
-    region.rounds = Some(count).filter(|&count| count > 1)?;
-    let reads_ahead = accesses.describe(&mut region);
-    accesses.claim_independence(rounds, aliases, count as i64, &mut claims)?;
+    let most = (BYTES >> steps.map(i64::trailing_zeros).min().unwrap_or(2).min(3)) as u64;
+    let most = rounds.constant_rounds().map_or(most, |known| most.min(1 << known.ilog2())) as usize;
+    let mut body = Body { region, accesses, claims, sums, stores, scalar_cost };
+    let plain = (!context.settings.tuning.no_loop_vectors)
+        .then(|| body.plan(context, aliases, rounds, most, None))
+        .flatten();
 
-    let mut packer =
-        Packer::new(context.settings.machine, rounds.function, &region, rounds.intervals);
-    let (mut partials, mut roles) = (Vec::new(), Vec::new());
-    for sum in sums {
-        roles.push(match sum {
-            Err(counter) => Role::Counter(counter),
-            Ok(Chain { op, terms, .. }) => {
-                let (op, mut own) = (op?, Vec::new());
-                for group in packer.group(&terms) {
-                    // Terms that were written out by hand read neighbours, and so share their vectors.
-                    let side_by_side = if count * group.len() <= 16
-                        && accesses.all.iter().all(|it| it.1.size < accesses.bases[it.1.base].1)
-                    {
-                        1 << group.len().trailing_zeros()
-                    } else {
-                        1
-                    };
-                    group
-                        .chunks(side_by_side)
-                        .try_for_each(|terms| packer.accumulate(op, terms, &mut own))?;
-                }
-                partials.extend_from_slice(&own);
-                Role::Reduction(op, partials.len() - own.len()..partials.len())
+    let Some(records) = context.settings.packed_records else { return plain };
+    let mut selects: Vec<Value> = flattener.selects.into_values().collect();
+    selects.sort_unstable();
+    let nodes = shape.blocks.iter().flat_map(|&block| &rounds.function.blocks[block].body);
+    let nodes: Vec<Value> = nodes.copied().chain(selects).collect();
+    let uses = records.uses(context.module, rounds.function, &nodes);
+    // An instruction on general registers has fewer lanes than a vector.
+    let counts = (1..=most.ilog2()).rev().map(|power| 1 << power).filter(|_| !uses.is_empty());
+    let packed = counts.filter_map(|count| body.plan(context, aliases, rounds, count, Some(&uses)));
+    let cost = |plan: &Plan| plan.cost * most / plan.count;
+    match (packed.filter(|it| !it.records.is_empty()).min_by_key(cost), plain) {
+        (Some(packed), Some(plain)) if cost(&packed) >= cost(&plain) => {
+            for &(line, record) in &packed.records {
+                let text = format!(
+                    "is not used for the whole loop: {most} rounds would take {} instructions, and take {} \
+                     in the target's own vectors, which -fno-tree-vectorize leaves out",
+                    cost(&packed),
+                    cost(&plain)
+                );
+                records.remark(line, record, text);
             }
-        });
+            Some(plain)
+        }
+        (packed, plain) => packed.or(plain),
     }
-    let vectors: Option<Vec<_>> =
-        stores.iter().map(|(_, it)| packer.get(it, packer.function.ty(it[0]))).collect();
-    for ((stores, _), parts) in stores.iter().zip(vectors?) {
-        packer.store(stores, &parts)?;
-    }
-    let next = |(number, partial): (usize, &Partial)| {
-        let so_far = packer.input(Input::Accumulator(number), packer.b.ty(partial.vector));
-        packer.b.binary(partial.op, so_far, partial.vector)
-    };
-    let next: Values = partials.iter().enumerate().map(next).collect();
-    packer.b.ret(&next);
+}
 
-    let Packer { b: Builder { function: code, .. }, inputs, .. } = packer;
-    let vector_cost = super::price(context, &code)? + LOOP_COST;
-    let saved = (count * (scalar_cost + LOOP_COST)).checked_sub(vector_cost * 5 / 4)?;
-    let setup = CLAIM_COST * claims.len() + 5 * partials.len();
-    let pays = rounds.constant_rounds().is_none_or(|known| {
-        (known - u64::from(reads_ahead)) / count as u64 > (setup / saved.max(1)) as u64
-    });
-    let does_anything = !stores.is_empty() || !partials.is_empty();
-    (pays && does_anything).then_some(Plan {
-        count,
-        code,
-        inputs,
-        partials,
-        roles,
-        bases: accesses.bases,
-        claims,
-        reads_ahead,
-    })
+/// What all plans for a loop start from.
+struct Body {
+    region: Region,
+    accesses: Accesses,
+    claims: Claims,
+    /// Each parameter of the header gathers terms, or is a counter.
+    sums: Vec<Result<Chain, Evolution>>,
+    /// Stores that fill vectors together, and their values.
+    stores: Vec<(Pack, Pack)>,
+    scalar_cost: usize,
+}
+
+impl Body {
+    /// The code that does `count` rounds at once, if it pays.
+    fn plan(
+        &mut self,
+        context: Context,
+        aliases: &Aliases,
+        rounds: &mut Rounds,
+        count: usize,
+        packed_uses: Option<&PackedUses>,
+    ) -> Option<Plan> {
+        let Body { region, accesses, sums, stores, .. } = self;
+        let mut claims = self.claims.clone();
+        region.rounds = Some(count).filter(|&count| count > 1)?;
+        let reads_ahead = accesses.describe(region);
+        accesses.claim_independence(rounds, aliases, count as i64, &mut claims)?;
+
+        let mut packer =
+            Packer::new(context.settings.machine, rounds.function, region, rounds.intervals);
+        packer.packed_uses = packed_uses;
+        let (mut partials, mut roles) = (Vec::new(), Vec::new());
+        for sum in sums.iter() {
+            roles.push(match sum {
+                Err(counter) => Role::Counter(counter.clone()),
+                Ok(Chain { op, terms, .. }) => {
+                    let (op, mut own) = ((*op)?, Vec::new());
+                    for group in packer.group(terms) {
+                        // Terms that were written out by hand read neighbours, and so share their vectors.
+                        let side_by_side = if count * group.len() <= 16
+                            && accesses.all.iter().all(|it| it.1.size < accesses.bases[it.1.base].1)
+                        {
+                            1 << group.len().trailing_zeros()
+                        } else {
+                            1
+                        };
+                        group
+                            .chunks(side_by_side)
+                            .try_for_each(|terms| packer.accumulate(op, terms, &mut own))?;
+                    }
+                    partials.extend_from_slice(&own);
+                    Role::Reduction(op, partials.len() - own.len()..partials.len())
+                }
+            });
+        }
+        let vectors: Option<Vec<_>> =
+            stores.iter().map(|(_, it)| packer.get(it, packer.function.ty(it[0]))).collect();
+        for ((stores, _), parts) in stores.iter().zip(vectors?) {
+            packer.store(stores, &parts)?;
+        }
+        let next = |(number, partial): (usize, &Partial)| {
+            let so_far = packer.input(Input::Accumulator(number), packer.b.ty(partial.vector));
+            packer.b.binary(partial.op, so_far, partial.vector)
+        };
+        let next: Values = partials.iter().enumerate().map(next).collect();
+        packer.b.ret(&next);
+
+        let Packer { b: Builder { function: code, .. }, inputs, records, .. } = packer;
+        let cost = super::price(context, &code)? + LOOP_COST;
+        let saved = (count * (self.scalar_cost + LOOP_COST)).checked_sub(cost * 5 / 4)?;
+        let setup = CLAIM_COST * claims.len() + 5 * partials.len();
+        let pays = rounds.constant_rounds().is_none_or(|known| {
+            (known - u64::from(reads_ahead)) / count as u64 > (setup / saved.max(1)) as u64
+        });
+        let does_anything = !stores.is_empty() || !partials.is_empty();
+        (pays && does_anything).then_some(Plan {
+            count,
+            code,
+            inputs,
+            partials,
+            roles,
+            bases: accesses.bases.clone(),
+            claims,
+            reads_ahead,
+            cost,
+            records,
+        })
+    }
 }
 
 /// Takes note of the loop's operations. Gives how many instructions a round takes, without its counters.

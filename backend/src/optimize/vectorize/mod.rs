@@ -14,6 +14,7 @@ mod lanes;
 pub mod loops;
 pub mod neighbours;
 mod packer;
+pub mod records;
 mod reductions;
 mod region;
 pub mod vector_loop;

@@ -9,11 +9,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::records::PackedUses;
 use super::region::{Input, Region};
 use crate::Machine;
 use crate::optimize::analysis::{Interval, Intervals, with_signedness};
 use crate::optimize::edit::Values;
-use tdcc_ir::{Block, Builder, Cond, Function, Op, Signature, Type, Value, shift_mask};
+use tdcc_ir::{Block, Builder, Cond, Function, Line, Op, Signature, Type, Value, shift_mask};
 
 /// How many packs one attempt looks at.
 const MAX_PACKS: usize = 512;
@@ -31,6 +32,10 @@ pub struct Packer<'a> {
     pub inputs: Vec<(Input, Value)>,
     /// The scalars that the vector code computes.
     pub covered: FxHashSet<Value>,
+    /// What packed custom instructions can compute, if they are to be used.
+    pub packed_uses: Option<&'a PackedUses>,
+    /// Those that have been.
+    pub records: Vec<(Line, &'static str)>,
     pub(super) loaded: FxHashMap<(usize, i64, Type), Value>,
     done: FxHashMap<(Pack, Type), Option<Parts>>,
     source_widths: FxHashMap<Value, Type>,
@@ -58,6 +63,8 @@ impl<'a> Packer<'a> {
             b: Builder::new(Function::new(function.symbol, Signature::default())),
             inputs: Vec::new(),
             covered: FxHashSet::default(),
+            packed_uses: None,
+            records: Vec::new(),
             loaded: FxHashMap::default(),
             done: FxHashMap::default(),
             source_widths: FxHashMap::default(),
@@ -192,6 +199,7 @@ impl<'a> Packer<'a> {
         }
         self.b.line = self.function.nodes[pack[0]].line;
         let (parts, is_signed) = match op {
+            _ if let Some(found) = self.record(pack) => found,
             Param => (self.counter(pack)?, true),
             Load => (self.load(pack)?, true),
             Trunc => return self.get(&self.arg(pack, 0), lane),
@@ -304,7 +312,7 @@ impl<'a> Packer<'a> {
     }
 
     /// The one value that `pack` is in every lane.
-    fn as_uniform(&self, pack: &[Value]) -> Option<Value> {
+    pub fn as_uniform(&self, pack: &[Value]) -> Option<Value> {
         let is_fixed = self.region.rounds == 1 || !self.region.operations.contains(&pack[0]);
         (is_fixed && pack.iter().all(|&value| value == pack[0])).then_some(pack[0])
     }

@@ -136,7 +136,7 @@ impl Reader<'_> {
         if left.ty.native().is_some() {
             return self.b.compare(cond, left.value(), right.value());
         }
-        let signed = matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge);
+        let signed = cond.is_signed();
         let (x, y) = (self.widen(left, signed), self.widen(right, signed));
         limbs::compare(&mut self.b, cond, &x, &y)
     }

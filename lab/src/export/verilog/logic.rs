@@ -4,7 +4,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Block, Cond, Function, Op, Table, Type, Value, shift_mask};
+use tdcc_ir::{Block, Function, Op, Table, Type, Value, shift_mask};
 
 use super::{Port, Signal, identifier, range};
 use crate::export::{Names, word};
@@ -231,7 +231,7 @@ impl Logic<'_> {
         let is_signed = matches!(
             op,
             MulHiS | SDiv | SRem | Sra | SMin | SMax | AbdS | Sext | SAddSat | SSubSat
-        ) || matches!(op, Compare(Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge));
+        ) || matches!(op, Compare(cond) if cond.is_signed());
         let [x, y] =
             [&a, &b].map(|it| if is_signed { format!("$signed({it})") } else { it.clone() });
         let count = |at: usize, mask: u32| self.bits(args[at], 0, mask.count_ones());
@@ -248,12 +248,7 @@ impl Logic<'_> {
             And => "&",
             Or => "|",
             Xor => "^",
-            Compare(Cond::Eq) => "==",
-            Compare(Cond::Ne) => "!=",
-            Compare(Cond::Lt | Cond::ULt) => "<",
-            Compare(Cond::Le | Cond::ULe) => "<=",
-            Compare(Cond::Gt | Cond::UGt) => ">",
-            Compare(_) => ">=",
+            Compare(cond) => cond.operator(),
             _ => "",
         };
         match op {
