@@ -1,21 +1,22 @@
 //! The preprocessor's tokens beside gcc's, on real sources.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rayon::prelude::*;
 
-use crate::support::tokens::assert_same_tokens;
+use crate::support::tokens::compare_tokens;
 use crate::support::{Outcome, Sandbox, TDCC, corpus, files_in};
 
 /// Gives tdcc gcc's headers and predefined macros, so that only the preprocessing can differ.
 pub struct Comparison {
     sandbox: Sandbox,
     headers: String,
+    tdcc: PathBuf,
 }
 
 impl Comparison {
-    pub fn new() -> Comparison {
+    pub fn of(tdcc: impl Into<PathBuf>) -> Comparison {
         let sandbox = Sandbox::new();
         // Each compiler answers these for itself.
         let questions = ["builtin", "attribute", "c_attribute", "cpp_attribute"]
@@ -28,24 +29,30 @@ impl Comparison {
             format!("#pragma GCC system_header\n{macros}{}", questions.concat()),
         );
         let headers = sandbox.shell("gcc -print-file-name=include").success().trim().to_owned();
-        Comparison { sandbox, headers }
+        Comparison { sandbox, headers, tdcc: tdcc.into() }
     }
 
     /// Preprocesses with both in `folder`. `arguments` has the source and its flags.
-    pub fn check(&self, folder: &Path, arguments: &[&str]) {
-        let text = |compiler: &str| {
+    pub fn compare(&self, folder: &Path, arguments: &[&str]) -> Result<(), String> {
+        let text = |compiler: &Path| {
             let mut command = Command::new(compiler);
             command.current_dir(folder).env("SOURCE_DATE_EPOCH", "0");
             command.args(["-E", "-P", "-w", "-undef", "-isystem", &self.headers, "-include"]);
-            Outcome::of(command.arg(self.sandbox.path("macros.h")).args(arguments)).success()
+            let outcome = Outcome::of(command.arg(self.sandbox.path("macros.h")).args(arguments));
+            if outcome.status == 0 { Ok(outcome.stdout) } else { Err(outcome.stderr) }
         };
-        assert_same_tokens(&text(TDCC), &text("gcc"), &arguments.join(" "));
+        let compare = || compare_tokens(&text(&self.tdcc)?, &text(Path::new("gcc"))?);
+        compare().map_err(|cause| format!("{}: {}\n{cause}", folder.display(), arguments.join(" ")))
+    }
+
+    fn check(&self, folder: &Path, arguments: &[&str]) {
+        self.compare(folder, arguments).unwrap_or_else(|difference| panic!("{difference}"));
     }
 }
 
 #[test]
 fn real_sources_give_the_tokens_of_gcc() {
-    let comparison = Comparison::new();
+    let comparison = Comparison::of(TDCC);
     for project in corpus::projects() {
         project.sources.par_iter().for_each(|source| {
             let flags = project.flags.iter().map(String::as_str);
@@ -56,7 +63,7 @@ fn real_sources_give_the_tokens_of_gcc() {
 
 #[test]
 fn the_c_librarys_headers_give_the_tokens_of_gcc() {
-    let comparison = Comparison::new();
+    let comparison = Comparison::of(TDCC);
     let listed = comparison.sandbox.shell("dpkg -L libc6-dev").success();
     let is_public =
         |path: &&Path| listed.lines().any(|it| path == &it) && !path.ends_with("regexp.h");

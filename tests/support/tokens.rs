@@ -5,6 +5,7 @@ const LONG_PUNCTUATORS: &str =
 
 pub fn tokens(text: &str) -> Vec<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let long_punctuators: Vec<&str> = LONG_PUNCTUATORS.split(' ').collect();
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
         let is_number =
@@ -26,8 +27,8 @@ pub fn tokens(text: &str) -> Vec<&str> {
             };
             rest[1..].find(closes).map_or(rest.len(), |at| at + 2)
         } else {
-            let long = LONG_PUNCTUATORS.split(' ').find(|it| rest.starts_with(it));
-            long.map_or(first.len_utf8(), str::len)
+            let long = long_punctuators.iter().find(|it| rest.starts_with(**it));
+            long.map_or(first.len_utf8(), |it| it.len())
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
@@ -35,11 +36,18 @@ pub fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-/// Asserts that two texts have the same tokens, and shows the surroundings of the first difference.
-#[track_caller]
-pub fn assert_same_tokens(ours: &str, theirs: &str, what: &str) {
+/// If two texts do not have the same tokens, gives the surroundings of the first difference.
+pub fn compare_tokens(ours: &str, theirs: &str) -> Result<(), String> {
     let (ours, theirs) = (tokens(ours), tokens(theirs));
     let start = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count().saturating_sub(20);
     let near = |tokens: &[&str]| tokens[start..tokens.len().min(start + 40)].join(" ");
-    assert_eq!(near(&ours), near(&theirs), "{what}");
+    if ours == theirs {
+        return Ok(());
+    }
+    Err(format!("  ours: {}\ntheirs: {}", near(&ours), near(&theirs)))
+}
+
+#[track_caller]
+pub fn assert_same_tokens(ours: &str, theirs: &str, what: &str) {
+    compare_tokens(ours, theirs).unwrap_or_else(|difference| panic!("{what}\n{difference}"));
 }

@@ -1,0 +1,8 @@
+build() {
+  cmake .
+  make -k
+}
+
+check() {
+  ctest
+}

@@ -1,0 +1,8 @@
+build() {
+  cmake . -DENABLE_CJSON_UTILS=ON
+  make -k
+}
+
+check() {
+  ctest
+}

@@ -1,0 +1,11 @@
+build() {
+  ./configure --disable-nls
+  make -k
+}
+
+check() {
+  make -k check SUBDIRS=.
+  # This one looks up outside hosts.
+  tests=$(make -s -C gnulib-tests --eval 'list: ; @echo $(filter-out test-getaddrinfo,$(TESTS))' list)
+  make -k -C gnulib-tests check TESTS="$tests"
+}

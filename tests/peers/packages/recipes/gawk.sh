@@ -1,0 +1,8 @@
+build() {
+  ./configure --disable-nls
+  make -k
+}
+
+check() {
+  make -k check
+}

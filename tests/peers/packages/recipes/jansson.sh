@@ -1,0 +1,8 @@
+build() {
+  cmake . -DJANSSON_BUILD_DOCS=OFF
+  make -k
+}
+
+check() {
+  ctest
+}

@@ -1,0 +1,9 @@
+build() {
+  autoreconf -fi
+  ./configure --disable-static --disable-docs --disable-maintainer-mode --disable-valgrind
+  make -k
+}
+
+check() {
+  make -k check
+}

@@ -1,0 +1,7 @@
+build() {
+  make -k all test_programs
+}
+
+check() {
+  make check
+}

@@ -1,0 +1,8 @@
+build() {
+  ./configure --disable-static --disable-docs
+  make -k
+}
+
+check() {
+  make -k check
+}

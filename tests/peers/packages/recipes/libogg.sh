@@ -1,0 +1,8 @@
+build() {
+  ./configure --disable-static
+  make -k
+}
+
+check() {
+  make -k check
+}

@@ -1,0 +1,9 @@
+build() {
+  autoreconf -fi
+  ./configure --disable-static
+  make -k
+}
+
+check() {
+  make -k check
+}

@@ -1,0 +1,7 @@
+build() {
+  make -k -C programs zstd
+}
+
+check() {
+  make -C tests check
+}

@@ -1,0 +1,7 @@
+build() {
+  make -k -C programs lz4
+}
+
+check() {
+  make -C tests check
+}

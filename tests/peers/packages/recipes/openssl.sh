@@ -1,0 +1,8 @@
+build() {
+  ./Configure
+  make -k build_sw
+}
+
+check() {
+  HARNESS_JOBS=$JOBS make test
+}

@@ -1,0 +1,8 @@
+build() {
+  ./configure --disable-static --enable-jit
+  make -k
+}
+
+check() {
+  make -k check
+}

@@ -1,0 +1,8 @@
+build() {
+  ./configure
+  make -k
+}
+
+check() {
+  make check
+}

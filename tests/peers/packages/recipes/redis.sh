@@ -1,0 +1,7 @@
+build() {
+  make -k V=1
+}
+
+check() {
+  ./runtest --clients 6 --dont-clean
+}

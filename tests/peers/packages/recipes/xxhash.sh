@@ -1,0 +1,7 @@
+build() {
+  make -k xxhsum
+}
+
+check() {
+  make check
+}

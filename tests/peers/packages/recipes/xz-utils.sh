@@ -1,0 +1,8 @@
+build() {
+  ./configure --disable-static --disable-doc --disable-nls
+  make -k
+}
+
+check() {
+  make -k check
+}
