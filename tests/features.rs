@@ -50,7 +50,9 @@ fn flags_choose_the_instructions() {
     let folder = Sandbox::with(&[("a.c", BITS)]);
     let used = |flags: &[&str]| used(&folder, &[flags, &["a.c"]].concat());
     assert_eq!(used(&[]), [""; 0]);
-    assert_eq!(used(&["-march=native", "-march=no-such-processor"]), [""; 0]);
+    assert_eq!(used(&["-march=native", "-march=k8"]), [""; 0]);
+    let message = folder.tdcc(&["-c", "a.c", "-march=hasvell"]).failure();
+    assert!(message.contains("-march=hasvell names no processor"), "{message}");
     assert_eq!(used(&["-march=x86-64-v2"]), V2);
     assert_eq!(used(&["-mavx2"]), V2);
     assert_eq!(used(&["-march=x86-64-v3"]), [&V2[..], &V3].concat());

@@ -35,7 +35,8 @@ const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-
     -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
 const QUERIES: &str = "-print-* --print-*";
 const HARMLESS: &str = "-w -W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
-    -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info -no-canonical-prefixes";
+    -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info \
+    -gpubnames -ggnu-pubnames -ginline-points -gstatement-frontiers -gvariable-location-views -no-canonical-prefixes";
 
 /// Where to stop. Of several, the earliest wins.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
