@@ -1,30 +1,12 @@
 // Prints a hash of each intrinsic's results on random and on special operands.
-#include <stdio.h>
-#include <x86intrin.h>
+#include "hashes.h"
 
 static union { __m128 f; __m128d d; __m128i i; __m64 m; } v[16], block;
 static long long n[16];
 static void *const memory = &block;
-static unsigned long long state = 1;
-static struct { const char *name; unsigned long long hash; } results[1000];
-static int count;
 
-static unsigned long long next(void) {
-    state ^= state << 13, state ^= state >> 7, state ^= state << 17;
-    return state;
-}
-
-__attribute__((noinline)) static void note(const char *name, const void *bytes, int size) {
-    results[count].name = name;
-    for (int i = 0; i < size; i++)
-        results[count].hash = results[count].hash * 1099511628211 + ((const unsigned char *)bytes)[i];
-    count++;
-}
-
-#define VALUE(name, ...) { __typeof__(__VA_ARGS__) result = __VA_ARGS__; note(name, &result, sizeof result); }
 #define SHOW(name, ...) VALUE(#name, _mm_##name(__VA_ARGS__))
 #define STORE(name, ...) { _mm_##name(__VA_ARGS__); note(#name, memory, 16); }
-#define SCALAR(call) VALUE(#call, call)
 
 static void each(void) {
 #define T(name) SHOW(name)
@@ -193,27 +175,18 @@ static void each(void) {
     SCALAR(_pdep_u64(n[0], n[1])) SCALAR(_pext_u32(n[0], n[1])) SCALAR(_blsmsk_u32(n[0])) SCALAR(_rotl(n[0], n[1]))
     SCALAR(_addcarry_u64(n[0] & 1, n[1], ~n[2], &wide)) SCALAR(wide) SCALAR(_subborrow_u64(n[0] & 1, n[1], n[2], &wide))
     SCALAR(wide) SCALAR(_mulx_u64(n[0], n[1], &wide)) SCALAR(wide) SCALAR(_MM_GET_ROUNDING_MODE())
+    SCALAR(__rolb(n[0], n[1])) SCALAR(_rotwr(n[0], n[1])) SCALAR(_lrotl(n[0], n[1])) SCALAR(__lzcnt16(n[0]))
+    SCALAR(__tzcnt_u16(n[0])) SCALAR(__bextr_u32(n[0], n[1])) SCALAR(__bsrq(n[0] | 1)) SCALAR(_MM_PICK_OUT_PS(v[1].f, 2))
     _MM_TRANSPOSE4_PS(v[0].f, v[1].f, v[2].f, v[3].f);
     note("transpose", v, 64);
 }
 
 int main(void) {
-    static const float specials[] = {0, -0.0f, 1.5f, -2.5f, 3e9f, 1e30f, -40000, __builtin_inff(), __builtin_nanf("")};
     for (int round = 0; round < 60; round++) {
-        for (int i = 0; i < 16; i++) {
-            n[i] = round % 2 ? next() : next() % 70;
-            // Which of two NaNs comes out depends on the operands' order, so only the first has any.
-            for (int lane = 0; lane < 4; lane++) {
-                float special = specials[next() % (i ? 7 : 9)];
-                if (round % 4 == 0) v[i].f[lane] = special;
-                if (round % 4 == 1) v[i].d[lane / 2] = special;
-                if (round % 4 == 2) v[i].i[lane / 2] = next() & (i ? 0xef7fffffff7fffff : -1);
-                if (round % 4 == 3) v[i].i[lane / 2] = next() % 20;
-            }
-        }
+        for (int i = 0; i < 16; i++)
+            n[i] = round % 2 ? next() : next() % 70, v[i].i = operand(round, i == 0);
         block = v[5], count = 0;
         each();
     }
-    for (int i = 0; i < count; i++)
-        printf("%s %llx\n", results[i].name, results[i].hash);
+    print_hashes();
 }

@@ -169,11 +169,13 @@ fn own_headers_agree_with_those_of_cc() {
 
 #[test]
 fn intrinsics_compute_what_those_of_cc_do() {
-    let (sandbox, source) = (Sandbox::new(), repo("tests/preprocessor/intrinsics.c"));
-    let source = source.to_str().unwrap();
-    let expected = sandbox.cc_and_run(&["-march=haswell", "-maes", "-mno-avx", source]).success();
-    for flags in [["-O0", "-masm=intel"], ["-O2", "-masm=att"]] {
-        assert_eq!(sandbox.tdcc_and_run(&[flags[0], flags[1], source]).success(), expected);
+    for (name, features) in [("intrinsics.c", "-mno-avx"), ("avx.c", "-mavx")] {
+        let (sandbox, source) = (Sandbox::new(), repo("tests/preprocessor").join(name));
+        let source = source.to_str().unwrap();
+        let expected = sandbox.cc_and_run(&["-march=haswell", "-maes", features, source]).success();
+        for flags in [["-O0", "-masm=intel"], ["-O2", "-masm=att"]] {
+            assert_eq!(sandbox.tdcc_and_run(&[flags[0], flags[1], source]).success(), expected);
+        }
     }
 }
 

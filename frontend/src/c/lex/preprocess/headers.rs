@@ -14,25 +14,17 @@ macro_rules! headers {
 
 const HEADERS: &[(&str, &str, &str)] = headers! {
     "cet.h" "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h"
-    "stdbool.h" "stdckdint.h" "stddef.h" "stdint.h" "stdnoreturn.h" "unwind.h"
-    "mmintrin.h" "xmmintrin.h" "emmintrin.h" "immintrin.h" "mm_malloc.h"
+    "stdbit.h" "stdbool.h" "stdckdint.h" "stddef.h" "stdint.h" "stdnoreturn.h" "unwind.h"
+    "mmintrin.h" "xmmintrin.h" "emmintrin.h" "smmintrin.h" "immintrin.h" "mm_malloc.h"
 };
-
-/// The other names of `<immintrin.h>`.
-const LATER_INTRINSICS: [&str; 8] = [
-    "pmmintrin.h",
-    "tmmintrin.h",
-    "smmintrin.h",
-    "nmmintrin.h",
-    "wmmintrin.h",
-    "popcntintrin.h",
-    "x86intrin.h",
-    "x86gprintrin.h",
-];
 
 /// The path that stands for the header of this name, and its text.
 pub fn find(name: &[u8]) -> Option<(&'static str, &'static str)> {
-    let is_later = LATER_INTRINSICS.iter().any(|it| it.as_bytes() == name);
-    let name = if is_later { b"immintrin.h" } else { name };
+    let name: &[u8] = match name {
+        b"pmmintrin.h" | b"tmmintrin.h" | b"nmmintrin.h" | b"wmmintrin.h" | b"popcntintrin.h"
+        | b"x86gprintrin.h" => b"smmintrin.h",
+        b"x86intrin.h" => b"immintrin.h",
+        _ => name,
+    };
     HEADERS.iter().find(|header| header.0.as_bytes() == name).map(|&(_, path, text)| (path, text))
 }
