@@ -97,6 +97,10 @@ void f(int x) { __asm__("" : "=r"(x @+ 1)); } => an output must be an object
 struct { char c[99]; } s; void f(void) { __asm__("" : "=r"(@s)); } => no register holds
 void f(void) { __asm__ goto("" :::: @gone); } => is not defined
 void f(void) { int @x __attribute__((section("a"))); } => no section
+void f(void) { static void @g(void) {} } => is a `}` missing
+void f(void) { auto void @g(void); g(); } => never defined
+void f(void) { void g(void) {@} => is a `}` missing before `g`?
+void f(void **b) { __builtin_longjmp(b, @2); } => must be 1
 int x = @09; => not a digit
 int x = @1lul; => no suffix
 double x = @1e+; => exponent
@@ -117,7 +121,11 @@ void f(void) __attribute__((@ms_abi)); => the attribute `ms_abi`
 void f(void) __attribute__((@target("general-regs-only"))); => in `target`
 static inline void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
 register long @base __asm__("r14"); => named registers
-void f(void) { void @g(void) {} } => functions inside functions
+void (*f(int x))(void) { void g(void) { x++; } return @g; } => would need an executable stack
+void (*f(int x))(void) { void g(void) { x++; } void h(void) { g(); } return &@h; } => executable stack
+void f(void) { void g(void) { void @h(void) {} } } => nested twice
+int f(int n) { int a[n][n]; int g(void) { return @a[0][0]; } return g(); } => variable size
+int g(void); int x = __builtin_has_attribute(g, @pure); => asking whether this is `pure`
 void f(int n) { struct { int @a[n]; } v; } => members of variable size
 struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
 extern inline __attribute__((gnu_inline, always_inline)) void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
@@ -249,5 +257,27 @@ fn warnings_follow_gcc_flags() {
             (status, is_shown),
             "{flags}"
         );
+    }
+}
+
+/// Not every `cc` knows what these use, so it is not asked.
+#[test]
+fn newer_features_keep_their_rules() {
+    for (source, wanted) in [
+        ("constexpr unsigned a = -1;", "`unsigned int` holds exactly"),
+        ("constexpr int a = 1.0;", "holds exactly"),
+        ("constexpr float a = 0.1;", "holds exactly"),
+        ("constexpr float a = 16777217;", "holds exactly"),
+        ("constexpr struct { char c[2]; } a = {{1, 300}};", "holds exactly"),
+        ("int f(int x) { return __builtin_clzg(x); }", "needs an unsigned integer"),
+        ("long g(); int f() { [[gnu::musttail]] return g(); }", "type of result"),
+        ("int f(int x) { [[gnu::musttail]] x++; }", "`return` after `musttail`"),
+        (
+            "void g(int *); int f() { [[gnu::cleanup(g)]] int x; [[gnu::musttail]] return f(); }",
+            "`cleanup`",
+        ),
+    ] {
+        let message = Sandbox::with(&[("a.c", source)]).tdcc(&["-std=c23", "-c", "a.c"]).failure();
+        assert!(message.contains(wanted), "{source}: {message}");
     }
 }

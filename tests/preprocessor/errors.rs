@@ -126,3 +126,11 @@ fn one_run_reports_each_error_and_no_echo() {
     assert_eq!(lines("-Wfatal-errors"), expected[..1]);
     assert_eq!(sandbox.names(), ["a.c"]);
 }
+
+#[test]
+fn a_header_that_a_macro_names_has_its_place() {
+    let sandbox =
+        Sandbox::with(&[("a.c", "#define H \"a.h\"\n#include H\n"), ("a.h", "int x = y;\n")]);
+    let message = sandbox.tdcc(&["-c", "a.c"]).failure();
+    assert!(message.contains("a.h:1:9") && message.contains("included from a.c:2:10"), "{message}");
+}

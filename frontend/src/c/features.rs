@@ -14,7 +14,7 @@ const HONOURED: &str = "alias aligned alloc_size always_inline cleanup cold comm
     copy destructor error gnu_inline mode nocommon noinit noinline noipa noreturn optimize \
     packed persistent retain returns_twice section target transparent_union unavailable unused \
     used vector_size visibility warning weak weakref force_align_arg_pointer ifunc naked no_stack_protector \
-    nocf_check nothrow stack_protect symver _Noreturn maybe_unused";
+    musttail nocf_check nothrow stack_protect symver _Noreturn maybe_unused";
 
 /// Those that cannot change what a correct program does: promises to the optimiser, advice for
 /// warnings and tools, and names for what x86-64 does anyway.
@@ -31,13 +31,13 @@ const HINTS: &str = "access alloc_align artificial assume assume_aligned const c
 
 /// gcc's other attributes, which would change the program.
 const REFUSED: &str = "cf_check fentry_name fentry_section function_return hardbool indirect_branch \
-    indirect_return interrupt ms_abi ms_hook_prologue ms_struct musttail no_callee_saved_registers \
+    indirect_return interrupt ms_abi ms_hook_prologue ms_struct no_callee_saved_registers \
     no_caller_saved_registers no_reorder nodirect_extern_access patchable_function_entry \
     preserve_none scalar_storage_order strub zero_call_used_regs";
 
 /// The builtins that take more than expressions, or that need to know where they stand.
 const PARSED_BUILTINS: &str =
-    "va_arg convertvector offsetof choose_expr types_compatible_p LINE FILE FUNCTION";
+    "va_arg convertvector offsetof choose_expr has_attribute types_compatible_p LINE FILE FUNCTION";
 
 /// What tdcc does with one of gcc's attributes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +75,7 @@ pub fn has_attribute(name: &str) -> bool {
 /// `__has_c_attribute`.
 pub fn c_attribute_date(scope: Option<&str>, name: &str) -> u32 {
     match (scope.map(bare), bare(name)) {
+        (Some("clang"), "musttail") => 1,
         (Some("gnu"), name) => has_attribute(name).into(),
         (None, "deprecated" | "fallthrough" | "maybe_unused" | "nodiscard") => 202311,
         (None, "noreturn" | "_Noreturn" | "reproducible" | "unsequenced") => 202311,

@@ -87,6 +87,10 @@ pub struct Global {
     /// Its value counts as a constant everywhere.
     pub is_constexpr: bool,
     pub is_label: bool,
+    /// A function inside a function, which takes a static chain.
+    pub is_nested: bool,
+    /// It uses that, or it is not yet defined.
+    pub reads_chain: bool,
     /// It was declared by being called.
     pub is_implicit: bool,
     /// Some declaration at file scope has `extern`, or lacks `inline`.
@@ -115,6 +119,8 @@ impl Global {
             is_compound_literal: false,
             is_constexpr: false,
             is_label: false,
+            is_nested: false,
+            reads_chain: false,
             is_implicit: false,
             has_external_declaration: false,
             has_plain_declaration: false,

@@ -156,6 +156,9 @@ pub enum Builtin {
     MemberBound(u32),
     /// Makes the function keep all its caller's registers in its frame, for a garbage collector.
     SaveRegisters,
+    ThreadPointer,
+    /// The processor's count of cycles.
+    TimeStamp,
     VaArg,
     VaCopy,
     Unreachable,
@@ -273,6 +276,8 @@ pub enum Action {
     Switch(Box<Switch>),
     ComputedGoto(ExprId),
     Return(Option<ExprId>),
+    /// Returns what this call does, which takes the place of the function's frame.
+    TailCall(ExprId),
     Asm(Box<Asm>),
     Unreachable,
 }
@@ -315,6 +320,10 @@ pub struct Body {
     pub uses_pack: bool,
     /// The parameters that it has a [`Builtin::MemberBound`] of.
     pub bounded_params: Vec<u32>,
+    /// In a function inside another, its last parameter. In the outer one, the array that this points at.
+    pub chain: Option<LocalId>,
+    /// It, or an inner function that it calls, uses that parameter.
+    pub reads_chain: bool,
 }
 
 impl Body {
@@ -344,6 +353,7 @@ impl Body {
         self.uses_pack = false;
         self.bounded_params.clear();
         self.strict_floats = false;
+        (self.chain, self.reads_chain) = (None, false);
     }
 
     /// The function that a pointer is known to point at.

@@ -112,6 +112,16 @@ impl<'a> Lexer<'a> {
         token
     }
 
+    /// The same. Code from tdcc's own headers has no line, and so gets that of its call.
+    #[inline]
+    pub fn next_to_compile(&mut self) -> Token {
+        let mut token = self.next();
+        if token.line.file == Files::BUILT_IN_HEADER {
+            token.line = Default::default();
+        }
+        token
+    }
+
     /// The text of a token.
     #[inline]
     pub fn spelling(&self, token: Token) -> &'a [u8] {

@@ -29,14 +29,19 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
+    pub const BUILT_IN_HEADER: u16 = u16::MAX;
+
     pub fn index(&mut self, path: &'a [u8]) -> u16 {
         // `<built-in>` and the working directory are no files.
         let is_file = !path.starts_with(b"<") && !path.ends_with(b"/");
         match u16::try_from(self.paths.len()) {
-            Ok(next) if is_file || next == 0 => *self.indices.entry(path).or_insert_with(|| {
-                self.paths.push(String::from_utf8_lossy(path).into_owned());
-                next
-            }),
+            Ok(1..) if path.starts_with(b"<built-in> <") => Self::BUILT_IN_HEADER,
+            Ok(next @ ..Self::BUILT_IN_HEADER) if is_file || next == 0 => {
+                *self.indices.entry(path).or_insert_with(|| {
+                    self.paths.push(String::from_utf8_lossy(path).into_owned());
+                    next
+                })
+            }
             _ => 0,
         }
     }
@@ -92,6 +97,8 @@ impl<'a> Places<'a> {
     /// The position of the first byte of a new inclusion, unless the unit grows too large.
     pub fn include(&mut self, text: &'a [u8], path: &'a [u8], at: Option<Pos>) -> Option<Pos> {
         let base = self.text_bytes as Pos;
+        // A macro may spell the file's name.
+        let at = at.map(|at| self.outermost(at, |_, _| {}));
         (self.text_bytes + text.len() <= MAX_TEXT_BYTES).then(|| {
             self.text_bytes += text.len() + 1;
             self.inclusions.push(Inclusion { base, text, path, included_at: at });

@@ -1,7 +1,7 @@
 //! The operations that have no operator.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Op, Type, Value};
+use tdcc_ir::{Builder, Op, Type, Value};
 
 use super::{Lowering, Val, memory::Place};
 use crate::{
@@ -11,11 +11,22 @@ use crate::{
         types::Ty,
     },
     lower::{
+        asm::Content,
         atomic, f80, f128,
         float::{self, Representation},
         overflow, varargs,
     },
 };
+
+/// The 64-bit results of an instruction without inputs.
+fn outputs<const N: usize>(b: &mut Builder, template: &str, constraints: [&str; N]) -> [Value; N] {
+    let operands = constraints.map(|it| (it, Content::Scalar(Type::I64, None)));
+    let results = atomic::instruction(b, template, operands.into(), &[]);
+    std::array::from_fn(|index| match results[index] {
+        Content::Scalar(_, Some(value)) => value,
+        _ => unreachable!("it has these outputs"),
+    })
+}
 
 impl Lowering<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: Ty) -> Val {
@@ -80,6 +91,14 @@ impl Lowering<'_, '_> {
                 atomic::instruction(b, "", Vec::new(), &["rbx", "r12", "r13", "r14", "r15"]);
                 b.function.attributes.frame_pointer = true;
                 Val::Void
+            }
+            (Builtin::ThreadPointer, _) => {
+                Val::Scalar(outputs(b, "mov {%%fs:0, %0|%0, fs:0}", ["=r"])[0])
+            }
+            (Builtin::TimeStamp, _) => {
+                let [low, high] = outputs(b, "rdtsc", ["=a", "=d"]);
+                let high = b.binary_const(Op::Shl, high, 32);
+                Val::Scalar(b.binary(Op::Or, high, low))
             }
             (Builtin::VaArg, &[list]) => self.next_argument(list.single(), ty),
             (Builtin::VaCopy, &[to, from]) => {

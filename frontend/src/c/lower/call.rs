@@ -119,6 +119,14 @@ impl Lowering<'_, '_> {
         self.leave_function(&results);
     }
 
+    pub(super) fn tail_call(&mut self, call: ExprId) {
+        let Form::Call { callee, args, line } = self.body[call].form else {
+            unreachable!("the parser saw a call")
+        };
+        self.call(callee, args.as_slice(&self.body.lists), line, true);
+        self.close();
+    }
+
     fn has_pack(&self) -> bool {
         self.instance.is_some_and(|it| it.pack.is_some())
     }
@@ -173,7 +181,13 @@ impl Lowering<'_, '_> {
         values
     }
 
-    pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], line: Line) -> Val {
+    pub(super) fn call(
+        &mut self,
+        callee: ExprId,
+        args: &[ExprId],
+        line: Line,
+        must_tail: bool,
+    ) -> Val {
         let values = self.arguments(args);
         let instance = self.instance_for(callee, args, &values);
         let types = &self.sema.types;
@@ -190,6 +204,7 @@ impl Lowering<'_, '_> {
         signature.variadic = may_take_more && instance.is_none_or(|it| it.1);
         signature.returns_twice = direct.is_some_and(|it| it.properties.returns_twice);
 
+        signature.must_tail = must_tail;
         signature.no_track = prototype.no_cf_check && direct.is_none();
         let may_unwind =
             self.sema.options.exceptions && !direct.is_some_and(|it| it.properties.nothrow);
@@ -218,6 +233,11 @@ impl Lowering<'_, '_> {
             Some(pad) => unwind::invoke(&mut self.b, signature, callee, &sent, pad)[..].into(),
             None => self.b.call_results(signature, callee, &sent),
         };
+        if must_tail {
+            // The result goes back as it is. What converts it is never reached.
+            self.b.ret(&results);
+            self.b.block = self.b.add_block();
+        }
         let value = self.receive(ty, &result, &mut room.into_iter().chain(results.iter().copied()));
         self.b.line = outer_line;
         value

@@ -64,7 +64,7 @@ impl Lowering<'_, '_> {
             }
             Form::Temp(temp) => self.temps[temp].unwrap_or_else(|| self.placeholder(ty)),
             Form::Call { callee, args, line } => {
-                self.call(callee, args.as_slice(&self.body.lists), line)
+                self.call(callee, args.as_slice(&self.body.lists), line, false)
             }
             Form::Builtin(Builtin::Pack | Builtin::PackLength, _) => self.pack_length(expr),
             Form::Builtin(builtin, args) => {

@@ -119,6 +119,7 @@ impl Lowering<'_, '_> {
                 self.flow = Flow::Closed;
             }
             Action::Return(value) => self.return_value(value),
+            Action::TailCall(call) => self.tail_call(call),
             Action::Asm(ref statement) => self.assembly(statement),
             Action::Unreachable => self.close(),
         }

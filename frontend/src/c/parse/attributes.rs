@@ -34,6 +34,7 @@ pub struct Attributes {
     pub properties: Properties,
     pub packed: bool,
     pub transparent_union: bool,
+    must_tail: bool,
     pub cleanup: Option<GlobalId>,
     /// What `_Alignas` asks for. The properties count it too.
     pub alignas: u32,
@@ -57,11 +58,17 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self, into: &mut Attributes) -> Result<()> {
         while self.at_attribute() {
             self.attribute_list(into)?;
+            if into.must_tail && !self.at_attribute() {
+                if !self.at(Tok::Return) {
+                    return Err(self.expected("`return` after `musttail`"));
+                }
+                self.function.must_tail = true;
+            }
         }
         Ok(())
     }
 
-    /// Reads attributes where none has a meaning.
+    /// Reads attributes where none has a meaning but that of a `return` after them.
     pub(super) fn skip_attributes(&mut self) -> Result<()> {
         if self.at_attribute() { self.attributes(&mut Attributes::default()) } else { Ok(()) }
     }
@@ -101,15 +108,20 @@ impl Parser<'_> {
         Ok(Word::from_slice(features::bare(self.text(token.name)).as_bytes()))
     }
 
-    fn attribute(&mut self, into: &mut Attributes, mut may_be_foreign: bool) -> Result<()> {
+    pub(super) fn attribute(
+        &mut self,
+        into: &mut Attributes,
+        mut may_be_foreign: bool,
+    ) -> Result<()> {
         let at = self.token.start;
         let mut word = self.attribute_word()?;
         let mut is_standard = may_be_foreign;
         if self.eat(Tok::Colon) {
             is_standard = false;
             self.expect(Tok::Colon)?;
-            may_be_foreign = *word != *b"gnu";
-            word = self.attribute_word()?;
+            let scope = std::mem::replace(&mut word, self.attribute_word()?);
+            may_be_foreign =
+                !matches!((&scope[..], &word[..]), (b"gnu", _) | (b"clang", b"musttail"));
         }
         let word = &word[..];
         let has_arguments = self.at(Tok::LParen) && self.peek().kind != Tok::RParen;
@@ -128,6 +140,7 @@ impl Parser<'_> {
             }
             b"packed" => into.packed = true,
             b"transparent_union" => into.transparent_union = true,
+            b"musttail" if self.function.id.is_some() => into.must_tail = true,
             b"weak" => properties.weak = true,
             b"used" => properties.used = true,
             b"retain" => properties.retain = true,

@@ -78,6 +78,8 @@ impl Parser<'_> {
                 || self.sema.types.is_function(declarator.ty);
             if is_typedef {
                 self.declare_typedef(name, &declarator)?;
+            } else if has_linkage && !is_file_scope && specifiers.storage == Some(Tok::Auto) {
+                self.declare_nested(name, &specifiers, declarator)?;
             } else if is_file_scope || has_linkage {
                 self.linked_declaration(name, &specifiers, declarator)?;
             } else {
@@ -135,6 +137,7 @@ impl Parser<'_> {
             let fault = Fault::new(declarator.at, "the length of this array must be a constant");
             return Err(fault.note("only a function's local variables can have a variable size"));
         }
+        self.nest.has_variable_typedef |= specifiers.storage == Some(Tok::Typedef);
         self.enter_guard().sealed = Some("the scope of a variable-length array");
         Ok(())
     }
@@ -218,9 +221,6 @@ impl Parser<'_> {
                     at,
                     "variables in named registers outside a function",
                 ));
-            }
-            Some(Tok::Auto) if is_function && !is_file_scope => {
-                return Err(Fault::unsupported(at, "functions inside functions"));
             }
             Some(other) => {
                 return fail(specifiers.at, format!("`{}` cannot stand here", other.text()));

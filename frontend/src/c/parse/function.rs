@@ -8,6 +8,7 @@ use super::{
     control::SwitchState,
     declarator::{Declarator, Naming, Parameters},
     jumps::Jump,
+    nested::Nest,
     scope::Binding,
     specifiers::Specifiers,
 };
@@ -38,6 +39,8 @@ pub struct FunctionState {
     pub scope: Option<usize>,
     /// The sizes before this one belong to a type around the current statement expression.
     pub first_size: usize,
+    /// The `return` that stands here has the attribute `musttail`.
+    pub must_tail: bool,
 }
 
 impl Parser<'_> {
@@ -49,20 +52,36 @@ impl Parser<'_> {
         mut declarator: Declarator,
         line: Line,
     ) -> Result<()> {
-        let at = declarator.at;
-        if !self.scopes.is_file_scope() {
-            let fault = Fault::unsupported(at, "functions inside functions");
-            return Err(fault.note("is a `}` missing before this?"));
-        }
         let mut params = declarator.params.take().expect("it declares a function");
-        if params.is_old_style {
-            self.old_style_declarations(&mut params)?;
+        if self.scopes.is_file_scope() {
+            self.nest = Nest::default();
+            return self.define(name, specifiers, declarator, &mut params, line);
         }
-        let passed = self.passed_types(name, &params, &mut declarator)?;
+        self.nested_definition(&mut params, declarator.at, |parser, params| {
+            parser.define(name, specifiers, declarator, params, line)
+        })
+    }
+
+    fn define(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers,
+        mut declarator: Declarator,
+        params: &mut Parameters,
+        line: Line,
+    ) -> Result<()> {
+        let (at, depth) = (declarator.at, self.scopes.depth());
+        if params.is_old_style {
+            self.old_style_declarations(params)?;
+        }
+        let passed = self.passed_types(name, params, &mut declarator)?;
         if self.sema.types.is_variably_modified(declarator.ty) {
             return fail(at, "a function cannot return a type of variable size");
         }
-        let id = self.declare_linked(name, specifiers, declarator)?;
+        let id = match depth {
+            0 => self.declare_linked(name, specifiers, declarator)?,
+            _ => self.declare_nested(name, specifiers, declarator)?,
+        };
         let global = &mut self.sema.globals[id];
         let is_replaceable = global.properties.gnu_inline && global.is_extern_inline;
         if !(matches!(global.state, State::Declared) || is_replaceable) || global.is_alias() {
@@ -71,7 +90,7 @@ impl Parser<'_> {
         global.is_extern_inline = specifiers.inline && specifiers.storage == Some(Tok::Extern);
         (global.at, global.line) = (at, line);
         // From here on, calls of it are not taken for those of the library's function.
-        global.state = State::Emitted;
+        (global.state, global.reads_chain) = (State::Emitted, false);
         let is_inline = specifiers.inline
             || matches!(global.properties.inlining, Inlining::Hint | Inlining::Always);
         let is_optional =
@@ -79,15 +98,19 @@ impl Parser<'_> {
         let is_deferred = is_optional || global.is_inline_only();
 
         self.sema.body.params = params.list.iter().map(|param| param.1).zip(passed).collect();
+        let body = &mut self.sema.body;
+        body.params.extend(body.chain.map(|chain| (chain, body.locals[chain].ty)));
         self.function = FunctionState { id: Some(id), ..FunctionState::default() };
         self.sema.body.strict_floats = self.fenv_access
             || self.sema.options.rounding_math
             || self.sema.globals[id].properties.strict_floats;
         let first_brace = self.token.start;
         self.recovery.is_in_body = true;
-        let outcome = self.function_body(id, &params, line);
+        let outcome =
+            self.function_body(id, params, line).map_err(|it| self.blame_missing_brace(it, id));
+        self.sema.globals[id].reads_chain = self.sema.body.reads_chain;
         self.function = FunctionState::default();
-        self.scopes.move_to(0);
+        self.scopes.move_to(depth);
         match outcome {
             Err(fault) if is_deferred && fault.is_unsupported => {
                 self.sema.in_static_initializer = false;
@@ -160,7 +183,8 @@ impl Parser<'_> {
         if !params.is_old_style {
             return Ok(declared.collect());
         }
-        let earlier = self.linked[name].map(|id| &sema.globals[id]).filter(|it| !it.is_implicit);
+        let earlier = self.linked[name].map(|id| &sema.globals[id]);
+        let earlier = earlier.filter(|it| !it.is_implicit && self.scopes.is_file_scope());
         let Some((ty, prototype)) = earlier
             .and_then(|it| Some((it.ty, sema.types.prototype(it.ty)?)))
             .filter(|it| !it.1.unchecked)
@@ -212,7 +236,12 @@ impl Parser<'_> {
             self.previous.line,
         );
         // A label may stand in what an error has skipped.
-        if self.has_failed() { Ok(()) } else { self.check_jumps() }
+        if self.has_failed() {
+            return Ok(());
+        } else if !self.sema.globals[id].is_nested {
+            self.finish_nest(line)?;
+        }
+        self.check_jumps()
     }
 
     /// The function being read, where `what` needs there to be one.

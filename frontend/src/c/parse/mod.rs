@@ -12,8 +12,10 @@ mod function;
 mod initializer;
 mod jumps;
 mod local;
+mod nested;
 mod pragmas;
 mod primary;
+mod question;
 mod recover;
 mod scope;
 mod specifiers;
@@ -23,7 +25,9 @@ mod tags;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
-use self::{attributes::Attributes, function::FunctionState, recover::Recovery, scope::Scopes};
+use self::{
+    attributes::Attributes, function::FunctionState, nested::Nest, recover::Recovery, scope::Scopes,
+};
 use super::{
     error::{Fault, Result, fail},
     globals::GlobalId,
@@ -54,6 +58,7 @@ pub struct Parser<'a> {
     /// What computes the sizes of the variable-length arrays in the types just read.
     sizes: Vec<ExprId>,
     function: FunctionState,
+    nest: Nest,
     /// `#pragma STDC FENV_ACCESS` is on at file scope.
     fenv_access: bool,
     /// Attributes that were read before it was clear that a declaration follows.
@@ -64,7 +69,7 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(mut lexer: Lexer<'a>, sema: Sema<'a>) -> Parser<'a> {
-        let token = lexer.next();
+        let token = lexer.next_to_compile();
         Parser {
             lexer,
             sema,
@@ -79,6 +84,7 @@ impl<'a> Parser<'a> {
             linked: SecondaryMap::new(),
             sizes: Vec::new(),
             function: FunctionState::default(),
+            nest: Nest::default(),
             fenv_access: false,
             leading_attributes: None,
             definitions: FxHashMap::default(),
@@ -109,7 +115,7 @@ impl<'a> Parser<'a> {
         self.parentheses += i32::from(self.at(Tok::LParen)) - i32::from(self.at(Tok::RParen));
         self.token = match self.peeked.take() {
             Some(token) => token,
-            None => self.lexer.next(),
+            None => self.lexer.next_to_compile(),
         };
         if !self.lexer.pragmas.events.is_empty() {
             self.follow_pragmas();
@@ -119,7 +125,7 @@ impl<'a> Parser<'a> {
 
     /// The token after the current one.
     fn peek(&mut self) -> Token {
-        *self.peeked.get_or_insert_with(|| self.lexer.next())
+        *self.peeked.get_or_insert_with(|| self.lexer.next_to_compile())
     }
 
     #[inline]

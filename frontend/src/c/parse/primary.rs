@@ -101,8 +101,17 @@ impl Parser<'_> {
 
     /// What a name stands for in an expression.
     pub(super) fn variable(&mut self, name: Name, at: Pos) -> Result<ExprId> {
+        if self.sema.body.chain.is_some()
+            && let Some(variable) = self.outer_variable(name, at)?
+        {
+            return Ok(variable);
+        }
         let sema = &mut self.sema;
         match self.scopes.ordinary.get(name) {
+            Some(Binding::Global(id)) if sema.globals[id].is_nested => {
+                self.mention_nested(id, at);
+                Ok(self.sema.global(id, at))
+            }
             Some(Binding::Local(local)) => Ok(sema.local(local, at)),
             Some(Binding::Global(id)) => match &sema.globals[id].properties.texts().unavailable {
                 Some(why) => {
@@ -188,7 +197,7 @@ impl Parser<'_> {
                 let ty = self.type_operand()?.0;
                 self.sema.convert_vector(value, ty, at)?
             }
-            "has_attribute" => return Err(self.sema.unknown_builtin(&text, at)),
+            "has_attribute" => self.parenthesized(|parser| parser.has_attribute(at))?,
             stem => self.builtin_function(&text, stem, at)?,
         };
         Ok(Some(expr))
@@ -205,6 +214,7 @@ impl Parser<'_> {
             "va_start" | "c23_va_start" if !is_variadic => {
                 return fail(at, "`va_start` needs a function that takes `...`");
             }
+            "setjmp" => _ = self.current_function("`__builtin_setjmp`", at)?,
             "LINE" => return Ok(self.sema.int(call.line.number, Ty::INT, at)),
             "FILE" => {
                 let path = self.lexer.files.paths.get(usize::from(call.line.file));

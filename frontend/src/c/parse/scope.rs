@@ -51,6 +51,11 @@ impl<T: Copy> Space<T> {
         self.meanings[name].filter(|&(_, depth)| depth == self.depth).map(|(meaning, _)| meaning)
     }
 
+    /// The depth of the scope that gave the meaning.
+    pub fn depth_of(&self, name: Name) -> u32 {
+        self.meanings[name].map_or(0, |(_, depth)| depth)
+    }
+
     pub fn set(&mut self, name: Name, meaning: T) {
         let old = self.meanings[name].replace((meaning, self.depth));
         if self.depth > 0 {

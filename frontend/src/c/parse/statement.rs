@@ -6,10 +6,10 @@ use tdcc_ir::{Line, debug::Scope};
 
 use super::{Parser, attributes::Attributes};
 use crate::c::{
-    error::{Result, fail},
+    error::{Fault, Result, fail},
     lex::{Pos, Tok},
     tree::{Action, ExprId, Form},
-    types::Ty,
+    types::{Shape, Ty},
     warning::Warning,
 };
 
@@ -58,7 +58,7 @@ impl Parser<'_> {
             Tok::End => return Err(self.missing(Tok::RBrace)),
             Tok::StaticAssert => self.static_assertion()?,
             Tok::Label => self.local_labels()?,
-            Tok::LBracket if self.at_attribute() => self.attributed_item()?,
+            Tok::LBracket | Tok::Attribute if self.at_attribute() => self.attributed_item()?,
             _ if self.starts_declaration() => self.declaration()?,
             _ => match self.unlabeled_statement()? {
                 Some(value) if wants_value && self.at(Tok::RBrace) => {
@@ -71,11 +71,11 @@ impl Parser<'_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    /// Reads `[[…]]`, and the declaration that it belongs to if it belongs to one.
+    /// Reads attributes, and the declaration that they belong to if they belong to one.
     fn attributed_item(&mut self) -> Result<()> {
-        let mut attributes = Attributes::default();
+        let (is_gnu, mut attributes) = (self.at(Tok::Attribute), Attributes::default());
         self.attributes(&mut attributes)?;
-        if self.starts_declaration() {
+        if self.starts_declaration() || (is_gnu && !self.function.must_tail) {
             self.leading_attributes = Some(attributes);
             self.declaration()?;
         }
@@ -212,9 +212,31 @@ impl Parser<'_> {
                 let label = self.jump_target()?;
                 self.goto(label, line);
             }
+            (Tok::Return, ..) if std::mem::take(&mut self.function.must_tail) => {
+                self.tail_call(line)?
+            }
             (Tok::Return, ..) => self.return_value(line)?,
             _ => self.assembly(at, line)?,
         }
+        Ok(())
+    }
+
+    /// Reads what a `return` with the attribute `musttail` gives.
+    fn tail_call(&mut self, line: Line) -> Result<()> {
+        let (call, ty) = (self.expression_value()?, self.result_type());
+        let (sema, at) = (&self.sema, self.sema.at(call));
+        let (types, found) = (&sema.types, sema.ty(call));
+        let are_pointers = types.pointee(ty).and(types.pointee(found)).is_some();
+        if !matches!(sema.form(call), Form::Call { .. })
+            || !(are_pointers || types.compatible_unqualified(ty, found))
+        {
+            return fail(at, "`musttail` needs a call that has this function's type of result");
+        } else if self.function.guard.is_some_and(|it| sema.body.guards[it].has_cleanup) {
+            return fail(at, "a `cleanup` function would have to run after this tail call");
+        } else if !matches!(types.shape(ty), Shape::Void | Shape::Scalar(_)) {
+            return Err(Fault::unsupported(at, "`musttail` with a result that is no scalar"));
+        }
+        self.emit(Action::TailCall(call), line);
         Ok(())
     }
 

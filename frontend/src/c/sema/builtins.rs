@@ -7,11 +7,13 @@ use crate::c::{
     error::{Result, fail},
     lex::Pos,
     tree::{Base, Builtin, ExprId, Form},
-    types::{Kind, Ty},
+    types::{Kind, Length, Ty},
 };
 
 /// How many frames `__builtin_frame_address` walks at most.
 const MAX_FRAMES: i128 = 64;
+/// The size of the C library's `jmp_buf`.
+const JUMP_BUFFER_WORDS: u64 = 25;
 
 impl Sema<'_> {
     /// A call of a builtin, if there is one of this name.
@@ -22,7 +24,7 @@ impl Sema<'_> {
         for family in [
             Self::hint,
             Self::call_fortify,
-            Self::bit_count,
+            Self::call_bits,
             Self::overflow,
             Self::stack,
             Self::call_math,
@@ -96,6 +98,7 @@ impl Sema<'_> {
             "assume_aligned" | "extract_return_addr" | "frob_return_addr" => {
                 self.assigned(call.at_least::<1>(name)?[0], Ty::VOID_POINTER)?
             }
+            "assoc_barrier" => call.exactly::<1>(name)?[0],
             "prefetch" | "__clear_cache" => self.discard(&call.args, at),
             "assume" => self.discard(&[], at),
             "unreachable" => self.builtin(Builtin::Unreachable, &[], Ty::VOID, at),
@@ -108,56 +111,43 @@ impl Sema<'_> {
         }))
     }
 
-    fn bit_count(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
-        let at = call.at;
-        let bits = stem.strip_prefix("bswap").and_then(|bits| bits.parse::<u64>().ok());
-        if let Some(ty) = bits.filter(|&bits| bits > 8).and_then(|bits| Ty::int(bits / 8, false)) {
-            let value = self.assigned(call.exactly::<1>(name)?[0], ty)?;
-            return Ok(Some(self.unary(Op::Bswap, value, at)));
-        }
-        let operation = stem.trim_end_matches('l');
-        let operation = operation.strip_suffix("imax").unwrap_or(operation);
-        if stem.ends_with("lll")
-            || !matches!(operation, "clz" | "ctz" | "popcount" | "parity" | "ffs" | "clrsb")
-        {
-            return Ok(None);
-        }
-        let ty = if operation == stem { Ty::UINT } else { Ty::ULONG };
-        let value = self.assigned(call.exactly::<1>(name)?[0], ty)?;
-        let (compute, value) = self.save(value);
-        let with = |sema: &mut Self, op, left, right: u64| {
-            let right = sema.int(right, ty, at);
-            sema.arithmetic(op, left, right, ty, at)
-        };
-        let count = match operation {
-            "clz" => self.unary(Op::Ctlz, value, at),
-            "ctz" => self.unary(Op::Cttz, value, at),
-            "popcount" => self.unary(Op::Ctpop, value, at),
-            "parity" => {
-                let ones = self.unary(Op::Ctpop, value, at);
-                with(self, Op::And, ones, 1)
-            }
-            "ffs" => {
-                let zeros = self.unary(Op::Cttz, value, at);
-                let position = with(self, Op::Add, zeros, 1);
-                self.conditional(value, position, value, at)?
-            }
-            _ => {
-                // A bit that differs from its lower neighbour ends the run of sign bits.
-                let doubled = with(self, Op::Shl, value, 1);
-                let changes = self.arithmetic(Op::Xor, value, doubled, ty, at);
-                let changes = with(self, Op::Or, changes, 1);
-                self.unary(Op::Ctlz, changes, at)
-            }
-        };
-        let count = self.convert(count, Ty::INT);
-        Ok(Some(self.then(compute, count)))
-    }
-
     /// Those that work on the stack frame.
     fn stack(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
         let at = call.at;
         Ok(Some(match stem {
+            "setjmp" => self.set_jump(call.exactly::<1>(name)?[0], call)?,
+            "longjmp" => {
+                let [buffer, value] = call.exactly(name)?;
+                if self.as_int(value) != Some(1) {
+                    return fail(self.at(value), "the second argument must be 1");
+                }
+                let word = self.first_word(buffer)?;
+                let args = [self.value(word)?, value][..].into();
+                self.call_library("_longjmp", Call { args, ..*call })?
+            }
+            "alloca_with_align" | "alloca_with_align_and_max" => {
+                let [size, bits] = call.at_least(name)?;
+                let bytes = match self.required_int(bits, "the alignment")? {
+                    bits @ 8..=0x8000_0000 if bits.count_ones() == 1 => bits / 8,
+                    _ => return fail(self.at(bits), "this must be a power of two of bits"),
+                };
+                let (size, spare) =
+                    (self.assigned(size, Ty::ULONG)?, self.int(bytes - 1, Ty::ULONG, at));
+                let args = [self.arithmetic(Op::Add, size, spare, Ty::ULONG, at)][..].into();
+                let start = self.call_library("alloca", Call { args, ..*call })?;
+                let start = self.arithmetic(Op::Add, start, spare, Ty::VOID_POINTER, at);
+                let mask = self.int(-bytes, Ty::ULONG, at);
+                self.arithmetic(Op::And, start, mask, Ty::VOID_POINTER, at)
+            }
+            "thread_pointer" => self.builtin(
+                Builtin::ThreadPointer,
+                &call.exactly::<0>(name)?,
+                Ty::VOID_POINTER,
+                at,
+            ),
+            "ia32_rdtsc" => {
+                self.builtin(Builtin::TimeStamp, &call.exactly::<0>(name)?, Ty::ULLONG, at)
+            }
             "va_start" | "c23_va_start" => {
                 let list = self.va_list(call.at_least::<1>(name)?[0])?;
                 self.builtin(Builtin::Op(Op::VaStart), &[list], Ty::VOID, at)
@@ -186,6 +176,21 @@ impl Sema<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// `__builtin_setjmp`. Its buffer has only five words, so it points at a `jmp_buf` in the frame.
+    fn set_jump(&mut self, buffer: ExprId, call: &Call) -> Result<ExprId> {
+        let ty = self.types.array(Ty::VOID_POINTER, Length::Fixed(JUMP_BUFFER_WORDS));
+        let state = self.add_local(ty, call.at);
+        let (word, state) = (self.first_word(buffer)?, self.local(state, call.at));
+        let state = self.pointer_to(state, Ty::VOID);
+        let args = [self.add(Form::Assign(word, state), Ty::VOID_POINTER, call.at)][..].into();
+        self.call_library("_setjmp", Call { args, ..*call })
+    }
+
+    fn first_word(&mut self, buffer: ExprId) -> Result<ExprId> {
+        let pointer = self.assigned(buffer, Ty::VOID_POINTER)?;
+        Ok(self.object_at(pointer, Ty::VOID_POINTER, self.at(buffer)))
     }
 
     /// Checks that a value is a `va_list`, which has decayed to a pointer.

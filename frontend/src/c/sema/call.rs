@@ -11,7 +11,7 @@ use crate::c::{
     globals::Global,
     lex::Pos,
     tree::{ExprId, Form},
-    types::{Prototype, Ty},
+    types::{Length, Prototype, Ty},
 };
 
 /// The size of the largest argument or result.
@@ -77,12 +77,27 @@ impl Sema<'_> {
         if !self.types.is_void(prototype.result) {
             self.check_passable(prototype.result, call.at)?;
         }
+        if let Some(id) = direct.filter(|&id| self.globals[id].is_nested) {
+            self.body.reads_chain |= self.globals[id].reads_chain;
+            call.args.push(self.static_chain(call.at)?);
+        }
         if let Some(id) = direct
             && let Some(cheaper) = self.known_call(id, callee, &call)?
         {
             return Ok(cheaper);
         }
         Ok(self.plain_call(callee, &call.args, prototype.result, &call))
+    }
+
+    /// What the functions inside a function take after their own arguments.
+    pub fn static_chain(&mut self, at: Pos) -> Result<ExprId> {
+        let chain = self.body.chain.unwrap_or_else(|| {
+            let ty = self.types.array(Ty::VOID_POINTER, Length::Unknown);
+            self.add_local(ty, at)
+        });
+        self.body.chain = Some(chain);
+        let chain = self.local(chain, at);
+        self.value(chain)
     }
 
     /// A call whose arguments are already converted.

@@ -6,11 +6,12 @@ use tdcc_ir::{Cond, Line, Op};
 use super::{Call, Sema, library::with_float_suffix};
 use crate::c::{
     error::{Result, fail},
-    float::Precision,
+    float::{Precision, Real},
     lex::{Pos, Tok},
     tree::{Base, ExprId, Form},
     types::Ty,
 };
+use crate::lower::float::class;
 
 /// The real and the imaginary part, which have no effects. A real number lacks the second, which
 /// is not the same as a zero: it keeps signs of zeros, and makes no NaN of an infinity.
@@ -187,6 +188,46 @@ impl Sema<'_> {
         Ok([self.binary(operator, real, norm, at)?, self.binary(operator, imaginary, norm, at)?])
     }
 
+    /// The class of a constant, or 0.
+    fn class_of(&self, value: ExprId) -> u32 {
+        if let Form::Float(value) = self.form(value) { value.class() } else { 0 }
+    }
+
+    /// The infinity or the zero that Annex G of C asks for, where the formulas give only NaNs.
+    fn recovered(
+        &mut self,
+        operator: Tok,
+        mut parts: [ExprId; 4],
+        at: Pos,
+    ) -> Result<Option<[ExprId; 2]>> {
+        let (ty, [a, b, c, d]) = (self.ty(parts[0]), parts.map(|it| self.class_of(it)));
+        let (left, right) = (a | b, c | d);
+        let is_infinite = [left, right].map(|it| it & class::INFINITE != 0);
+        let is_finite = [left, right].map(|it| it & !class::FINITE == 0);
+        if operator == Tok::Slash && right == class::ZERO {
+            let real = self.binary(operator, parts[0], parts[2], at)?;
+            return Ok(Some([real, self.binary(operator, parts[1], parts[2], at)?]));
+        }
+        let scale = match (operator, is_infinite, is_finite) {
+            (Tok::Star, [true, _] | [_, true], _) | (_, [true, _], [_, true]) => {
+                self.add(Form::Float(Real::infinity(ty.precision())), ty, at)
+            }
+            (_, [_, true], [true, _]) => self.zero(ty, at),
+            _ => return Ok(None),
+        };
+        // Of an infinite number only the direction counts, and a NaN beside it counts as zero.
+        for (index, part) in parts.iter_mut().enumerate() {
+            let Form::Float(value) = self.form(*part) else { return Ok(None) };
+            if is_infinite[index / 2] || !value.is_finite() {
+                let size = self.int(value.class() == class::INFINITE, Ty::INT, at);
+                let size = self.convert(size, ty);
+                *part = if value.is_negative() { self.unary(Op::FNeg, size, at) } else { size };
+            }
+        }
+        let direction = self.by_formula(operator, parts, at)?;
+        Ok(Some(direction.map(|part| self.arithmetic(Op::FMul, scale, part, ty, at))))
+    }
+
     /// libgcc divides floats, and redoes a product that has a NaN, since it may be an infinity.
     fn product_or_quotient(
         &mut self,
@@ -207,8 +248,11 @@ impl Sema<'_> {
             // The widest format leaves one rounding, as near as it can.
             let wide = if self.types.is_int(ty) { ty } else { Ty::FLOAT128 };
             let parts = parts.map(|part| self.convert(part, wide));
-            let [real, imaginary] =
-                self.by_formula(operator, parts, at)?.map(|it| self.convert(it, ty));
+            let mut result = self.by_formula(operator, parts, at)?;
+            if result.iter().all(|&it| self.class_of(it) == class::NAN) {
+                result = self.recovered(operator, parts, at)?.unwrap_or(result);
+            }
+            let [real, imaginary] = result.map(|it| self.convert(it, ty));
             if !is_constant
                 || [real, imaginary].iter().all(|&it| matches!(self.form(it), Form::Float(_)))
             {

@@ -101,6 +101,14 @@ impl Sema<'_> {
         let ty = self.ty(operand);
         let folded = match self.form(operand) {
             Form::Float(value) => value.unary(op).map(Form::Float),
+            Form::Int(value) if self.types.size(ty) == 16 => match op {
+                Op::Ctlz => Some(value.get().leading_zeros().into()),
+                Op::Cttz => Some(value.get().trailing_zeros().into()),
+                Op::Ctpop => Some(value.get().count_ones().into()),
+                Op::Bswap => Some(value.get().swap_bytes()),
+                _ => None,
+            }
+            .map(|result| Form::Int(Integer::new(result))),
             Form::Int(value) => self.types.shape(ty).scalar().and_then(|scalar| {
                 let bits = tdcc_ir::evaluate(op, scalar, &[(scalar, value.get() as i64)])?;
                 Some(Form::Int(Integer::new(self.wrap(bits.into(), ty))))
@@ -137,6 +145,21 @@ impl Sema<'_> {
                 (self.types.width(to) == 64).then_some(address)
             }
             _ => None,
+        }
+    }
+
+    /// Whether a constant has kept its value in a conversion.
+    pub fn is_exact(&self, before: ExprId, after: ExprId) -> bool {
+        let is_negative = |expr| self.types.is_signed(self.ty(expr)) && self.as_int(expr) < Some(0);
+        match (self.form(before), self.form(after)) {
+            (Form::Int(a), Form::Int(b)) => a == b && is_negative(before) == is_negative(after),
+            (Form::Int(a), Form::Float(b)) => {
+                let signed = self.types.is_signed(self.ty(before));
+                b.is_finite() && b.to_int(128, signed) == a.get()
+            }
+            (Form::Float(a), Form::Float(b)) => b.convert(a.precision()) == a,
+            (Form::Float(_), Form::Int(_)) => false,
+            _ => true,
         }
     }
 

@@ -19,6 +19,8 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("v", "abort"),
     ("vi", "exit _exit _Exit"),
     ("vp", "free"),
+    ("ip", "_setjmp"),
+    ("vpi", "_longjmp"),
     ("pz", "malloc alloca"),
     ("pzz", "calloc aligned_alloc"),
     ("ppz", "realloc"),
@@ -50,7 +52,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("ipzc.", "snprintf"),
     ("ipizc.", "__sprintf_chk"),
     ("ipzizc.", "__snprintf_chk"),
-    ("icp", "vprintf fputs"),
+    ("icp", "vprintf fputs vscanf"),
     ("ipcp", "vfprintf vsprintf"),
     ("ipzcp", "vsnprintf"),
     ("ipizcp", "__vsprintf_chk"),
@@ -88,7 +90,9 @@ const MATH_FUNCTIONS: &[(&str, &str)] = &[
     ("ir", "ilogb"),
     ("lr", "lround lrint"),
     ("Lr", "llround llrint"),
-    ("rr", "roundeven significand j0 j1 y0 y1"),
+    ("rr", "roundeven significand j0 j1 y0 y1 gamma"),
+    ("rir", "jn yn"),
+    ("rrD", "nexttoward"),
     ("rrl", "scalbln"),
     ("rrrp", "remquo"),
     ("vrpp", "sincos"),
@@ -170,7 +174,9 @@ impl Sema<'_> {
             return Some(id);
         }
         let mut global = Global::new(name, self.library_type(name)?, Linkage::External, at);
-        global.properties.no_return = matches!(name, "abort" | "exit" | "_exit" | "_Exit");
+        global.properties.no_return =
+            matches!(name, "abort" | "exit" | "_exit" | "_Exit" | "_longjmp");
+        global.properties.returns_twice = name == "_setjmp";
         global.properties.alloc_size = match name {
             "malloc" => Some((0, None)),
             "calloc" => Some((0, Some(1))),

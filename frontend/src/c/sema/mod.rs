@@ -2,6 +2,7 @@
 //! makes conversions explicit, folds constants, and adds a node to the tree.
 
 mod atomics;
+mod bits;
 mod builtins;
 mod call;
 mod complex;

@@ -30,7 +30,8 @@ const NO_ROOM: &str = "there is no room for this initialiser, so it is dropped";
 impl Parser<'_> {
     /// Defines a static variable, with `value` or with the initialiser that is read here.
     pub(super) fn static_initializer(&mut self, id: GlobalId, value: Option<ExprId>) -> Result<()> {
-        let mut target = Target { is_static: true, ..Target::default() };
+        let is_constexpr = self.sema.globals[id].is_constexpr;
+        let mut target = Target { is_static: true, is_constexpr, ..Target::default() };
         let outer = std::mem::replace(&mut self.sema.in_static_initializer, true);
         let mut ty = self.sema.globals[id].ty;
         match value {

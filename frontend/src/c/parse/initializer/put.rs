@@ -32,7 +32,12 @@ impl Parser<'_> {
             self.put_copy(target, part, expr)?;
             return Ok(full / unit.max(1));
         }
-        let value = self.sema.assigned(expr, part.ty)?;
+        let given = self.sema.value(expr)?;
+        let value = self.sema.assigned(given, part.ty)?;
+        if target.is_constexpr && !self.sema.is_exact(given, value) {
+            let ty = self.sema.spell_type(part.ty.bare());
+            return fail(at, format!("`constexpr` needs a value that {ty} holds exactly"));
+        }
         if self.sema.types.record(part.ty).is_some() {
             target.clear(part, &self.sema.types);
             // gcc takes the braces of a constant literal for those of the record.

@@ -13,6 +13,8 @@ use crate::c::{tree::ExprId, types::Types};
 pub struct Target {
     pub image: Image,
     pub is_static: bool,
+    /// No conversion may change a value.
+    pub is_constexpr: bool,
     /// Even constants are stored one by one.
     pub is_small: bool,
     /// How many range designators are open. Their values are computed once.
