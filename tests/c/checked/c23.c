@@ -29,6 +29,8 @@ static void close_one(int *) { closed++; }
 static unsigned _BitInt(100) twice(unsigned _BitInt(100) x, _BitInt(3) y) { return x * 2uwb + y; }
 [[nodiscard, gnu::noinline]] static int *counter() { return &(static int){0}; }
 
+constexpr struct { float f; unsigned char c; double d; } exact = {0.5, 255L, 1LL << 60};
+
 int main(int argc, char **) {
     constexpr int local = COUNT + 1;
     static char sized[local];
