@@ -1,8 +1,8 @@
-//! Kernels from real packages, and small loops, at `-O2`, beside gcc and clang.
+//! Kernels from real packages, and small loops, at `-O2`, beside gcc, clang and llc.
 
 use crate::compilers::{code_bytes, run_times};
 use crate::measure::{interleaved, words};
-use crate::support::corpus::command;
+use crate::support::corpus::{Project, command};
 use crate::support::kernels::kernels;
 use crate::support::{Outcome, TDCC, repo};
 use crate::table::{Table, Unit};
@@ -32,6 +32,34 @@ pub fn race(plan: &Plan) {
         size.print();
     }
     small_loops(plan);
+    from_llvm_ir(plan);
+}
+
+/// From the IR of plain `clang -O2`, which is vectorised.
+fn from_llvm_ir(plan: &Plan) {
+    let labels = ["tdcc", "llc"];
+    let mut run = Table::new("kernels/ir: run time", Unit::Seconds, &labels);
+    let mut size = Table::new("kernels/ir: code size", Unit::Bytes, &labels);
+    for kernel in kernels().iter().filter(|it| plan.wants(&format!("kernels/ir/{}", it.name))) {
+        let (project, within) =
+            (kernel.project(), |label| folder(&format!("kernels/{}/{label}", kernel.name)));
+        let sources =
+            project.compile(&["clang-19", "-O2", "-S", "-emit-llvm"], &within("ir"), "ll");
+        let builds = [("tdcc-ir", TDCC), ("llc", "llc-19")].map(|(label, compiler)| {
+            let compile = |source: &std::path::PathBuf| {
+                let object = Project::product(source, &within(label), "o");
+                let words = [compiler, "-O2", "-filetype=obj", "-relocation-model=pic", "-o"];
+                Outcome::of(command(&words).args([&object, source])).success();
+                object
+            };
+            let objects: Vec<_> = sources.iter().map(compile).collect();
+            (project.link("cc", &objects, &within(label)), code_bytes(&objects))
+        });
+        size.add(kernel.name, builds.iter().map(|build| build.1));
+        run.add(kernel.name, run_times(&project, &builds.map(|build| build.0)));
+    }
+    run.print();
+    size.print();
 }
 
 fn small_loops(plan: &Plan) {

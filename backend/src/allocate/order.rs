@@ -25,7 +25,7 @@ impl Order {
     /// A store to an indexed address uses this many registers.
     pub const MIN_REGISTERS: usize = 3;
 
-    pub(super) fn registers(
+    pub(crate) fn registers(
         &self,
         machine: &Machine,
         home: &Home,

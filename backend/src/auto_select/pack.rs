@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use tdcc_ir::{Block, Effect, Effects, Function, Line, Module, Op, Type, Value};
 
-use crate::optimize::Aliases;
+use crate::optimize::{AddressBase, Aliases, split_address};
 
 /// The ways to divide a general register into lanes that are tried, widest first.
 pub const PACKED_TYPES: [Type; 4] = [Type::V8I8, Type::V4I16, Type::V4I8, Type::V2I16];
@@ -12,16 +12,9 @@ pub const PACKED_TYPES: [Type; 4] = [Type::V8I8, Type::V4I16, Type::V4I8, Type::
 /// How many nodes apart the accesses of one word may stand.
 const MAX_DISTANCE: usize = 256;
 
-/// An address less its constant offset: a value, or the start of a symbol or a slot.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Base {
-    Value(Value),
-    Constant(Op),
-}
-
 /// The accesses to the lanes of one word, lowest first, by their places in the block.
 struct Word {
-    base: Base,
+    base: AddressBase,
     offset: i64,
     places: Vec<usize>,
 }
@@ -108,30 +101,19 @@ impl Word {
     }
 }
 
-fn split(function: &Function, address: Value) -> (Base, i64) {
-    match (function.op(address), function.args(address)) {
-        (Op::Global(symbol, offset), _) => (Base::Constant(Op::Global(symbol, 0)), offset.into()),
-        (Op::Slot(slot, offset), _) => (Base::Constant(Op::Slot(slot, 0)), offset.into()),
-        (Op::Add, &[base, number]) if let Some(offset) = function.as_const(number) => {
-            (Base::Value(base), offset)
-        }
-        _ => (Base::Value(address), 0),
-    }
-}
-
 /// The whole words among the block's accesses of one kind. No access is in two.
 fn words(function: &Function, body: &[Value], op: Op, ty: Type) -> Vec<Word> {
     let mut accesses = Vec::new();
     for (place, &value) in body.iter().enumerate().filter(|it| function.op(*it.1) == op) {
         let args = function.args(value);
         if function.ty(if op == Op::Load { value } else { args[0] }) == ty.lane() {
-            accesses.push((split(function, args[args.len() - 1]), place));
+            accesses.push((split_address(function, args[args.len() - 1]), place));
         }
     }
     if accesses.len() < ty.lanes() as usize {
         return Vec::new();
     }
-    let mut free: FxHashMap<(Base, i64), usize> = accesses.iter().rev().copied().collect();
+    let mut free: FxHashMap<(AddressBase, i64), usize> = accesses.iter().rev().copied().collect();
     accesses.sort_by_key(|&((_, offset), _)| offset);
     let word = |((base, offset), _)| {
         let lanes = || {
@@ -225,8 +207,8 @@ impl Output<'_> {
 
     fn address(&mut self, word: &Word) -> Value {
         let base = match word.base {
-            Base::Value(base) => base,
-            Base::Constant(op) => self.push(op, Type::I64, &[]),
+            AddressBase::Value(base) => base,
+            AddressBase::Constant(op) => self.push(op, Type::I64, &[]),
         };
         self.with_number(Op::Add, base, word.offset)
     }

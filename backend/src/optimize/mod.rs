@@ -13,6 +13,7 @@ mod edit;
 mod hoist;
 mod if_convert;
 mod inline;
+mod join_stores;
 mod layout;
 mod long_jumps;
 mod loops;
@@ -40,7 +41,7 @@ mod widen_params;
 
 use rayon::prelude::*;
 
-pub(crate) use self::analysis::{Aliases, may_speculate};
+pub(crate) use self::analysis::{AddressBase, Aliases, may_speculate, split_address};
 pub use self::layout::block_order;
 use self::passes::Runner;
 pub(crate) use self::questions::cautious_answer;

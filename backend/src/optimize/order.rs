@@ -62,6 +62,7 @@ impl Runner<'_> {
         if !settings.tuning.no_block_vectors {
             self.run(&PACK_NEIGHBOURS);
         }
+        self.run(&JOIN_STORES);
         self.run(&REASSOCIATE);
         self.fit_to_selection();
         self.run(&CONTROL_FLOW);
@@ -111,7 +112,7 @@ impl Runner<'_> {
         if self.function.nodes.values().any(|node| node.op.f80_operands().is_some()) {
             self.run(&DEAD_STORES);
         }
-        self.run(&DEAD_CODE);
+        self.run_all(&[JOIN_STORES, DEAD_CODE]);
         self.fit_to_selection();
     }
 

@@ -74,6 +74,7 @@ passes! {
     WIDEN_COUNTERS = "widen-counters", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::WidenCounters);
     REDUCE_STRENGTH = "reduce-strength", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::ReduceStrength);
     VECTORIZE_OR_REDUCE = "vectorize-or-reduce", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Speed);
+    JOIN_STORES = "join-stores", Code: |_, f, cfg| join_stores::run(f, &cfg.order);
     PACK_NEIGHBOURS = "pack-neighbours", Code: |c, f, cfg| vectorize::neighbours::run(c, f, cfg);
     REASSOCIATE = "reassociate", Code: |_, f, cfg| reassociate::run(f, cfg);
     SPLIT_BRANCHES = "split-branches", Graph: |_, f, cfg| split_branches::run(f, &cfg.order);

@@ -127,7 +127,9 @@ impl Selector<'_> {
             let named_base = sum.base.is_some_and(|base| self.function.op(base).is_constant());
             !is_plain
                 || named_base
-                || !args.iter().any(|&arg| is_term(arg) && self.usage.dies_at(arg, self.here))
+                || !args.iter().any(|&arg| {
+                    is_term(arg) && !self.function.op(arg).is_constant() && self.is_last_use(arg)
+                })
         }
     }
 

@@ -30,6 +30,11 @@ impl Selector<'_> {
         results: &[Option<VReg>],
         sole_use: bool,
     ) -> Result<(), Error> {
+        let commutes = pattern
+            .steps
+            .iter()
+            .rev()
+            .fold(0u64, |all, it| all << 1 | u64::from(self.should_commute(it, seen)));
         // Making a constant may change the flags, so every leaf is made before the first step.
         let mut leaves: SmallVec<[Argument; 8]> = SmallVec::new();
         for (index, (test, &value)) in pattern.tests.iter().zip(seen).enumerate() {
@@ -69,7 +74,7 @@ impl Selector<'_> {
                     Input::StackTemp => Argument::Memory(self.stack_temp()),
                 });
             }
-            if self.should_commute(step, seen) {
+            if commutes >> position & 1 == 1 {
                 arguments.swap(0, 1);
             }
             let is_last = pattern.result == Some(Input::Output(position as u8));
@@ -90,12 +95,17 @@ impl Selector<'_> {
     }
 
     /// A two-address instruction should overwrite an input that is not needed afterwards, and best
-    /// a block parameter, whose next value it often computes.
+    /// a block parameter, whose next value it often computes. It must be asked before the inputs are.
     fn should_commute(&self, step: &Step, seen: &Seen) -> bool {
         let rank = |leaf: u8| {
             let value: Value = seen[usize::from(leaf)];
             let op = self.function.op(value);
-            (op.is_constant() || self.usage.dies_at(value, self.here), op == Op::Param)
+            (
+                self.is_last_use(value) && !op.is_constant(),
+                op.is_constant(),
+                !self.is_wanted(value),
+                op == Op::Param,
+            )
         };
         let commutable = self.machine.instruction(step.instruction).commutable;
         commutable

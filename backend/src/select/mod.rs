@@ -6,6 +6,7 @@
 mod address;
 mod asm;
 mod calls;
+mod constants;
 mod exits;
 mod finish;
 mod flow;
@@ -53,6 +54,7 @@ struct Selector<'a> {
     further_results: Results,
     pool_indexes: FxHashMap<SmallVec<[u8; 16]>, u32>,
     stack_temp: Option<Slot>,
+    constants: constants::Constants,
 }
 
 /// Selects a function's instructions. Without a `layout`, blocks stay close to the source's order.
@@ -116,14 +118,20 @@ pub(crate) fn select(
         further_results: Results::new(),
         pool_indexes: FxHashMap::default(),
         stack_temp: None,
+        constants: Vec::new(),
     };
     for &block in order.iter().rev() {
         selector.block(&flow, block)?;
     }
+    let constants = std::mem::take(&mut selector.constants);
     let mut selected = selector.finish();
+    let mut peaks = Vec::with_capacity(selected.blocks.len());
     let keep_apart;
     (selected.pressure, keep_apart) =
-        Pressure::of(&selected, options.optimize || !selected.frame.has_calls);
+        Pressure::of(&selected, options.optimize || !selected.frame.has_calls, &mut peaks);
+    if !constants.is_empty() {
+        constants::share(machine, options, &mut selected, &constants, &peaks);
+    }
     if let Some(keep_apart) = keep_apart {
         isolate::fixed_operands(&mut selected, &keep_apart);
     }
@@ -209,11 +217,24 @@ impl Selector<'_> {
         self.registers[value] != VReg::invalid()
     }
 
+    /// Whether nothing after this place needs a value of this block. Later code is selected first.
+    #[inline]
+    fn is_last_use(&self, value: Value) -> bool {
+        !self.is_wanted(value) && self.usage.place(value).block == self.here.block
+    }
+
     /// Asks for a value in a register. A constant is made on the spot.
     #[inline]
     fn register(&mut self, value: Value) -> Result<VReg, Error> {
         if self.function.op(value).is_constant() {
-            self.materialize(value)
+            let start = self.out.insts.len();
+            let register = self.materialize(value)?;
+            if self.options.optimize && self.out.insts.len() == start + 1 {
+                self.constants.resize(self.aliases.len(), None);
+                self.constants[register.vreg()] =
+                    Some((self.function.op(value), self.function.ty(value)));
+            }
+            Ok(register)
         } else {
             Ok(self.own_register(value))
         }

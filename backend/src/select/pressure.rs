@@ -101,19 +101,29 @@ impl Groups {
 
 impl Pressure {
     /// With `wants_groups`, also tells for each register whether to keep it apart from fixed
-    /// registers: if its group is live across such a call, or is very large.
-    pub(super) fn of(function: &Selected, wants_groups: bool) -> (Pressure, Option<Vec<bool>>) {
+    /// registers: if its group is live across such a call, or is very large. `peaks` gets the
+    /// most of each block, up to the first that has plenty.
+    pub(super) fn of(
+        function: &Selected,
+        wants_groups: bool,
+        peaks: &mut Vec<[usize; 2]>,
+    ) -> (Pressure, Option<Vec<bool>>) {
         let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
         let mut groups = wants_groups.then(|| Groups::new(function.vreg_count));
-        match Self::measure(function, groups.as_mut()) {
+        match Self::measure(function, groups.as_mut(), peaks) {
             Some(pressure) => (pressure, groups.map(Groups::keep_apart)),
             None => (plenty, wants_groups.then(|| vec![true; function.vreg_count])),
         }
     }
 
-    fn measure(function: &Selected, mut groups: Option<&mut Groups>) -> Option<Pressure> {
+    fn measure(
+        function: &Selected,
+        mut groups: Option<&mut Groups>,
+        peaks: &mut Vec<[usize; 2]>,
+    ) -> Option<Pressure> {
         let mut pressure = Pressure::default();
         for (block, mut live) in function.blocks.iter().zip(live_out(function)?) {
+            let mut peak = [0; 2];
             for (index, &arg) in block.args.iter().enumerate() {
                 if live.insert(arg)?
                     && let Some(groups) = &mut groups
@@ -125,7 +135,7 @@ impl Pressure {
                 let all = function.operands_of(inst);
                 let operands =
                     all.iter().filter(|operand| operand.as_fixed_nonallocatable().is_none());
-                live.raise(&mut pressure.most);
+                live.raise(&mut peak);
                 for result in operands.clone().filter(|operand| operand.kind() == OperandKind::Def)
                 {
                     live.remove(result.vreg());
@@ -146,7 +156,9 @@ impl Pressure {
                     live.insert(source.vreg())?;
                 }
             }
-            live.raise(&mut pressure.most);
+            live.raise(&mut peak);
+            peaks.push(peak);
+            pressure.most = [0, 1].map(|bank| pressure.most[bank].max(peak[bank]));
         }
         Some(pressure)
     }

@@ -42,13 +42,15 @@ impl Vectors<'_> {
 
     /// Doubles the lanes' width, by pairing each with zero or with its sign, until it is `to`'s.
     fn extend(&mut self, is_signed: bool, to: Type, x: Value) -> Value {
-        let (from, mut register) = (self.b.ty(x).lane(), self.widen(x));
+        let (from, upper) = (self.b.ty(x).lane(), self.with_upper_half(x));
+        let mut register = upper.unwrap_or_else(|| self.widen(x));
         let zero = self.b.constant(Type::V2I64, 0);
         // A shift can extend the sign up to 32 bits, all at once.
         let shifted = if is_signed { to.lane().min(Type::I32) } else { to.lane() };
         for size in (from.bytes().ilog2()..shifted.bytes().ilog2()).map(|log| 1 << log) {
+            let is_high = upper.is_some() && size == from.bytes();
             register =
-                self.interleave(size, false, register, if is_signed { register } else { zero });
+                self.interleave(size, is_high, register, if is_signed { register } else { zero });
         }
         if is_signed {
             register = self.with_number(
@@ -63,6 +65,22 @@ impl Vectors<'_> {
             }
         }
         self.narrow(register, to)
+    }
+
+    /// The whole register of narrow lanes whose upper half `x` is.
+    fn with_upper_half(&self, x: Value) -> Option<Value> {
+        let (function, ty) = (&self.b.function, self.b.ty(x));
+        let (Shuffle, &[register, _, indexes]) = (function.op(x), function.args(x)) else {
+            return None;
+        };
+        let lanes = i64::from(ty.lanes());
+        let is_upper =
+            function.ty(indexes).to_lanes(function.as_bits(indexes)?).eq(lanes..2 * lanes);
+        (is_upper
+            && ty.lane() < Type::I32
+            && 2 * ty.bytes() == super::BYTES
+            && function.ty(register) == whole(ty))
+        .then_some(register)
     }
 
     /// Halves the lanes' width, by taking every other half, until it is `to`'s.

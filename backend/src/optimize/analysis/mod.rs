@@ -63,3 +63,24 @@ pub fn size_of(function: &Function, value: Value) -> usize {
         _ => 1,
     }
 }
+
+/// An address less its constant offset: a value, or the start of a symbol or a slot.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum AddressBase {
+    Value(Value),
+    Constant(Op),
+}
+
+/// An address as a base and a constant offset.
+pub fn split_address(function: &Function, address: Value) -> (AddressBase, i64) {
+    match (function.op(address), function.args(address)) {
+        (Op::Global(symbol, offset), _) => {
+            (AddressBase::Constant(Op::Global(symbol, 0)), offset.into())
+        }
+        (Op::Slot(slot, offset), _) => (AddressBase::Constant(Op::Slot(slot, 0)), offset.into()),
+        (Op::Add, &[base, number]) if let Some(offset) = function.as_const(number) => {
+            (AddressBase::Value(base), offset)
+        }
+        _ => (AddressBase::Value(address), 0),
+    }
+}
