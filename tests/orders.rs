@@ -266,6 +266,11 @@ fn random_orders_give_right_programs() {
     }
 }
 
+/// Only a move writes its destination without reading it.
+fn reads_stack(text: &str) -> bool {
+    text.contains("(%rsp),") || text.contains("(%rsp)") && !text.starts_with("mov")
+}
+
 #[test]
 fn the_report_counts_what_the_compiler_emits() {
     let (sandbox, source) = (Sandbox::new(), example("pressure.c"));
@@ -290,7 +295,7 @@ fn the_report_counts_what_the_compiler_emits() {
         };
         assert_eq!(stir["rex_prefixes"], count(|bytes, _| bytes.starts_with('4')), "{name}");
         assert_eq!(stir["saved_registers"], count(|_, text| text.starts_with("push")), "{name}");
-        assert_eq!(stir["reloads"], count(|_, text| text.contains("(%rsp),")), "{name}");
+        assert_eq!(stir["reloads"], count(|_, text| reads_stack(text)), "{name}");
         assert!(stir["spills"].as_u64() > Some(0));
         let sum: u64 = order["functions"]
             .as_array()

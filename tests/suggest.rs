@@ -168,6 +168,7 @@ fn it_says_so_when_nothing_is_worth_adding_or_the_program_crashes() {
     ]);
     let file = sandbox.tdcc(&["isa", "suggest", "idle.c"]).success();
     assert!(file.starts_with("// Nothing is worth adding") && !file.contains("def "), "{file}");
+    assert!(sandbox.tdcc(&["isa", "suggest", "-O0", "idle.c"]).failure().contains("give -O2"));
     assert!(sandbox.tdcc(&["isa", "suggest", "crash.c"]).failure().contains("crashed"));
 }
 

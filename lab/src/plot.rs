@@ -19,6 +19,8 @@ pub(crate) const COLORS: [RGBColor; 4] =
 
 const CHART_WIDTH: u32 = 720;
 const CHART_HEIGHT: u32 = 380;
+/// About how much of a chart's width a letter of a label takes.
+const LETTER_SHARE: f64 = 0.012;
 const BAR_HEIGHT: u32 = 26;
 /// The room that a bar chart needs besides its bars.
 const BAR_CHART_MARGINS: u32 = 110;
@@ -50,13 +52,18 @@ fn labelled_points(
     joined: bool,
 ) -> Drawn {
     let places = points.iter().map(|&(_, x, y)| (x, y));
-    // The labels stand to the right of their points.
-    let xs = around(places.clone().flat_map(|(x, _)| [0.0, x * 1.15]));
+    // The labels stand to the right of their points, and need room there.
+    let reach = |&(label, x, _): &(&str, f64, f64)| {
+        [0.0, x / (1.0 - label.chars().count() as f64 * LETTER_SHARE).max(0.5)]
+    };
+    let xs = around(points.iter().flat_map(reach));
     let ys = around(places.clone().flat_map(|(_, y)| [0.0, y]));
     let mut chart = frame(area, title, 70).build_cartesian_2d(xs, ys)?;
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).label_style(LABEL).x_labels(8).y_labels(6);
-    mesh.x_label_formatter(&number)
+    // Both kinds of chart count along this axis.
+    let whole = |x: &f64| if x.fract() == 0.0 { number(x) } else { String::new() };
+    mesh.x_label_formatter(&whole)
         .y_label_formatter(&number)
         .x_desc(units[0])
         .y_desc(units[1])

@@ -88,6 +88,21 @@ pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
                 for &(from, index) in forward {
                     function.blocks[from].end.edges[index as usize].block = preheader;
                 }
+                // A counter's start is worth knowing, and is mostly the same on every way in.
+                for at in 0..function.blocks[header].params.len() {
+                    let start = |&(from, index): &(Block, u32)| {
+                        function.blocks[from].end.edges[index as usize].args[at]
+                    };
+                    let Some(first) = forward.first().map(start) else { break };
+                    let is_same = |it: Value| {
+                        it == first
+                            || function.op(it).is_constant()
+                                && function.op(it) == function.op(first)
+                    };
+                    if forward.iter().map(start).all(is_same) {
+                        function.blocks[preheader].end.edges[0].args[at] = first;
+                    }
+                }
             }
         }
     }

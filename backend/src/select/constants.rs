@@ -169,14 +169,15 @@ fn rewrite(
     function.insts.reserve(old.len());
     for (index, block) in function.blocks.iter_mut().enumerate() {
         let start = function.insts.len() as u32;
-        for at in block.insts.start as usize..block.insts.end as usize {
+        let range = block.insts.start as usize..block.insts.end as usize;
+        for (at, own) in range.clone().zip(&old[range]) {
             while let Some((_, inst)) =
-                hoisted.next_if(|it| it.0 == index && old[at].kind == Kind::Jump)
+                hoisted.next_if(|it| it.0 == index && own.kind == Kind::Jump)
             {
                 function.insts.push(inst);
             }
             if removed.next_if_eq(&at).is_none() {
-                function.insts.push(old[at].clone());
+                function.insts.push(own.clone());
             }
         }
         block.insts = start..function.insts.len() as u32;

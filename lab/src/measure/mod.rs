@@ -27,6 +27,8 @@ pub enum Scope {
     All,
     /// Those that ran. That is quicker, and changes only the bytes.
     Executed,
+    /// Those that ran, and have at most this many blocks.
+    Small(usize),
     /// All, with the assembly of each `Region`.
     WithCode(Syntax),
 }
@@ -147,7 +149,11 @@ impl Meter<'_> {
         let mut module = counted.module_for(self.machine)?;
         let counts: FxHashMap<_, _> =
             module.functions.iter().map(|it| it.symbol).zip(&counted.counts).collect();
-        module.functions.retain(|it| self.scope != Scope::Executed || counts[&it.symbol].ran());
+        module.functions.retain(|it| match self.scope {
+            Scope::Small(most) if it.blocks.len() > most => false,
+            Scope::Small(_) | Scope::Executed => counts[&it.symbol].ran(),
+            Scope::All | Scope::WithCode(_) => true,
+        });
         let mut backend = counted.backend(self.machine);
         backend.options.markers = true;
         if self.auto_selects {

@@ -6,8 +6,8 @@
 //! | Merge like pieces into proposals, and estimate their savings. | `rank`, `proposal` |
 //! | Compile the most promising as records, keep the best, and look at what is left. | `search`, `record` |
 //!
-//! Estimates only decide what is tried. Every choice and every figure comes from compiling with the
-//! records' own text, as `tdcc isa eval` does.
+//! Estimates only decide what is tried. Every choice comes from compiling with the records' own text,
+//! and every figure from measuring that as `tdcc isa eval` does.
 
 mod proposal;
 mod rank;

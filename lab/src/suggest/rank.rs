@@ -28,8 +28,6 @@ pub fn merit(proposal: &Proposal, saved: i64) -> i64 {
 pub struct Estimate {
     pub proposal: Proposal,
     pub saved: i64,
-    /// The function of its best use.
-    pub function: String,
 }
 
 /// A site, and one of its pieces.
@@ -70,9 +68,7 @@ pub fn rank(sites: &[Site], machine: &Machine, settings: &Settings) -> Vec<Estim
     proposals.sort_by_cached_key(|(it, uses)| Reverse(merit(it, uses.iter().map(saving).sum())));
     proposals.truncate(MAX_PROPOSALS);
     let estimate = |(proposal, uses): (Proposal, Vec<Use>)| {
-        let function = sites[uses.iter().max_by_key(|it| saving(it))?.0].function.clone();
-        Some(Estimate { proposal, saved: without_overlaps(sites, uses), function })
-            .filter(|it| it.saved > 0)
+        Some(Estimate { proposal, saved: without_overlaps(sites, uses) }).filter(|it| it.saved > 0)
     };
     let mut ranked: Vec<_> = proposals.into_par_iter().filter_map(estimate).collect();
     ranked.sort_by_cached_key(|it| Reverse(merit(&it.proposal, it.saved)));

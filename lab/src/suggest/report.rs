@@ -186,11 +186,13 @@ impl Suggestions {
                 grouped(*saved),
                 grouped(*saved_cycles),
                 it.latency.to_string(),
+                it.cost.map_or(String::new(), |it| grouped(it.gates)),
                 place,
             ]
         };
-        let heading = ["record", "count", "saved", "cycles saved", "latency", "hottest use"]
-            .map(String::from);
+        let heading =
+            ["record", "count", "saved", "cycles saved", "latency", "gates", "hottest use"]
+                .map(String::from);
         let table: Table =
             [heading.into()].into_iter().chain(self.instructions.iter().map(row)).collect();
         Ok(format!(

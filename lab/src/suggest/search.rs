@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use tdcc_backend::Machine;
 use tdcc_backend::auto_select::{AutoSelect, LanewiseRecords, TableReads};
 use tdcc_ir::Function;
@@ -20,7 +19,9 @@ use super::sites::{Site, Survey};
 use super::{Settings, record};
 use crate::counting::FunctionCounts;
 use crate::workload::Sources;
-use crate::{Context, Measurement, Result, Scope, Workload, evaluate, gains, synthesis};
+use crate::{
+    Context, CountedUnit, Measurement, Result, Scope, Workload, evaluate, fail, gains, synthesis,
+};
 
 /// An instruction must save one part in this many, and this many instructions or cycles.
 const LEAST_SHARE: i64 = 1_000;
@@ -35,8 +36,11 @@ const TRIALS: std::ops::RangeInclusive<usize> = 2..=4;
 
 /// Where none of those bears out its estimate, more are compiled, up to this many.
 const MAX_TRIES: usize = 12;
-/// How many proposals for one function may make things worse before the rest are passed over.
-const MAX_SETBACKS: usize = 2;
+/// In a function with more blocks, any change moves the allocator's spills by more than a record
+/// saves. So a choice goes by the instructions that are selected there.
+const MAX_STEADY_BLOCKS: usize = 600;
+/// With such a function, this many more are chosen, and then those that really save least go.
+const SPARES: usize = 3;
 
 /// Functions that are set aside, by unit.
 type Cold = Vec<(Vec<Function>, Vec<FunctionCounts>)>;
@@ -50,7 +54,10 @@ pub fn suggest(
     files: &[PathBuf],
     settings: &Settings,
 ) -> Result<Suggestions> {
-    let progress = crate::progress("searching", 2 * settings.count);
+    if workload.units.iter().all(|unit| !unit.backend(machine).runs_optimizer) {
+        fail!("gains over unoptimised code say little about an instruction; give -O2");
+    }
+    let progress = crate::progress("searching", 2 * settings.count + SPARES);
     let baseline = evaluate(&workload, machine, Scope::All)?;
     let cold = set_cold_aside(&mut workload, &baseline);
     let nodes: usize = workload
@@ -59,6 +66,7 @@ pub fn suggest(
         .flat_map(|unit| &unit.module.functions)
         .map(|it| it.nodes.len())
         .sum();
+    let has_large = workload.units.iter().any(|unit| unit.module.functions.iter().any(is_large));
     let search = Search {
         workload: &workload,
         machine,
@@ -67,6 +75,7 @@ pub fn suggest(
         least: (cost(settings, &baseline) / LEAST_SHARE).max(LEAST_SAVING),
         hot_block: (baseline.total.instructions / HOT_BLOCK_SHARE).max(1),
         trials: (TRIAL_NODES / nodes.max(1)).clamp(*TRIALS.start(), *TRIALS.end()),
+        spares: if has_large && !settings.by_cycles { SPARES } else { 0 },
     };
     let mut chosen = search.run(&|| progress.inc(1))?;
     let (least, sets) = (search.least, Sets { machine, files });
@@ -116,6 +125,31 @@ fn cost(settings: &Settings, measurement: &Measurement) -> i64 {
         as i64
 }
 
+fn is_large(function: &Function) -> bool {
+    function.blocks.len() > MAX_STEADY_BLOCKS
+}
+
+/// The executed instructions before register allocation.
+fn selected_in_large_functions(unit: &CountedUnit, machine: &Machine) -> Result<i64> {
+    if !unit.module.functions.iter().any(is_large) {
+        return Ok(0);
+    }
+    let (backend, mut module) = (unit.backend(machine), unit.module_for(machine)?);
+    let counts = unit.counts.iter().zip(&unit.module.functions).filter(|it| is_large(it.1));
+    module.functions.retain(is_large);
+    backend.auto_select(&mut module);
+    let select = AutoSelect::new(machine, &mut module, backend.options);
+    let executed = module.functions.iter().zip(counts).map(|(function, (counts, _))| {
+        let prices = select.prices(&module, function).unwrap_or_default();
+        prices
+            .blocks
+            .iter()
+            .map(|(block, &price)| counts.block(block) * u64::from(price))
+            .sum::<u64>()
+    });
+    Ok(executed.sum::<u64>() as i64)
+}
+
 fn set_cold_aside(workload: &mut Workload, baseline: &Measurement) -> Cold {
     let weight = |function: &Function, counts: &FunctionCounts| -> u64 {
         function
@@ -134,7 +168,7 @@ fn set_cold_aside(workload: &mut Workload, baseline: &Measurement) -> Cold {
         .into_iter()
         .find(|&it| left.checked_sub(it).map(|rest| left = rest).is_none())
         .unwrap_or(0);
-    let split = |unit: &mut crate::CountedUnit| {
+    let split = |unit: &mut CountedUnit| {
         let all = std::mem::take(&mut unit.module.functions)
             .into_iter()
             .zip(std::mem::take(&mut unit.counts));
@@ -183,6 +217,7 @@ struct Search<'a> {
     least: i64,
     hot_block: u64,
     trials: usize,
+    spares: usize,
 }
 
 impl Search<'_> {
@@ -190,15 +225,26 @@ impl Search<'_> {
         Ok(Sets { machine: self.machine, files: self.files }.load(proposals)?.1)
     }
 
-    fn cost(&self, proposals: &[Proposal]) -> Result<i64> {
+    fn real_cost(&self, proposals: &[Proposal]) -> Result<i64> {
         Ok(cost(self.settings, &evaluate(self.workload, &self.load(proposals)?, Scope::Executed)?))
+    }
+
+    fn cost(&self, proposals: &[Proposal]) -> Result<i64> {
+        if self.spares == 0 {
+            return self.real_cost(proposals);
+        }
+        let machine = self.load(proposals)?;
+        let steady = evaluate(self.workload, &machine, Scope::Small(MAX_STEADY_BLOCKS))?;
+        let large =
+            self.workload.units.iter().map(|unit| selected_in_large_functions(unit, &machine));
+        Ok(cost(self.settings, &steady) + large.sum::<Result<i64>>()?)
     }
 
     fn run(&self, step: &dyn Fn()) -> Result<Vec<Proposal>> {
         let (mut chosen, mut cost) = (Vec::new(), self.cost(&[])?);
         // What each proposal that was tried saved then. It hardly saves more beside more records.
         let mut tried = Vec::<(Proposal, i64)>::new();
-        while chosen.len() < self.settings.count {
+        while chosen.len() < self.settings.count + self.spares {
             let Some((best, saved)) = self.best_addition(&chosen, cost, &mut tried, self.least)?
             else {
                 break;
@@ -221,6 +267,16 @@ impl Search<'_> {
             cost = without - saved;
             step();
         }
+        while chosen.len() > self.settings.count {
+            let without =
+                |index| self.real_cost(&[&chosen[..index], &chosen[index + 1..]].concat());
+            let costs =
+                (0..chosen.len()).into_par_iter().map(without).collect::<Result<Vec<_>>>()?;
+            chosen.remove(
+                (0..costs.len()).rev().min_by_key(|&it| costs[it]).expect("there are some"),
+            );
+            step();
+        }
         Ok(chosen)
     }
 
@@ -234,7 +290,7 @@ impl Search<'_> {
     ) -> Result<Option<(Proposal, i64)>> {
         let machine = self.load(chosen)?;
         let mut queue = rank(&self.sites(&machine)?, &machine, self.settings);
-        for Estimate { proposal, saved, .. } in &mut queue {
+        for Estimate { proposal, saved } in &mut queue {
             *saved =
                 tried.iter().find(|it| it.0 == *proposal).map_or(*saved, |it| it.1.min(*saved));
         }
@@ -242,11 +298,8 @@ impl Search<'_> {
         queue.sort_by_cached_key(|it| Reverse(merit(&it.proposal, it.saved)));
 
         let (mut best, mut to_beat, mut queue) = (None, least, queue.iter());
-        // In a large function, any change may cost more spills than it saves. Others go first then.
-        let mut setbacks = FxHashMap::<&str, usize>::default();
         for tries in (0..MAX_TRIES).step_by(2) {
-            let is_hopeful = |it: &&Estimate| setbacks.get(&*it.function) < Some(&MAX_SETBACKS);
-            let batch: Vec<&Estimate> = queue.by_ref().filter(is_hopeful).take(2).collect();
+            let batch: Vec<&Estimate> = queue.by_ref().take(2).collect();
             let Some(promise) = batch.first().map(|it| merit(&it.proposal, it.saved)) else {
                 break;
             };
@@ -259,10 +312,9 @@ impl Search<'_> {
                 Ok(cost - self.cost(&[chosen, std::slice::from_ref(&it.proposal)].concat())?)
             };
             let savings: Vec<Result<i64>> = batch.par_iter().map(saving).collect();
-            for (Estimate { proposal, function, .. }, saved) in batch.into_iter().zip(savings) {
+            for (Estimate { proposal, .. }, saved) in batch.into_iter().zip(savings) {
                 let saved = saved?;
                 tried.insert(0, (proposal.clone(), saved));
-                *setbacks.entry(function).or_default() += usize::from(saved < 0);
                 if merit(proposal, saved) > to_beat {
                     (best, to_beat) = (Some((proposal.clone(), saved)), merit(proposal, saved));
                 }
@@ -273,7 +325,7 @@ impl Search<'_> {
 
     /// The pieces of the code that the machine's records leave.
     fn sites(&self, machine: &Machine) -> Result<Vec<Site>> {
-        let of_unit = |unit: &crate::CountedUnit| -> Result<Vec<Site>> {
+        let of_unit = |unit: &CountedUnit| -> Result<Vec<Site>> {
             let (backend, mut module) = (unit.backend(machine), unit.module_for(machine)?);
             backend.auto_select(&mut module);
             let select = AutoSelect::new(machine, &mut module, backend.options);

@@ -28,7 +28,6 @@ const REGION_LEVELS: usize = 3;
 
 /// A block, and the pieces of it that would save something.
 pub struct Site {
-    pub function: String,
     pub graph: BlockGraph,
     /// How often it runs.
     pub count: i64,
@@ -186,7 +185,6 @@ impl Survey<'_> {
         Site {
             pieces: pieces.filter(|it| it.2 > 0).collect(),
             graph,
-            function: self.module.symbols[function.symbol].name.clone(),
             count: count as i64,
             penalty: 0,
         }

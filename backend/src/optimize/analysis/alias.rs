@@ -1,7 +1,8 @@
 //! Which memory accesses can touch the same bytes.
 //!
 //! Types play no part. Two accesses are apart only if they lie in different objects, if one lies in
-//! an object whose address never escapes, or if they have the same base and disjoint offsets.
+//! an object whose address never escapes, or if they have the same base and disjoint offsets or
+//! indexes.
 
 use smallvec::SmallVec;
 
@@ -20,11 +21,53 @@ pub struct Access {
     offset: i64,
     /// `None` if it is known only at run time.
     size: Option<u32>,
+    element: Option<Element>,
+}
+
+/// A base that is `array + (extension(index + step) << shift)`. The narrow sum may wrap, so the
+/// distance between two is not known. But different steps give different elements.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Element {
+    array: Value,
+    index: Value,
+    step: i32,
+    shift: u8,
+    is_signed: bool,
+}
+
+impl Element {
+    #[inline]
+    fn at(function: &Function, base: Value) -> Option<Element> {
+        let (Op::Add, &[first, second]) = (function.op(base), function.args(base)) else {
+            return None;
+        };
+        let with_number = |op, value| match *function.args(value) {
+            [rest, number] if function.op(value) == op => Some((rest, function.as_const(number)?)),
+            _ => None,
+        };
+        [(first, second), (second, first)].into_iter().find_map(|(array, offset)| {
+            let (wide, shift) = with_number(Op::Shl, offset).unwrap_or((offset, 0));
+            let (op @ (Op::Sext | Op::Zext), &[narrow]) = (function.op(wide), function.args(wide))
+            else {
+                return None;
+            };
+            let (index, step) = with_number(Op::Add, narrow).unwrap_or((narrow, 0));
+            let element = Element {
+                array,
+                index,
+                step: step as i32,
+                shift: shift as u8,
+                is_signed: op == Op::Sext,
+            };
+            (0..32).contains(&shift).then_some(element)
+        })
+    }
 }
 
 impl Access {
     /// Whatever an unknown address can reach.
-    const ANYWHERE: Access = Access { object: None, base: None, offset: 0, size: None };
+    const ANYWHERE: Access =
+        Access { object: None, base: None, offset: 0, size: None, element: None };
     const STATE: Access = Access { object: Some(Object::State), ..Access::ANYWHERE };
 
     /// Where `inner` starts in this range, if it lies wholly inside.
@@ -42,6 +85,15 @@ impl Access {
     fn distance_to(self, other: Access) -> Option<i64> {
         let is_comparable = self.base == other.base && self.object == other.object;
         is_comparable.then(|| other.offset.wrapping_sub(self.offset))
+    }
+
+    /// Whether the two lie in different elements of one array.
+    fn is_beside(self, other: Access) -> bool {
+        let within = |it: Access| {
+            let (element, size) = (it.element?, i64::from(it.size?));
+            (0..=(1 << element.shift) - size).contains(&it.offset).then_some(element)
+        };
+        matches!((within(self), within(other)), (Some(a), Some(b)) if a.step != b.step && a == Element { step: a.step, ..b })
     }
 
     /// All of the object that this lies in, as other rounds of a loop may reach it.
@@ -86,7 +138,13 @@ impl<'a> Aliases<'a> {
             }
             _ => (Some(address), 0),
         };
-        Access { object, base, offset, size }
+        Access {
+            object,
+            base,
+            offset,
+            size,
+            element: base.and_then(|it| Element::at(function, it)),
+        }
     }
 
     /// What a load reads.
@@ -189,6 +247,7 @@ impl<'a> Aliases<'a> {
                     || is_whole(read)
                     || first.size.is_none_or(|size| distance.unsigned_abs() < size.into())
             }
+            _ if write.is_beside(read) => false,
             (None, None, _) => !self.is_private(read),
             (None, Some(object), None) => self.origins.has_escaped(object),
             (None, one, other) => one == other,
