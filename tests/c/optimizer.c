@@ -61,7 +61,16 @@ KEEP int after_long_jump(void) {
     return 0;
 }
 
+// The shift comes between the `and` and the branch on it, and changes the flags.
+#define BETWEEN(name, shifted) KEEP void name(unsigned flags, int count) { \
+    unsigned bit = flags & 1; \
+    count = shifted; \
+    if (bit) printf("%d ", count); \
+    printf("%u %d\n", bit, count); }
+BETWEEN(after_sar, count >> 1) BETWEEN(after_shl, count << 5) BETWEEN(after_shr, (unsigned)count >> 3)
+
 int main(void) {
+    for (int i = 0; i < 4; i++) after_sar(i, i / 2 * 64), after_shl(i, i / 2 * 64), after_shr(i, i / 2 * 64);
     count_down(3);
     printf("%d %u %d %d\n", fib(20), gcd(1071, 462), chain(4, 0), after_long_jump());
     for (int c = SCHAR_MIN; c <= SCHAR_MAX; c++) putchar('0' + kind(c));

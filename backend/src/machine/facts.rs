@@ -85,10 +85,12 @@ impl Machine {
             _ => false,
         };
         let has_clobbers = record.clobbers.iter().any(|&it| self.physical(it).is_some());
+        // The template of a shift has a count of zero, which alone leaves the flags as they are.
+        let lists_flags = record.clobbers.iter().any(|&it| self.physical(it).is_none());
         Facts {
             registers: registers.map(register).collect(),
             reads_flags: template.is_some_and(|it| it.rflags_read() != 0),
-            writes_flags: template.is_none_or(|it| it.rflags_modified() != 0),
+            writes_flags: lists_flags || template.is_none_or(|it| it.rflags_modified() != 0),
             has_clobbers,
             only_computes: record.outputs == 1
                 && (name == Lea || !has_memory && matches!(name, Mov | Movaps | Xor | Xorps)),
