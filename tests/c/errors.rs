@@ -113,13 +113,13 @@ char *s = @“text”; => U+201C
 
 /// The same, for what gcc accepts.
 const UNSUPPORTED: &str = r#"
-_Float16 g(void); void f(void) { @g(); } => `_Float16`
+_Decimal32 g(void); void f(void) { @g(); } => `_Decimal32`
 typedef __int128 v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
-struct s { _Float16 z; }; void f(struct s @v) {} => `struct s`
+struct s { _Decimal32 z; }; void f(struct s @v) {} => `struct s`
 int x __attribute__((@alinged(8))); => did you mean `aligned`?
 void f(void) __attribute__((@ms_abi)); => the attribute `ms_abi`
 void f(void) __attribute__((@target("general-regs-only"))); => in `target`
-static inline void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
+static inline void g(void) { _Decimal32 h; @h; } void f(void) { g(); } => `_Decimal32`
 register long @base __asm__("r14"); => named registers
 void (*f(int x))(void) { void g(void) { x++; } return @g; } => would need an executable stack
 void (*f(int x))(void) { void g(void) { x++; } void h(void) { g(); } return &@h; } => executable stack
@@ -128,7 +128,7 @@ int f(int n) { int a[n][n]; int g(void) { return @a[0][0]; } return g(); } => va
 int g(void); int x = __builtin_has_attribute(g, @pure); => asking whether this is `pure`
 void f(int n) { struct { int @a[n]; } v; } => members of variable size
 struct { char a[1L << 58], @b[1L << 58]; } *p; => too large
-extern inline __attribute__((gnu_inline, always_inline)) void g(void) { _Float16 h; @h; } void f(void) { g(); } => `_Float16`
+extern inline __attribute__((gnu_inline, always_inline)) void g(void) { _Decimal32 h; @h; } void f(void) { g(); } => `_Decimal32`
 void f(int i) { static short t[] = {&&b @- &&a}; a: goto *(&&a + t[i]); b:; } => 4 or 8 bytes
 void *f(void) { return @__builtin_apply_args(); } => the builtin
 int f(void) { return @__builtin_x86_max_bq(1, 2); } => did you mean `__builtin_x86_max_qb`?

@@ -177,6 +177,7 @@ pub fn is_unsupported(types: &Types, ty: Ty) -> bool {
 pub fn classify(types: &Types, ty: Ty) -> PassMode {
     match types.shape(ty) {
         Shape::Void => return PassMode::Pieces(Pieces::new()),
+        _ if types.unqualified(ty) == Ty::FLOAT16 => return PassMode::Scalar(Type::F32),
         Shape::Scalar(ty) if ty.is_int() && ty.bytes() < 4 => return PassMode::Scalar(Type::I32),
         Shape::Scalar(ty) => return PassMode::Scalar(ty),
         Shape::Wide => return PassMode::Wide,

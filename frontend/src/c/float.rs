@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_apfloat::{
     Float, FloatConvert, Round,
-    ieee::{Double, Quad, Single, X87DoubleExtended as Extended},
+    ieee::{Double, Half, Quad, Single, X87DoubleExtended as Extended},
 };
 use tdcc_ir::Op;
 
@@ -13,6 +13,7 @@ use crate::lower::float::class;
 /// The format of a floating type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Precision {
+    Half,
     Single,
     Double,
     Extended,
@@ -31,6 +32,10 @@ pub struct Real {
 macro_rules! with_format {
     ($precision:expr, $format:ident => $body:expr) => {
         match $precision {
+            Precision::Half => {
+                type $format = Half;
+                $body
+            }
             Precision::Single => {
                 type $format = Single;
                 $body

@@ -311,6 +311,8 @@ pub struct Body {
     pub allocas: u32,
     /// For objects and addresses inside a member: the offset from their base at which it ends.
     pub member_ends: FxHashMap<ExprId, i64>,
+    /// For a `_Float16` that an operator has given, its value before rounding.
+    pub unrounded: FxHashMap<ExprId, ExprId>,
     /// The registers that `asm` labels give to variables.
     pub registers: FxHashMap<LocalId, String>,
     /// What a debugger is told of, if it is told anything.
@@ -350,6 +352,7 @@ impl Body {
         self.scopes.clear();
         self.registers.clear();
         self.member_ends.clear();
+        self.unrounded.clear();
         self.uses_pack = false;
         self.bounded_params.clear();
         self.strict_floats = false;

@@ -90,7 +90,8 @@ fn float(text: &str) -> Result<Number, String> {
         "f32x" => Ty::FLOAT32X,
         "f64x" => Ty::FLOAT64X,
         "q" | "f128" => Ty::FLOAT128,
-        "f16" | "bf16" | "df" | "dd" | "dl" => return Ok(Number::Unsupported),
+        "f16" => Ty::FLOAT16,
+        "bf16" | "df" | "dd" | "dl" => return Ok(Number::Unsupported),
 
         _ => return Err(format!("`{suffix}` is no suffix of a floating-point number")),
     };

@@ -26,6 +26,11 @@ impl Lowering<'_, '_> {
             (Val::Scalar(value), &PassMode::Scalar(wide)) if wide.is_int() => {
                 out.push(self.b.resize(value, wide, self.sema.types.is_signed(ty)));
             }
+            // The bits of a `_Float16`.
+            (Val::Scalar(bits), PassMode::Scalar(Type::F32)) if self.b.ty(bits).is_int() => {
+                let bits = self.b.resize(bits, Type::I32, false);
+                out.push(self.b.bitcast(bits, Type::F32));
+            }
             (_, PassMode::Pieces(pieces)) => {
                 // Whole registers are loaded, which must not read past the record's end.
                 let size = self.sema.types.size(ty) as i64;
@@ -51,6 +56,10 @@ impl Lowering<'_, '_> {
         let mut next = || values.next().expect("the signature has a value for each piece");
         match (self.sema.types.shape(ty), mode) {
             (Shape::Void, _) => Val::Void,
+            (Shape::Scalar(Type::I16), PassMode::Scalar(Type::F32)) => {
+                let bits = self.b.bitcast(next(), Type::I32);
+                Val::Scalar(self.b.resize(bits, Type::I16, false))
+            }
             (Shape::Scalar(own), _) => {
                 let value = Val::Scalar(self.b.resize(next(), own, false));
                 self.wrapped(value, ty)

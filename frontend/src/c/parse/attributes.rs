@@ -403,6 +403,7 @@ impl Parser<'_> {
             {
                 let is_simple = types.size(ty) <= 8
                     && types.shape(ty).scalar().is_some()
+                    && types.unqualified(ty) != Ty::FLOAT16
                     && types.precise_width(ty).is_none();
                 if is_simple && size <= MAX_VECTOR_BYTES {
                     types.vector(ty, size / types.size(ty) as u32)

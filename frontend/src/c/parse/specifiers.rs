@@ -178,7 +178,7 @@ impl Parser<'_> {
             ty = self.bit_precise(width, ty == Ty::INT, result.at)?;
         }
         let types = &mut self.sema.types;
-        if words.complex && types.is_arithmetic(ty) {
+        if words.complex && types.is_arithmetic(ty) && ty != Ty::FLOAT16 {
             ty = types.complex(ty);
         } else if words.complex {
             let spelling = format!("_Complex {}", types.spell(ty));
@@ -287,7 +287,7 @@ impl Parser<'_> {
             ("_Float64", Ty::FLOAT64),
             ("_Float32x", Ty::FLOAT32X),
             ("_Float64x", Ty::FLOAT64X),
-            ("_Float16", opaque("_Float16", 2)),
+            ("_Float16", Ty::FLOAT16),
             ("__bf16", opaque("__bf16", 2)),
             ("_Float128", Ty::FLOAT128),
             ("__float128", Ty::FLOAT128),

@@ -90,7 +90,13 @@ impl Sema<'_> {
         Word { value: self.keep(word.value, effects), ..word }
     }
 
-    fn with_constant(&mut self, op: Op, left: ExprId, right: impl Into<i128>, at: Pos) -> ExprId {
+    pub(super) fn with_constant(
+        &mut self,
+        op: Op,
+        left: ExprId,
+        right: impl Into<i128>,
+        at: Pos,
+    ) -> ExprId {
         let ty = self.ty(left);
         let right = self.int(right, ty, at);
         self.arithmetic(op, left, right, if let Op::Compare(_) = op { Ty::INT } else { ty }, at)

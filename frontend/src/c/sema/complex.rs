@@ -127,6 +127,7 @@ impl Sema<'_> {
             return Ok(None);
         }
         let ty = types.common(types.real(left_ty), types.real(right_ty));
+        let ty = if ty == Ty::FLOAT16 { Ty::FLOAT } else { ty };
         let mut effects = self.discard(&[], at);
         let ((a, b), (c, d)) =
             (self.parts(left, ty, &mut effects), self.parts(right, ty, &mut effects));
@@ -260,7 +261,7 @@ impl Sema<'_> {
             }
         }
         let mode = match ty.precision() {
-            Precision::Single => "sc",
+            Precision::Half | Precision::Single => "sc",
             Precision::Double => "dc",
             Precision::Extended => "xc",
             Precision::Quad => "tc",
@@ -325,7 +326,10 @@ impl Sema<'_> {
         let at = call.at;
         if stem == "complex" {
             let [real, imaginary] = call.exactly(name)?;
-            if self.ty(real) != self.ty(imaginary) || !self.types.is_float(self.ty(real)) {
+            if self.ty(real) != self.ty(imaginary)
+                || !self.types.is_float(self.ty(real))
+                || self.ty(real) == Ty::FLOAT16
+            {
                 return fail(at, format!("`{name}` needs two floating-point numbers of one type"));
             }
             return Ok(Some(self.pair(real, imaginary, at)));

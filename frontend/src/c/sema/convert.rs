@@ -3,6 +3,7 @@
 use super::Sema;
 use crate::c::{
     error::{Result, fail},
+    float::Precision,
     lex::Pos,
     tree::{Base, Expr, ExprId, Form, Initializer, Store},
     types::{Kind, Ty},
@@ -86,6 +87,9 @@ impl Sema<'_> {
             (Kind::Complex(_), _) | (_, Kind::Complex(_)) => {
                 return self.convert_complex(value, to);
             }
+            (Kind::Float(Precision::Half), _) | (_, Kind::Float(Precision::Half)) => {
+                return self.convert_half(value, to);
+            }
             _ if to > Ty::NULLPTR && self.types.underlying(to) == Ty::BOOL => {
                 value = self.convert(value, Ty::BOOL)
             }
@@ -117,7 +121,7 @@ impl Sema<'_> {
             let found = self.spell(value);
             return fail(self.at(value), format!("a number or a pointer is needed, not {found}"));
         }
-        Ok(value)
+        Ok(self.widened(value))
     }
 
     /// The value of what must be an integer. `what` names it in the error.
@@ -209,6 +213,9 @@ impl Sema<'_> {
                 let types = &self.types;
                 let has_same_bits = types.size(from) == types.size(to)
                     && [from, to].iter().all(|&ty| types.is_vector(ty) || types.is_int(ty));
+                if to == Ty::FLOAT16 && from == to {
+                    self.body.unrounded.remove(&value);
+                }
                 if from == to
                     || is_numeric
                     || has_same_bits

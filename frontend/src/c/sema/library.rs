@@ -14,7 +14,7 @@ use crate::c::{
 };
 
 /// Each type is a letter, the result's first: `v`oid, `b`ool, `i`nt, `l`ong, `L`ong long, si`z`e_t, `s`tring,
-/// `p`ointer, pointer to `c`onstant, `f`loat, `d`ouble, long `D`ouble, and `.` for more.
+/// `p`ointer, pointer to `c`onstant, `h`alf, `f`loat, `d`ouble, long `D`ouble, `q`uad, and `.` for more.
 const FUNCTIONS: &[(&str, &str)] = &[
     ("v", "abort"),
     ("vi", "exit _exit _Exit"),
@@ -72,6 +72,11 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("vzcci", "__atomic_store"),
     ("vzccpi", "__atomic_exchange"),
     ("bzcpcii", "__atomic_compare_exchange"),
+    ("fh", "__extendhfsf2"),
+    ("hf", "__truncsfhf2"),
+    ("hd", "__truncdfhf2"),
+    ("hD", "__truncxfhf2"),
+    ("hq", "__trunctfhf2"),
     ("ffi", "__powisf2"),
     ("ddi", "__powidf2"),
     ("DDi", "__powixf2"),
@@ -154,6 +159,8 @@ impl Sema<'_> {
             'l' => Ty::LONG,
             'L' => Ty::LLONG,
             'z' => Ty::ULONG,
+            'h' => Ty::FLOAT16,
+            'q' => Ty::FLOAT128,
             'f' => Ty::FLOAT,
             'd' => Ty::DOUBLE,
             'D' => Ty::LONG_DOUBLE,

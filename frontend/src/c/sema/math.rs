@@ -55,6 +55,7 @@ impl Sema<'_> {
             if !self.types.is_float(ty) {
                 return fail(at, format!("`{name}` compares floating-point numbers"));
             }
+            let ty = ty.max(Ty::FLOAT);
             let (left, right) = (self.assigned(left, ty)?, self.assigned(right, ty)?);
             return Ok(Some(self.arithmetic(Op::Compare(cond), left, right, Ty::INT, at)));
         }
@@ -127,6 +128,7 @@ impl Sema<'_> {
 
     fn test_float(&mut self, test: Builtin, value: ExprId, at: Pos) -> ExprId {
         let answer = match (test, self.form(value)) {
+            _ if self.ty(value) == Ty::FLOAT16 => return self.test_half(test, value, at),
             (Builtin::IsInClass(classes), Form::Float(it)) if classes != class::SIGNALING_NAN => {
                 it.class() & classes != 0
             }

@@ -9,6 +9,7 @@ mod complex;
 mod convert;
 mod fold;
 mod fortify;
+mod half;
 mod intrinsics;
 mod library;
 mod math;

@@ -55,6 +55,11 @@ impl Sema<'_> {
                 result
             }
             (_, Kind::Complex(_)) => self.negate_complex(value, operator == Tok::Minus, at)?,
+            (Tok::Minus, _) if ty == Ty::FLOAT16 => {
+                let value = self.widened(value);
+                let negated = self.unary(Op::FNeg, value, at);
+                self.half_result(negated)
+            }
             (Tok::Minus, Kind::Float(_)) => self.unary(Op::FNeg, value, at),
             (Tok::Minus, Kind::Int { .. }) => {
                 let zero = self.int(0, ty, at);
@@ -134,6 +139,11 @@ impl Sema<'_> {
                 return fail(at, format!("`{operator}` cannot take {left} and {right}"));
             }
         };
+        if ty == Ty::FLOAT16 {
+            let [left, right] = [left, right].map(|it| self.convert(it, Ty::FLOAT));
+            let result = self.binary(operator, left, right, at)?;
+            return Ok(if is_comparison { result } else { self.half_result(result) });
+        }
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         if let Op::Compare(Cond::FLt | Cond::FLe | Cond::FGt | Cond::FGe) = op
             && self.body.strict_floats

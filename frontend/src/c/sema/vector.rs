@@ -286,6 +286,7 @@ impl Sema<'_> {
         let lane = self.types.lanes(ty).map_or(ty, |it| it.0);
         let is_number = self.types.is_arithmetic(lane)
             && self.types.size(lane) <= 8
+            && lane != Ty::FLOAT16
             && !self.types.is_complex(lane);
         let kind =
             if self.types.is_float(lane) { 2 } else { usize::from(!self.types.is_signed(lane)) };

@@ -36,6 +36,7 @@ basic_types! {
     ULLONG "unsigned long long" 8 UNSIGNED;
     INT128 "__int128" 16 SIGNED;
     UINT128 "unsigned __int128" 16 UNSIGNED;
+    FLOAT16 "_Float16" 2 Kind::Float(Precision::Half);
     FLOAT "float" 4 Kind::Float(Precision::Single);
     FLOAT32 "_Float32" 4 Kind::Float(Precision::Single);
     FLOAT32X "_Float32x" 8 Kind::Float(Precision::Double);

@@ -195,6 +195,7 @@ impl Types {
             Kind::Int { .. } => {
                 Type::int(8 * size.unwrap_or(4) as u32).map_or(Shape::Wide, Shape::Scalar)
             }
+            Kind::Float(Precision::Half) => Shape::Scalar(Type::I16),
             Kind::Float(Precision::Single) => Shape::Scalar(Type::F32),
             Kind::Float(Precision::Double) => Shape::Scalar(Type::F64),
             Kind::Float(Precision::Extended) => Shape::F80,
