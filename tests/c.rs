@@ -155,3 +155,18 @@ fn intrinsics_need_no_declaration_and_accept_a_matching_one() {
         assert_eq!(Sandbox::with(&[("a.c", &source)]).tdcc_and_run(&["a.c"]).success(), expected);
     }
 }
+
+#[test]
+fn ms_abi_links_with_cc() {
+    let run = |caller: &str, callee: &str| {
+        let script = format!(
+            "{caller} -c -xc $REPO/tests/c/ms_abi.h -o a.o; {callee} -DCALLEE -c -xc $REPO/tests/c/ms_abi.h -o b.o
+            cc a.o b.o; ./a.out"
+        );
+        Sandbox::new().shell(&script).success()
+    };
+    let expected = run("cc", "cc");
+    for tdcc in ["$TDCC --verify -g -masm=intel", "$TDCC --verify -O2 -fPIC"] {
+        assert_eq!([run(tdcc, "cc -O2"), run("cc -O2", tdcc)], [&*expected; 2], "{tdcc}");
+    }
+}

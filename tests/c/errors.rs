@@ -117,7 +117,7 @@ _Decimal32 g(void); void f(void) { @g(); } => `_Decimal32`
 typedef __int128 v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
 struct s { _Decimal32 z; }; void f(struct s @v) {} => `struct s`
 int x __attribute__((@alinged(8))); => did you mean `aligned`?
-void f(void) __attribute__((@ms_abi)); => the attribute `ms_abi`
+void f(void) __attribute__((@ms_hook_prologue)); => the attribute `ms_hook_prologue`
 void f(void) __attribute__((@target("general-regs-only"))); => in `target`
 static inline void g(void) { _Decimal32 h; @h; } void f(void) { g(); } => `_Decimal32`
 register long @base __asm__("r14"); => named registers

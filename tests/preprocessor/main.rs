@@ -64,7 +64,7 @@ fn questions_get_true_answers() {
     let sandbox = Sandbox::with(&[("my.td", record)]);
     let text = "__has_builtin(__builtin_expect) __has_builtin(__builtin_apply) \
         __has_builtin(__builtin_x86_max_qb) __has_builtin(__builtin_x86_bump) \
-        __has_attribute(__packed__) __has_attribute(ms_abi) __has_attribute(nonsense) \
+        __has_attribute(__packed__) __has_attribute(ms_hook_prologue) __has_attribute(nonsense) \
         __has_c_attribute(nodiscard) __has_c_attribute(gnu::cold) __has_c_attribute(cold)";
     assert_eq!(expanded(&sandbox, "", text), "1 0 1 0 1 0 0 202311 1 0");
     assert_eq!(expanded(&sandbox, "--isa my.td", text), "1 0 1 1 1 0 0 202311 1 0");

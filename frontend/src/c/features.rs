@@ -14,7 +14,7 @@ const HONOURED: &str = "alias aligned alloc_size always_inline cleanup cold comm
     copy destructor error gnu_inline mode nocommon noinit noinline noipa noreturn optimize \
     packed persistent retain returns_twice section target transparent_union unavailable unused \
     used vector_size visibility warning weak weakref force_align_arg_pointer ifunc naked no_stack_protector \
-    musttail nocf_check nothrow stack_protect symver _Noreturn maybe_unused";
+    ms_abi musttail nocf_check nothrow stack_protect symver _Noreturn maybe_unused";
 
 /// Those that cannot change what a correct program does: promises to the optimiser, advice for
 /// warnings and tools, and names for what x86-64 does anyway.
@@ -31,7 +31,7 @@ const HINTS: &str = "access alloc_align artificial assume assume_aligned const c
 
 /// gcc's other attributes, which would change the program.
 const REFUSED: &str = "cf_check fentry_name fentry_section function_return hardbool indirect_branch \
-    indirect_return interrupt ms_abi ms_hook_prologue ms_struct no_callee_saved_registers \
+    indirect_return interrupt ms_hook_prologue ms_struct no_callee_saved_registers \
     no_caller_saved_registers no_reorder nodirect_extern_access patchable_function_entry \
     preserve_none scalar_storage_order strub zero_call_used_regs";
 

@@ -63,6 +63,12 @@ _Static_assert(__builtin_has_attribute(placed, aligned(32)) && !__builtin_has_at
 _Static_assert(__builtin_has_attribute(placed, section) && !__builtin_has_attribute(placed, weak), "");
 _Static_assert(__builtin_has_attribute(struct tight, packed) && __builtin_has_attribute(abort, __noreturn__), "");
 
+// gnulib's tests assert such things.
+_Static_assert(__builtin_add_overflow_p(0x7fffffff, 1, 0) && !__builtin_add_overflow_p(0x7fffffff, -1, 0), "");
+_Static_assert(__builtin_sub_overflow_p(0u, 1u, 0u) && __builtin_mul_overflow_p(1L << 32, 1L << 31, 0L), "");
+_Static_assert(!__builtin_mul_overflow_p(1L << 32, 1L << 31, 0UL) && __builtin_sub_overflow_p(0, 1, (unsigned __int128)0), "");
+_Static_assert(__builtin_mul_overflow_p((unsigned __int128)1 << 127, -2, (__int128)0), "");
+
 // Constants follow Annex G, as the library's functions do at run time.
 #define INF __builtin_inf()
 #define NAN __builtin_nan("")

@@ -1,7 +1,7 @@
 //! Arguments and results, on both sides of a call.
 
 use smallvec::SmallVec;
-use tdcc_ir::{Block, Line, Type, Value};
+use tdcc_ir::{Block, Line, Signature, Type, Value};
 
 use super::{Lowering, Val, memory::Place};
 use crate::{
@@ -82,9 +82,12 @@ impl Lowering<'_, '_> {
         let params = Values::from_slice(&self.b.function.blocks[Block::ENTRY].params);
         let mut values =
             params.iter().copied().skip(usize::from(self.result.1 == PassMode::Memory));
-        for (&(local, passed), mode) in self.body.params.iter().zip(modes) {
+        for (index, (&(local, passed), mode)) in self.body.params.iter().zip(modes).enumerate() {
             let ty = self.body.locals[local].ty;
-            let value = self.receive(passed, mode, &mut values);
+            let value = match self.is_microsoft {
+                true => self.microsoft_parameter(index, passed),
+                false => self.receive(passed, mode, &mut values),
+            };
             if let (Val::Scalar(pointer), true) = (value, ty.is(RESTRICT)) {
                 let index = params.iter().position(|&it| it == pointer);
                 self.b.function.restrict_params.extend(index.map(|it| it as u32));
@@ -109,7 +112,10 @@ impl Lowering<'_, '_> {
     pub(super) fn return_value(&mut self, expr: Option<ExprId>) {
         let (ty, mode) = self.result.clone();
         let mut results = Values::new();
-        if mode == PassMode::Memory {
+        if self.is_microsoft {
+            let value = expr.map_or(Val::Void, |expr| self.value(expr));
+            results.push(self.microsoft_result(value));
+        } else if mode == PassMode::Memory {
             let address = self.b.function.blocks[Block::ENTRY].params[0];
             if let Some(value) = expr.map(|expr| self.value(expr)) {
                 self.store(value, Place::new(address, ty));
@@ -175,6 +181,24 @@ impl Lowering<'_, '_> {
         Some((id?, keeps_dots))
     }
 
+    /// Calls `target`, which stands for `callee`, and gives the results.
+    #[inline]
+    pub(super) fn emit_call(
+        &mut self,
+        callee: ExprId,
+        signature: Signature,
+        target: Value,
+        args: &[Value],
+    ) -> tdcc_ir::Values {
+        let is_nothrow = |id| self.sema.globals[id].properties.nothrow;
+        let may_unwind = self.sema.options.exceptions
+            && !self.body.direct_callee(callee).is_some_and(is_nothrow);
+        match may_unwind.then(|| self.landing_pad()).flatten() {
+            Some(pad) => unwind::invoke(&mut self.b, signature, target, args, pad)[..].into(),
+            None => self.b.call_results(signature, target, args),
+        }
+    }
+
     /// Evaluates arguments from right to left, as gcc does, since some programs depend on it.
     fn arguments(&mut self, args: &[ExprId]) -> SmallVec<[(Val, Ty); 8]> {
         let mut values = SmallVec::new();
@@ -215,10 +239,12 @@ impl Lowering<'_, '_> {
 
         signature.must_tail = must_tail;
         signature.no_track = prototype.no_cf_check && direct.is_none();
-        let may_unwind =
-            self.sema.options.exceptions && !direct.is_some_and(|it| it.properties.nothrow);
+        let is_microsoft = prototype.is_microsoft;
+        if must_tail && (is_microsoft || self.is_microsoft) {
+            self.refuse(callee, "`musttail` does not go with `ms_abi`");
+        }
 
-        let callee = match instance {
+        let target = match instance {
             Some((id, _)) => self.address(Base::Global(id), 0),
             None => self.scalar(callee),
         };
@@ -226,6 +252,11 @@ impl Lowering<'_, '_> {
         // A call that no source spells has the line of its statement.
         if line.number != 0 {
             self.b.line = line;
+        }
+        if is_microsoft {
+            let value = self.microsoft_call(callee, target, &values, ty);
+            self.b.line = outer_line;
+            return value;
         }
         let room = matches!(result, PassMode::Memory | PassMode::X87).then(|| self.temporary(ty));
         let mut sent = Values::new();
@@ -238,10 +269,7 @@ impl Lowering<'_, '_> {
         if let (Some(room), PassMode::X87) = (room, &result) {
             sent.push(room);
         }
-        let results = match may_unwind.then(|| self.landing_pad()).flatten() {
-            Some(pad) => unwind::invoke(&mut self.b, signature, callee, &sent, pad)[..].into(),
-            None => self.b.call_results(signature, callee, &sent),
-        };
+        let results = self.emit_call(callee, signature, target, &sent);
         if must_tail {
             // The result goes back as it is. What converts it is never reached.
             self.b.ret(&results);

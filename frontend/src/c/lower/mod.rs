@@ -13,6 +13,7 @@ mod expression;
 mod flow;
 mod guards;
 mod memory;
+mod microsoft;
 mod vector;
 
 use cranelift_entity::SecondaryMap;
@@ -76,6 +77,8 @@ struct Lowering<'a, 'b> {
     locals: SecondaryMap<LocalId, Option<Value>>,
     temps: SecondaryMap<Temp, Option<Val>>,
     result: (Ty, PassMode),
+    /// It is the body of a function with `ms_abi`.
+    is_microsoft: bool,
     frame_bytes: u64,
     depth: u32,
     /// The first limit that was passed. Lowering goes on, with placeholders.
@@ -91,6 +94,27 @@ pub fn function(
     body: &Body,
     instance: Option<&Instance>,
 ) -> Result<Function> {
+    let global = &sema.globals[id];
+    let prototype = sema.types.prototype(global.ty).expect("only functions have bodies");
+    if !prototype.is_microsoft || global.properties.naked {
+        return lower_body(sema, id, body, instance, false);
+    } else if prototype.variadic {
+        return Err(Fault::unsupported(global.at, "defining a function with `ms_abi` and `...`"));
+    }
+    let params: Vec<Ty> = body.params.iter().map(|it| it.1).collect();
+    let (inner, thunk) = sema.microsoft_entry(id, &params)?;
+    let function = lower_body(sema, inner, body, instance, true)?;
+    sema.define_function(inner, function);
+    Ok(thunk)
+}
+
+fn lower_body(
+    sema: &mut Sema,
+    id: GlobalId,
+    body: &Body,
+    instance: Option<&Instance>,
+    is_microsoft: bool,
+) -> Result<Function> {
     let symbol = sema.claim(id)?;
     let global = &sema.globals[id];
     let prototype = sema.types.prototype(global.ty).expect("only functions have bodies");
@@ -98,6 +122,9 @@ pub fn function(
     let params = body.params.iter().map(|it| it.1).chain(pack.unwrap_or(&[]).iter().copied());
     let mut convention = Convention::new(&sema.types, &sema.module.abi, prototype.result, params);
     convention.signature.variadic = prototype.variadic && pack.is_none();
+    if is_microsoft {
+        convention.signature = microsoft::body_signature(&sema.types, prototype.result);
+    }
     let mut function = Function::new(symbol, convention.signature);
     function.line = global.line;
     let is_naked = global.properties.naked;
@@ -118,6 +145,7 @@ pub fn function(
         locals: SecondaryMap::with_capacity(body.locals.len()),
         temps: SecondaryMap::with_capacity(body.temps.len()),
         result,
+        is_microsoft,
         frame_bytes: 0,
         depth: 0,
         fault: None,

@@ -34,6 +34,7 @@ pub struct Attributes {
     pub properties: Properties,
     pub packed: bool,
     pub transparent_union: bool,
+    pub ms_abi: bool,
     must_tail: bool,
     pub cleanup: Option<GlobalId>,
     /// What `_Alignas` asks for. The properties count it too.
@@ -141,6 +142,7 @@ impl Parser<'_> {
             b"packed" => into.packed = true,
             b"transparent_union" => into.transparent_union = true,
             b"musttail" if self.function.id.is_some() => into.must_tail = true,
+            b"ms_abi" => into.ms_abi = true,
             b"weak" => properties.weak = true,
             b"used" => properties.used = true,
             b"retain" => properties.retain = true,

@@ -147,8 +147,32 @@ impl Parser<'_> {
             };
             self.check_depth(ty, at)?;
         }
-        declarator.ty = ty;
+        declarator.ty = if declarator.attributes.ms_abi { self.with_ms_abi(ty, at)? } else { ty };
         Ok(declarator)
+    }
+
+    /// Gives the attribute `ms_abi` to the function that a type is, or leads to.
+    fn with_ms_abi(&mut self, ty: Ty, at: Pos) -> Result<Ty> {
+        let types = &mut self.sema.types;
+        if let Some(prototype) = types.prototype(ty) {
+            if types.pointee(prototype.result).is_some_and(|it| types.is_function(it)) {
+                return Err(Fault::unsupported(
+                    at,
+                    "`ms_abi` on a function that returns a pointer to one",
+                ));
+            }
+            return Ok(
+                types.function(Prototype { is_microsoft: true, ..Prototype::clone(prototype) })
+            );
+        }
+        let (Kind::Pointer(inner) | Kind::Array(inner, _)) = types.kind(ty) else {
+            return fail(at, "`ms_abi` needs a function, or a pointer to one");
+        };
+        let (inner, types) = (self.with_ms_abi(inner, at)?, &mut self.sema.types);
+        Ok(match types.kind(ty) {
+            Kind::Array(_, length) => types.array(inner, length),
+            _ => types.pointer(inner).with(ty.qualifiers()),
+        })
     }
 
     pub(super) fn check_depth(&self, ty: Ty, at: Pos) -> Result<Ty> {
@@ -288,6 +312,7 @@ impl Parser<'_> {
             variadic: params.variadic,
             unchecked: params.is_old_style,
             no_cf_check,
+            is_microsoft: false,
         };
         Ok(sema.types.function(prototype))
     }

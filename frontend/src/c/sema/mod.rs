@@ -61,6 +61,8 @@ pub struct Sema<'a> {
     pub describer: Option<Describer>,
     /// What each of the module's functions defines.
     pub defined_functions: Vec<GlobalId>,
+    /// The thunk through which functions with `ms_abi` are called.
+    pub microsoft_caller: Option<GlobalId>,
     /// The structure of which a `va_list` is an array.
     pub va_list_element: Ty,
     intrinsics: FxHashMap<&'static str, IntrinsicId>,
@@ -84,6 +86,7 @@ impl<'a> Sema<'a> {
             instances: Instances::default(),
             describer: (options.debug && !options.optimize).then(Describer::default),
             defined_functions: Vec::new(),
+            microsoft_caller: None,
             intrinsics: module.intrinsics.iter().map(|(id, it)| (it.builtin, id)).collect(),
             library: FxHashMap::default(),
             module,

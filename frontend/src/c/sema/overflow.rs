@@ -57,6 +57,22 @@ impl Sema<'_> {
         Ok(Some(self.then(effects, overflows)))
     }
 
+    /// Whether an operation on two values of one type overflows that type.
+    fn wraps(&mut self, op: Op, left: ExprId, right: ExprId, at: Pos) -> ExprId {
+        let (Some(a), Some(b), ty) = (self.as_int(left), self.as_int(right), self.ty(left)) else {
+            return self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at);
+        };
+        let exact = match (op, self.types.is_signed(ty)) {
+            (Op::Add, true) => a.checked_add(b),
+            (Op::Sub, true) => a.checked_sub(b),
+            (_, true) => a.checked_mul(b),
+            (Op::Add, false) => (a as u128).checked_add(b as u128).map(u128::cast_signed),
+            (Op::Sub, false) => (a as u128).checked_sub(b as u128).map(u128::cast_signed),
+            (_, false) => (a as u128).checked_mul(b as u128).map(u128::cast_signed),
+        };
+        self.int(exact.is_none_or(|it| self.wrap(it, ty) != it), Ty::BOOL, at)
+    }
+
     /// The type of a value, which for a bit-field has its width and is not promoted.
     fn own_type(&mut self, value: ExprId) -> Ty {
         let read = match self.form(value) {
@@ -103,7 +119,7 @@ impl Sema<'_> {
         let (left, right) = (self.convert(left, work), self.convert(right, work));
         let exact = self.arithmetic(op, left, right, work, at);
         let result = self.convert(exact, ty);
-        let wraps = self.builtin(Builtin::Overflows(op), &[left, right], Ty::BOOL, at);
+        let wraps = self.wraps(op, left, right, at);
         if work == ty {
             return Ok((result, wraps));
         }
@@ -156,7 +172,7 @@ impl Sema<'_> {
                 sema.conditional(is_negative, lowest, highest, at)?,
             );
             let is_large = sema.binary(Tok::Greater, magnitude, limit, at)?;
-            let wraps = sema.builtin(Builtin::Overflows(op), &[a, b], Ty::BOOL, at);
+            let wraps = sema.wraps(op, a, b, at);
             sema.binary(Tok::Pipe, is_large, wraps, at)
         };
         let overflows = if op == Op::Mul {

@@ -28,6 +28,9 @@ impl Types {
     }
 
     fn compatible_functions(&self, left: &Prototype, right: &Prototype) -> bool {
+        if left.is_microsoft != right.is_microsoft {
+            return false;
+        }
         let survives_promotion = |checked: &Prototype| {
             let is_kept = |&ty: &Ty| self.promoted_argument(ty) == self.underlying(ty);
             !checked.variadic && checked.params.iter().all(is_kept)

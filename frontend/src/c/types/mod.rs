@@ -78,12 +78,21 @@ pub struct Prototype {
     pub unchecked: bool,
     /// `nocf_check`: it may lack the mark that indirect calls are checked against.
     pub no_cf_check: bool,
+    /// `ms_abi`: it is called as on Windows.
+    pub is_microsoft: bool,
 }
 
 impl Prototype {
     /// That of a function which takes just these parameters.
     pub fn new(result: Ty, params: Vec<Ty>) -> Prototype {
-        Prototype { result, params, variadic: false, unchecked: false, no_cf_check: false }
+        Prototype {
+            result,
+            params,
+            variadic: false,
+            unchecked: false,
+            no_cf_check: false,
+            is_microsoft: false,
+        }
     }
 }
 
