@@ -1,6 +1,8 @@
 //! The subcommands and tdcc's own long options. The flags that `cc` and `llc` have are in `flags`.
 
+use std::cell::LazyCell;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -155,8 +157,10 @@ pub enum Emit {
 /// Reads the process's arguments. On `--help` or a fault in a long option, prints and exits.
 pub fn parse() -> Result<(Option<Command>, Flags)> {
     let mut arguments = flags::expand_response_files(std::env::args_os().skip(1))?;
-    let mut parser = Cli::command();
-    let command = arguments.first().and_then(|word| parser.find_subcommand(word));
+    // Building clap's tree takes as long as compiling a small function, and most runs have no need of it.
+    let mut parser = LazyCell::new(Cli::command);
+    let is_name = |word: &&OsString| word.as_bytes().iter().all(u8::is_ascii_lowercase);
+    let command = arguments.first().filter(is_name).and_then(|word| parser.find_subcommand(word));
     // Long options may stand between `isa` and its action.
     let action = command.and_then(|command| {
         let mut words = arguments.iter().enumerate().skip(1);
@@ -170,23 +174,26 @@ pub fn parse() -> Result<(Option<Command>, Flags)> {
     // clap can neither read `-Wl,x` or `-std=c11` nor keep the link order, so it gets what is left.
     let mut flags = Flags::default();
     if action.is_some() || command.is_none_or(|it| COMPILING_COMMANDS.contains(&it.get_name())) {
-        let options =
-            parser.get_arguments().chain(commands.iter().flat_map(|it| it.get_arguments()));
         let has_operands =
             commands.iter().flat_map(|it| it.get_positionals()).any(|it| !it.is_last_set());
-        let options: Vec<&Arg> =
-            options.filter(|option| option.get_action().takes_values()).collect();
         let takes = |name: &str, next: &OsStr| {
+            let options =
+                parser.get_arguments().chain(commands.iter().flat_map(|it| it.get_arguments()));
             let is_value =
                 |option: &Arg| option.get_possible_values().iter().any(|it| next == it.get_name());
-            let mut named = options.iter().filter(|option| option.get_long() == Some(name));
-            named.any(|option| !option.is_require_equals_set() || is_value(option))
+            options
+                .filter(|it| it.get_action().takes_values() && it.get_long() == Some(name))
+                .any(|option| !option.is_require_equals_set() || is_value(option))
         };
         let mut words = arguments.split_off(commands.len());
         if commands.last().is_some_and(|it| OPTIMIZING_ACTIONS.contains(&it.get_name())) {
             words.insert(0, "-O2".into());
         }
         arguments.extend(flags.read(words, has_operands, takes)?);
+    }
+    if arguments.is_empty() {
+        flags.finish(OwnOptions::default())?;
+        return Ok((None, flags));
     }
     let arguments = std::iter::once(OsString::from("tdcc")).chain(arguments);
     let matches = parser.try_get_matches_from_mut(arguments);

@@ -100,9 +100,15 @@ impl<'f> Compiler<'f> {
         let (machine, extensions) = time("load target", || carried.load(&flags.own.isa))?;
         let machine = flags.configure(machine)?;
 
-        let order = flags.own.alloc_order.as_deref().unwrap_or("default");
-        let order = Order::parse(machine, order)
-            .context(format_args!("cannot allocate in the order `{order}`"))?;
+        let order = match flags.own.alloc_order.as_deref() {
+            // Reading an order also checks those of the target, and tests do so for the built-in ones.
+            None if extensions == Extensions::default() => Order::default(),
+            order => {
+                let order = order.unwrap_or("default");
+                Order::parse(machine, order)
+                    .context(format_args!("cannot allocate in the order `{order}`"))?
+            }
+        };
         Ok(Compiler { flags, machine, extensions, order })
     }
 

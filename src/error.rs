@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::process::ExitCode;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::{self, Files};
@@ -16,7 +15,7 @@ use tdcc_ir::SourceError;
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
 /// The status that a shell shows for death by SIGPIPE.
-const CLOSED_PIPE_STATUS: u8 = 141;
+const CLOSED_PIPE_STATUS: i32 = 141;
 
 /// Of a longer line, only this many bytes on each side of the fault are shown.
 const CONTEXT_BYTES: usize = 200;
@@ -99,14 +98,14 @@ impl Error {
     }
 
     /// Tells the user, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> i32 {
         match self {
             Error::Message(message) => tell(format_args!("tdcc: error: {message}")),
             Error::Located(excerpt) => excerpt.show(),
             Error::Reported => {}
-            Error::ClosedPipe => return CLOSED_PIPE_STATUS.into(),
+            Error::ClosedPipe => return CLOSED_PIPE_STATUS,
         }
-        ExitCode::FAILURE
+        1
     }
 }
 

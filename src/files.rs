@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
@@ -44,8 +44,6 @@ impl Scratch {
         parent: &Path,
         create: impl FnMut(&Path) -> io::Result<T>,
     ) -> io::Result<(Scratch, T)> {
-        static WATCHER: Once = Once::new();
-        WATCHER.call_once(watch_signals);
         let mut live = live();
         let (made, path) =
             tempfile::Builder::new().prefix(".tdcc-").make_in(parent, create)?.keep()?;
@@ -73,27 +71,24 @@ fn remove(path: &Path) {
     });
 }
 
-fn watch_signals() {
+/// Calls `start`, which sets other threads to work, and waits for a signal that ends the process.
+pub fn clean_up_at_signals(start: impl FnOnce()) -> Result {
     // A signal that `nohup` or a shell has set to be ignored must stay so.
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     let ignored = ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()).unwrap_or(0);
     let wanted = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
-    let Ok(mut signals) =
-        Signals::new(wanted.iter().filter(|&signal| ignored >> (signal - 1) & 1 == 0))
-    else {
-        return;
-    };
-    std::thread::spawn(move || {
-        // SIGXFSZ is caught only so that the write fails, and is reported like a full disk.
-        let is_for_program =
-            |signal| matches!(signal, SIGINT | SIGQUIT) && PROGRAM_RUNS.load(Ordering::Relaxed);
-        if let Some(signal) = signals.forever().find(|&it| it != SIGXFSZ && !is_for_program(it)) {
-            let live = live();
-            live.iter().for_each(|path| remove(path));
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-        }
-    });
+    let caught = wanted.iter().filter(|&signal| ignored >> (signal - 1) & 1 == 0);
+    let mut signals = Signals::new(caught).context("cannot catch signals")?;
+    start();
+    // SIGXFSZ is caught only so that the write fails, and is reported like a full disk.
+    let is_for_program =
+        |signal| matches!(signal, SIGINT | SIGQUIT) && PROGRAM_RUNS.load(Ordering::Relaxed);
+    let signal = signals.forever().find(|&it| it != SIGXFSZ && !is_for_program(it));
+    let live = live();
+    live.iter().for_each(|path| remove(path));
+    let signal = signal.expect("nothing closes the signals' pipe");
+    signal_hook::low_level::emulate_default_handler(signal).context("cannot obey a signal")
 }
 
 /// The outcome of writing to the thing of this name.

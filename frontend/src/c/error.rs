@@ -46,6 +46,36 @@ impl Fault {
     }
 }
 
+/// The errors and the warnings of a unit.
+pub struct Faults {
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    /// An error has ended the input early, so later ones would only be its echoes.
+    pub is_halted: bool,
+    /// The number of the error that ends the input, or 0.
+    max_errors: usize,
+}
+
+impl Faults {
+    pub fn new(max_errors: usize) -> Faults {
+        Faults { errors: Vec::new(), warnings: Vec::new(), is_halted: false, max_errors }
+    }
+
+    pub fn add_error(&mut self, fault: Box<Fault>) {
+        if self.errors.len() + 1 == self.max_errors {
+            self.add_last_error(*fault.note("tdcc stops at this error; -fmax-errors=0 shows all"))
+        } else if !self.is_halted {
+            self.errors.push(*fault)
+        }
+    }
+
+    pub fn add_last_error(&mut self, fault: Fault) {
+        if !std::mem::replace(&mut self.is_halted, true) {
+            self.errors.push(fault);
+        }
+    }
+}
+
 /// An error without notes.
 #[cold]
 pub fn fail<T>(at: Pos, message: impl Into<String>) -> Result<T> {

@@ -162,12 +162,19 @@ impl Global {
 }
 
 /// Every global of a translation unit.
-#[derive(Default)]
 pub struct Globals {
     all: PrimaryMap<GlobalId, Global>,
     literals: FxHashMap<(Vec<u8>, Ty), GlobalId>,
     /// Those that have a symbol, in the order in which they got it.
     pub used: Vec<GlobalId>,
+}
+
+impl Default for Globals {
+    fn default() -> Globals {
+        // The C library's headers alone declare a thousand.
+        let all = PrimaryMap::with_capacity(1 << 12);
+        Globals { all, literals: FxHashMap::default(), used: Vec::new() }
+    }
 }
 
 impl Globals {

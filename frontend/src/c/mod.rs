@@ -1,6 +1,6 @@
 //! GNU C to IR, in one pass over the text.
 //!
-//! `parse` takes tokens from `lex`, which preprocesses, and builds a typed `tree` through `sema`, which holds C's rules.
+//! `parse` takes tokens from `lex`, which preprocesses on another thread, and builds a typed `tree` through `sema`, which holds C's rules.
 //! `lower` turns each function into IR as soon as it ends, and the tree's memory is used again.
 //! At the end, `unit` adds the data and the inline functions that something uses.
 
@@ -34,6 +34,9 @@ pub use options::{Options, Standard};
 use tdcc_ir::Module;
 
 use self::{error::Fault, lex::Lexer, parse::Parser, sema::Sema};
+
+/// Room for the headers of most units. Pages cost nothing until they are touched.
+const ARENA_BYTES: usize = 1 << 20;
 
 /// What a text holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,11 +91,12 @@ pub struct Outcome<T> {
 
 impl<T> Outcome<T> {
     fn new(lexer: Lexer, result: Option<T>) -> Outcome<T> {
-        let result = result.filter(|_| lexer.errors.is_empty());
+        let result = result.filter(|_| lexer.faults.errors.is_empty());
         let flagged =
             |faults: Vec<Fault>, is_warning| faults.into_iter().map(move |it| (it, is_warning));
-        let mut faults: Vec<_> =
-            flagged(lexer.warnings, true).chain(flagged(lexer.errors, false)).collect();
+        let mut faults: Vec<_> = flagged(lexer.faults.warnings, true)
+            .chain(flagged(lexer.faults.errors, false))
+            .collect();
         faults.sort_by_cached_key(|(fault, _)| lexer.places.reading_order(fault.at));
         let locate =
             |(fault, is_warning)| Error { is_warning, ..lexer.places.locate(fault, &lexer.names) };
@@ -107,7 +111,8 @@ fn builtins(module: &Module) -> Vec<&'static str> {
 
 /// Adds a translation unit to `module`.
 ///
-/// The most deeply nested program that is accepted needs a stack of 64 MiB in a debug build.
+/// The most deeply nested program that is accepted needs a stack of 64 MiB in a debug build, on
+/// this thread and on those of its rayon pool.
 ///
 /// ```
 /// use tdcc_ir::Module;
@@ -119,19 +124,27 @@ fn builtins(module: &Module) -> Vec<&'static str> {
 /// assert_eq!(outcome.result.unwrap().functions.len(), 1);
 /// ```
 pub fn compile(source: Source, options: &Options, module: Module) -> Outcome<Module> {
-    let arena = Bump::new();
+    let arena = Bump::with_capacity(ARENA_BYTES);
     let mut lexer = Lexer::new(source.language, options, builtins(&module), &arena);
+    parse::predeclared_names().for_each(|name| _ = lexer.names.intern(name));
     lexer.start(&source);
-    let mut parser = Parser::new(lexer, Sema::new(options, module));
-    let parsed = parser.translation_unit();
-    let Parser { mut lexer, mut sema, .. } = parser;
-    lexer.report(parsed);
-    lexer.warnings.append(&mut sema.warnings);
-    sema.module.files = std::mem::take(&mut lexer.files.paths);
-    let mut module = None;
-    if lexer.errors.is_empty() {
-        lexer.report(sema.finish(&lexer.names).map(|finished| module = Some(finished)));
-    }
+    let (module, faults, dependency_count) = lexer.feed(|tokens| {
+        let sema = Sema::new(tokens.options, module);
+        let mut parser = Parser::new(tokens, sema);
+        let parsed = parser.translation_unit();
+        let Parser { mut tokens, mut sema, .. } = parser;
+        tokens.report(parsed);
+        tokens.faults.warnings.append(&mut sema.warnings);
+        sema.module.files = std::mem::take(&mut tokens.files);
+        let mut module = None;
+        if tokens.faults.errors.is_empty() {
+            tokens.report(sema.finish(&tokens.names).map(|finished| module = Some(finished)));
+        }
+        (module, tokens.faults, tokens.dependency_count)
+    });
+    // The lexer may have run on past the error that stopped the parser.
+    lexer.faults = faults;
+    lexer.includes.dependencies.truncate(dependency_count);
     Outcome::new(lexer, module)
 }
 
@@ -143,7 +156,7 @@ pub fn preprocess(
     printing: Printing,
     module: &Module,
 ) -> Outcome<Vec<u8>> {
-    let arena = Bump::new();
+    let arena = Bump::with_capacity(ARENA_BYTES);
     let mut lexer = Lexer::new(source.language, options, builtins(module), &arena);
     lexer.print_with(printing);
     lexer.start(&source);

@@ -2,7 +2,8 @@
 //!
 //! [`Lexer::next`] asks `preprocess::expand`, which takes tokens from the macros in progress, or
 //! else from `read`. That moves through the current file with `scan`, and obeys the directives that
-//! it passes. No preprocessed text exists unless `-E` asks for it.
+//! it passes. No preprocessed text exists unless `-E` asks for it. `stream` takes the tokens to the
+//! parser.
 
 pub mod literal;
 mod names;
@@ -10,11 +11,13 @@ pub mod places;
 pub mod preprocess;
 mod read;
 mod scan;
+mod stream;
 mod token;
 
 use bumpalo::Bump;
 pub use names::{Name, Names};
 pub use scan::character;
+pub use stream::Tokens;
 pub use token::{Pos, Tok, Token};
 
 use self::{
@@ -22,10 +25,11 @@ use self::{
     preprocess::{Expander, Includes, Macros, Printer},
     read::Cursor,
     scan::Scanner,
+    stream::Note,
 };
 use super::{
     Language, Options, Source, Standard,
-    error::{Fault, Result},
+    error::{Fault, Faults, Result},
     pragma::Pragmas,
 };
 
@@ -33,13 +37,13 @@ use super::{
 pub struct Lexer<'a> {
     pub names: Names<'a>,
     pub files: Files<'a>,
-    pub pragmas: Pragmas,
     pub places: Places<'a>,
     pub includes: Includes<'a>,
-    pub errors: Vec<Fault>,
-    pub warnings: Vec<Fault>,
-    /// An error has ended the input early, so later ones would only be its echoes.
-    pub is_halted: bool,
+    pub faults: Faults,
+    /// What the parser has yet to be told.
+    notes: Vec<Note>,
+    /// They matter here only for the warnings that they turn on and off.
+    pragmas: Pragmas,
     options: &'a Options,
     language: Language,
     /// The target's builtins.
@@ -69,14 +73,13 @@ impl<'a> Lexer<'a> {
         let gnu = options.gnu_keywords.unwrap_or(options.standard.gnu);
         let dollars = options.preprocessing.dollars.unwrap_or(language != Language::Assembly);
         Lexer {
-            names: Names::new(Standard { gnu, ..options.standard }, arena),
+            names: Names::with_keywords(Standard { gnu, ..options.standard }),
             files: Files::default(),
             pragmas: Pragmas::default(),
-            places: Places::default(),
+            places: Places::new(),
             includes: Includes::default(),
-            errors: Vec::new(),
-            warnings: Vec::new(),
-            is_halted: false,
+            faults: Faults::new(options.max_errors),
+            notes: Vec::new(),
             options,
             language,
             intrinsics,
@@ -84,8 +87,8 @@ impl<'a> Lexer<'a> {
             scanner: Scanner::new(dollars, options.standard.year >= 2023),
             cursor: Cursor::default(),
             in_directive: false,
-            literals: Vec::new(),
-            macros: Macros::default(),
+            literals: Vec::with_capacity(Name::ROOM),
+            macros: Macros::new(),
             expander: Expander::default(),
             printer: None,
         }
@@ -94,14 +97,14 @@ impl<'a> Lexer<'a> {
     /// Moves to the start of the main file, with the predefined macros and the flags' before it.
     pub fn start(&mut self, source: &Source<'a>) {
         self.enter_main_file(source);
-        if self.language != Language::Preprocessed && !self.is_halted {
+        if self.language != Language::Preprocessed && !self.faults.is_halted {
             self.enter_prelude();
         }
     }
 
     /// Reads one token. After the last, it gives [`Tok::End`] for ever.
-    #[inline]
-    pub fn next(&mut self) -> Token {
+    #[inline(always)]
+    fn next(&mut self) -> Token {
         let mut token = self.expanded();
         if let Some(line) = self.expander.outermost_line() {
             token.line = line;
@@ -114,7 +117,7 @@ impl<'a> Lexer<'a> {
 
     /// The same. Code from tdcc's own headers has no line, and so gets that of its call.
     #[inline]
-    pub fn next_to_compile(&mut self) -> Token {
+    fn next_to_compile(&mut self) -> Token {
         let mut token = self.next();
         if token.line.file == Files::BUILT_IN_HEADER {
             token.line = Default::default();
@@ -125,11 +128,7 @@ impl<'a> Lexer<'a> {
     /// The text of a token.
     #[inline]
     pub fn spelling(&self, token: Token) -> &'a [u8] {
-        match token.kind {
-            _ if token.has(Token::LITERAL) => self.literals[token.name.as_u32() as usize],
-            kind if kind.is_word() => self.names.bytes(token.name),
-            kind => kind.text().as_bytes(),
-        }
+        token.spelling(&self.names, &self.literals)
     }
 
     /// The text of a token, for a message.
@@ -149,26 +148,33 @@ impl<'a> Lexer<'a> {
     }
 
     /// Notes an error, after which reading goes on.
+    #[inline]
+    fn report(&mut self, result: Result<()>) {
+        result.unwrap_or_else(|fault| self.add_error(fault));
+    }
+
     #[cold]
-    pub fn report(&mut self, result: Result<()>) {
-        match result {
-            Err(fault) if self.errors.len() + 1 == self.options.max_errors => {
-                self.halt(fault.note("tdcc stops at this error; -fmax-errors=0 shows all"))
-            }
-            Err(fault) if !self.is_halted => self.errors.push(*fault),
-            _ => {}
+    fn add_error(&mut self, fault: Box<Fault>) {
+        if !self.faults.is_halted {
+            self.notes.push(Note::Error(fault.clone()));
+            self.faults.add_error(fault);
+            self.end_if_halted();
         }
     }
 
     /// Notes an error that ends the input.
     #[cold]
-    #[expect(clippy::boxed_local, reason = "faults are made boxed")]
     fn halt(&mut self, fault: Box<Fault>) {
-        if !std::mem::replace(&mut self.is_halted, true) {
-            self.errors.push(*fault);
+        self.notes.push(Note::LastError(fault.clone()));
+        self.faults.add_last_error(*fault);
+        self.end_if_halted();
+    }
+
+    fn end_if_halted(&mut self) {
+        if self.faults.is_halted {
+            self.cursor = Cursor::default();
+            self.includes.abandon();
+            self.expander.abandon();
         }
-        self.cursor = Cursor::default();
-        self.includes.abandon();
-        self.expander.abandon();
     }
 }

@@ -8,7 +8,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Names, Pos,
+    Name, Names, Pos,
     preprocess::Macro,
     scan::{Scanner, byte},
 };
@@ -94,6 +94,10 @@ pub struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
+    pub fn new() -> Self {
+        Places { expansions: Vec::with_capacity(Name::ROOM), ..Places::default() }
+    }
+
     /// The position of the first byte of a new inclusion, unless the unit grows too large.
     pub fn include(&mut self, text: &'a [u8], path: &'a [u8], at: Option<Pos>) -> Option<Pos> {
         let base = self.text_bytes as Pos;

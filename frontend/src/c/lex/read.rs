@@ -4,7 +4,7 @@ use memchr::memchr_iter;
 use tdcc_ir::Line;
 
 use super::{
-    Lexer, Name, Pos, Tok, Token, character,
+    Lexer, Pos, Tok, Token, character,
     scan::{self, Slash, byte},
 };
 use crate::c::error::Fault;
@@ -80,10 +80,12 @@ impl<'a> Lexer<'a> {
                         return self.end();
                     }
                 }
-                _ if self.cursor.is_within_line => return self.scan(flags),
                 _ => {
-                    self.cursor.is_within_line = true;
-                    let token = self.scan(flags | Token::STARTS_LINE);
+                    let starts_line = !std::mem::replace(&mut self.cursor.is_within_line, true);
+                    let token = self.scan(flags | if starts_line { Token::STARTS_LINE } else { 0 });
+                    if !starts_line {
+                        return token;
+                    }
                     if token.kind != Tok::Hash || self.in_directive || !self.directive(token) {
                         if let Some(printer) = &mut self.printer {
                             printer.indent_as(&text[..start]);
@@ -100,11 +102,11 @@ impl<'a> Lexer<'a> {
 
     pub(super) fn end(&self) -> Token {
         let (start, line) = (self.cursor.pos(), self.cursor.line);
-        Token { kind: Tok::End, flags: 0, name: Name::default(), start, line }
+        Token { start, line, ..Token::END }
     }
 
     /// Reads the token that starts at the cursor.
-    #[inline]
+    #[inline(always)]
     fn scan(&mut self, flags: u8) -> Token {
         let Cursor { text, at: start, .. } = self.cursor;
         let (kind, end) = self.scanner.token(text, start);
@@ -132,11 +134,11 @@ impl<'a> Lexer<'a> {
     }
 
     /// Gives a token from the scanner its spelling, which may make it a keyword.
-    #[inline]
+    #[inline(always)]
     pub(super) fn spelt(&mut self, token: Token, spelling: &'a [u8]) -> Token {
         match (token.kind, spelling) {
             (Tok::Identifier, _) => {
-                let (name, kind) = self.names.intern_spelling(spelling);
+                let (name, kind) = self.names.intern_spelling(spelling, self.arena);
                 Token { kind, name, ..token }
             }
             (Tok::Number | Tok::Character | Tok::String | Tok::Invalid, _)
@@ -148,6 +150,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// At a slash: moves past the comment, if it starts one.
+    #[inline(never)]
     fn skip_comment(&mut self) -> bool {
         let Cursor { text, at: start, line, .. } = self.cursor;
         match scan::slash(text, start) {
@@ -211,7 +214,7 @@ impl<'a> Lexer<'a> {
         let was_in_directive = std::mem::replace(&mut self.in_directive, true);
         let result = read(self);
         self.in_directive = was_in_directive;
-        if !self.is_halted {
+        if !self.faults.is_halted {
             self.cursor = outer;
         }
         result
@@ -219,11 +222,11 @@ impl<'a> Lexer<'a> {
 }
 
 /// A word with its `\u` names in UTF-8.
-pub fn decoded(mut spelling: &[u8]) -> Vec<u8> {
+pub fn decoded(mut spelling: &[u8]) -> String {
     let mut word = String::new();
     while let Some((letter, length)) = character(spelling) {
         word.push(letter);
         spelling = &spelling[length..];
     }
-    word.into_bytes()
+    word
 }

@@ -44,7 +44,7 @@ impl Scanner {
 
     /// The kind and the end of the token at `start`. Every word is an identifier, and a token
     /// stops at a line splice.
-    #[inline]
+    #[inline(always)]
     pub fn token(self, text: &[u8], start: usize) -> (Tok, usize) {
         let first = text[start];
         match first {
@@ -264,7 +264,7 @@ pub fn character(text: &[u8]) -> Option<(char, usize)> {
     Some((char::from_u32(code)?, 2 + digits))
 }
 
-#[inline]
+#[inline(always)]
 fn punctuator(first: u8, second: u8, third: u8) -> (Tok, usize) {
     use Tok::*;
     let or_with_equals = |plain, longer| if second == b'=' { (longer, 2) } else { (plain, 1) };

@@ -2,7 +2,7 @@
 
 use tdcc_ir::Line;
 
-use super::Name;
+use super::{Name, Names};
 use crate::c::Standard;
 
 /// Where a token starts, in a file or in a macro's expansion. Only `Places` can read one.
@@ -29,6 +29,25 @@ impl Token {
     pub const PAINTED: u8 = 4;
     /// Its spelling is among the lexer's literals.
     pub const LITERAL: u8 = 8;
+
+    /// The end of the input, at no place.
+    pub const END: Token = Token {
+        kind: Tok::End,
+        flags: 0,
+        name: Name::EMPTY,
+        start: 0,
+        line: Line { file: 0, number: 0 },
+    };
+
+    /// Its text.
+    #[inline]
+    pub fn spelling<'a>(self, names: &Names<'a>, literals: &[&'a [u8]]) -> &'a [u8] {
+        match self.kind {
+            _ if self.has(Token::LITERAL) => literals[self.name.as_u32() as usize],
+            kind if kind.is_word() => names.bytes(self.name),
+            kind => kind.text().as_bytes(),
+        }
+    }
 
     #[inline]
     pub fn has(self, flag: u8) -> bool {

@@ -255,7 +255,7 @@ impl Parser<'_> {
     fn names_the_default(&mut self, name: &str) -> bool {
         let argument = self.peek();
         matches!(
-            (name, self.lexer.spelling(argument)),
+            (name, self.tokens.spelling(argument)),
             ("patchable_function_entry", b"0")
                 | ("function_return" | "indirect_branch", b"\"keep\"")
                 | ("zero_call_used_regs", b"\"skip\"")

@@ -32,7 +32,7 @@ impl Parser<'_> {
 
     /// Reads a declaration or a function's definition, in any scope.
     pub(super) fn declaration(&mut self) -> Result<()> {
-        let visibility = self.lexer.pragmas.visibility.last().copied();
+        let visibility = self.tokens.pragmas.visibility.last().copied();
         let specifiers = self.specifiers()?;
         if self.eat(Tok::Semicolon) {
             self.compute_sizes(self.previous.line);
@@ -154,7 +154,7 @@ impl Parser<'_> {
         {
             describer.typedefs.push((name, ty));
         }
-        let text = self.lexer.names.text(name);
+        let text = self.tokens.names.text(name);
         types.name_if_anonymous(ty, text);
         match self.scopes.ordinary.get_innermost(name) {
             // Headers define `_Float32` and its like for compilers that lack them.
@@ -267,7 +267,7 @@ impl Parser<'_> {
         global.properties.returns_twice =
             matches!(stem, "setjmp" | "sigsetjmp" | "vfork" | "getcontext");
         if let (Some(renamed), Linkage::External) =
-            (self.lexer.pragmas.link_names.get(&global.name), global.linkage)
+            (self.tokens.pragmas.link_names.get(&global.name), global.linkage)
         {
             global.properties.texts_mut().link_name = Some(renamed.clone());
         }
@@ -315,7 +315,7 @@ impl Parser<'_> {
 
     /// Declares a function that is called without a declaration, as C89 does.
     pub(super) fn declare_implicitly(&mut self, name: Name, at: Pos) -> Result<GlobalId> {
-        let text = self.lexer.names.text(name);
+        let text = self.tokens.names.text(name);
         let message = format!("the function `{text}` is called without a declaration");
         self.sema.warn(Warning::ImplicitFunction, at, message)?;
         let id = match self.linked[name] {

@@ -33,7 +33,7 @@ pub struct Declarator {
     /// Its own and those of the specifiers.
     pub attributes: Attributes,
     /// The parameters, if it declares a function.
-    pub params: Option<Parameters>,
+    pub params: Option<Box<Parameters>>,
     /// The initialiser that the type was inferred from.
     pub value: Option<ExprId>,
     /// What stands in the brackets, if it declares an array: `int a[const]`.
@@ -54,7 +54,7 @@ pub struct Parameters {
 enum Derivation {
     Pointer(Qualifiers),
     Array(Bound, Qualifiers),
-    Function(Parameters),
+    Function(Box<Parameters>),
     /// `aligned` before or after a `*` belongs to the type at that place.
     Aligned(u32),
 }
@@ -219,9 +219,11 @@ impl Parser<'_> {
                 out.push(self.array_suffix()?);
             } else if self.at(Tok::LParen) {
                 let params = self.nested(|it| it.parenthesized(Self::parameters))?;
-                out.push(Derivation::Function(params));
+                out.push(Derivation::Function(Box::new(params)));
             } else {
-                out.extend(pointers.into_iter().rev());
+                while let Some(pointer) = pointers.pop() {
+                    out.push(pointer);
+                }
                 return Ok(());
             }
         }

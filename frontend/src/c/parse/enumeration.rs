@@ -42,7 +42,7 @@ impl Parser<'_> {
         let ty = self.unified(ty, tag, earlier)?;
         if let Some(describer) = &mut self.sema.describer {
             let named =
-                all.iter().map(|&(name, value)| (self.lexer.names.text(name).to_owned(), value));
+                all.iter().map(|&(name, value)| (self.tokens.names.text(name).to_owned(), value));
             describer.enumerators.insert(ty, named.collect());
         }
         let is_wide = |value| i32::try_from(value).is_err();

@@ -310,7 +310,7 @@ impl Parser<'_> {
                         self.sema.dereference(expr, at)?
                     };
                     let (name, at) = self.identifier()?;
-                    self.sema.member(record, name, &self.lexer.names, at)?
+                    self.sema.member(record, name, &self.tokens.names, at)?
                 }
                 Tok::Increment | Tok::Decrement => {
                     self.advance();

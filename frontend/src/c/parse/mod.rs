@@ -3,6 +3,7 @@
 
 mod assembly;
 mod attributes;
+mod builtin_types;
 mod control;
 mod declaration;
 mod declarator;
@@ -25,13 +26,14 @@ mod tags;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
+pub use self::builtin_types::predeclared_names;
 use self::{
     attributes::Attributes, function::FunctionState, nested::Nest, recover::Recovery, scope::Scopes,
 };
 use super::{
     error::{Fault, Result, fail},
     globals::GlobalId,
-    lex::{Lexer, Name, Pos, Tok, Token, character},
+    lex::{Name, Pos, Tok, Token, Tokens, character},
     sema::Sema,
     tree::ExprId,
     types::Ty,
@@ -42,7 +44,7 @@ pub const MAX_NESTING: u32 = 2048;
 
 /// A place in a translation unit.
 pub struct Parser<'a> {
-    pub lexer: Lexer<'a>,
+    pub tokens: Tokens<'a>,
     pub sema: Sema<'a>,
     token: Token,
     peeked: Option<Token>,
@@ -68,10 +70,10 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(mut lexer: Lexer<'a>, sema: Sema<'a>) -> Parser<'a> {
-        let token = lexer.next_to_compile();
+    pub fn new(mut tokens: Tokens<'a>, sema: Sema<'a>) -> Parser<'a> {
+        let token = tokens.next();
         Parser {
-            lexer,
+            tokens,
             sema,
             token,
             peeked: None,
@@ -81,7 +83,7 @@ impl<'a> Parser<'a> {
             recovery: Recovery::default(),
             nesting: 0,
             scopes: Scopes::default(),
-            linked: SecondaryMap::new(),
+            linked: Name::map(),
             sizes: Vec::new(),
             function: FunctionState::default(),
             nest: Nest::default(),
@@ -115,9 +117,9 @@ impl<'a> Parser<'a> {
         self.parentheses += i32::from(self.at(Tok::LParen)) - i32::from(self.at(Tok::RParen));
         self.token = match self.peeked.take() {
             Some(token) => token,
-            None => self.lexer.next_to_compile(),
+            None => self.tokens.next(),
         };
-        if !self.lexer.pragmas.events.is_empty() {
+        if !self.tokens.pragmas.events.is_empty() {
             self.follow_pragmas();
         }
         self.previous
@@ -125,7 +127,7 @@ impl<'a> Parser<'a> {
 
     /// The token after the current one.
     fn peek(&mut self) -> Token {
-        *self.peeked.get_or_insert_with(|| self.lexer.next_to_compile())
+        *self.peeked.get_or_insert_with(|| self.tokens.next())
     }
 
     #[inline]
@@ -197,7 +199,7 @@ impl<'a> Parser<'a> {
     }
 
     fn text(&self, name: Name) -> &str {
-        self.lexer.names.text(name)
+        self.tokens.names.text(name)
     }
 
     #[cold]
@@ -212,7 +214,7 @@ impl<'a> Parser<'a> {
     /// Says that the current token is not what the grammar needs.
     #[cold]
     fn expected(&self, what: &str) -> Box<Fault> {
-        let spelling = self.lexer.spelling(self.token);
+        let spelling = self.tokens.spelling(self.token);
         let found = match self.token.kind {
             Tok::Invalid => return invalid_token(spelling, self.token.start),
             Tok::End => {

@@ -12,7 +12,7 @@ impl Parser<'_> {
     /// Acts on the pragmas before the current token.
     #[cold]
     pub(super) fn follow_pragmas(&mut self) {
-        for event in std::mem::take(&mut self.lexer.pragmas.events) {
+        for event in std::mem::take(&mut self.tokens.pragmas.events) {
             match event {
                 Event::FenvAccess(is_on) if self.braces == 0 => self.fenv_access = is_on,
                 // Being strict for the rest of the function is never wrong.
@@ -22,20 +22,20 @@ impl Parser<'_> {
                     let message = format!("tdcc does not know what `#pragma {text}` does");
                     if let Err(fault) = self.sema.warn(Warning::UnknownPragma, at, message) {
                         let fault = fault.note("`-Wno-unknown-pragmas` skips it");
-                        self.lexer.pragmas.fault.get_or_insert(fault);
+                        self.tokens.pragmas.fault.get_or_insert(fault);
                     }
                 }
             }
         }
     }
 
-    fn linked_by_text(&mut self, name: &str) -> Option<GlobalId> {
-        self.linked[self.lexer.names.intern(name.as_bytes().to_vec().into()).0]
+    pub(super) fn linked_by_text(&mut self, name: &str) -> Option<GlobalId> {
+        self.linked[self.tokens.names.search(name)?]
     }
 
     /// Acts on those that may stand before or after the declarations that they name.
     pub(super) fn finish_pragmas(&mut self) -> Result<()> {
-        for (name, link_name) in std::mem::take(&mut self.lexer.pragmas.link_names) {
+        for (name, link_name) in std::mem::take(&mut self.tokens.pragmas.link_names) {
             if let Some(id) = self.linked_by_text(&name)
                 && self.sema.globals[id].linkage == Linkage::External
                 && self.sema.globals[id].properties.texts().link_name.is_none()
@@ -43,7 +43,7 @@ impl Parser<'_> {
                 self.sema.set_link_name(id, link_name)?;
             }
         }
-        for (name, target) in std::mem::take(&mut self.lexer.pragmas.weak) {
+        for (name, target) in std::mem::take(&mut self.tokens.pragmas.weak) {
             let declared = self.linked_by_text(&name);
             let aliased = target.as_deref().and_then(|target| self.linked_by_text(target));
             let globals = &mut self.sema.globals;
@@ -57,6 +57,6 @@ impl Parser<'_> {
                     target.or(globals[id].properties.texts_mut().alias.take());
             }
         }
-        self.lexer.pragmas.fault.take().map_or(Ok(()), Err)
+        self.tokens.pragmas.fault.take().map_or(Ok(()), Err)
     }
 }

@@ -24,7 +24,7 @@ impl Parser<'_> {
             Tok::Identifier if self.at(Tok::LParen) => self.callee(token.name, token.start),
             Tok::Identifier => self.variable(token.name, token.start),
             Tok::Number => {
-                let number = literal::number(self.lexer.spelling(token));
+                let number = literal::number(self.tokens.spelling(token));
                 self.number(number.or_else(|why| fail(token.start, why))?, token.start)
             }
             Tok::True | Tok::False => {
@@ -55,7 +55,7 @@ impl Parser<'_> {
     }
 
     fn character(&mut self, token: Token) -> Result<ExprId> {
-        let (text, at) = (self.lexer.spelling(token), token.start);
+        let (text, at) = (self.tokens.spelling(token), token.start);
         let (element, mut bytes) = (literal::element_type(text), Vec::new());
         let width = self.sema.types.size(element) as usize;
         literal::append_units(text, width, &mut bytes).or_else(|why| fail(at, why))?;
@@ -75,7 +75,7 @@ impl Parser<'_> {
         let mut tokens = smallvec::SmallVec::<[Token; 4]>::new();
         let mut element = Ty::CHAR;
         while self.at(Tok::String) {
-            match literal::element_type(self.lexer.spelling(self.token)) {
+            match literal::element_type(self.tokens.spelling(self.token)) {
                 Ty::CHAR => {}
                 wide if element == Ty::CHAR || element == wide => element = wide,
                 _ => {
@@ -89,10 +89,10 @@ impl Parser<'_> {
         }
         let Some(first) = tokens.first() else { return Err(self.expected("a string")) };
         let width = self.sema.types.size(element) as usize;
-        let mut bytes = Vec::with_capacity(self.lexer.spelling(*first).len());
+        let mut bytes = Vec::with_capacity(self.tokens.spelling(*first).len());
         let mut is_utf8 = false;
         for token in tokens {
-            let text = self.lexer.spelling(token);
+            let text = self.tokens.spelling(token);
             is_utf8 |= self.is_c23() && text.starts_with(b"u8");
             literal::append_units(text, width, &mut bytes).or_else(|why| fail(token.start, why))?;
         }
@@ -129,7 +129,7 @@ impl Parser<'_> {
             Some(Binding::Typedef(_)) => {
                 fail(at, format!("expected an expression, found the type `{}`", self.text(name)))
             }
-            None => match self.lexer.names.text(name) {
+            None => match self.tokens.names.text(name) {
                 "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__" => Ok(self.function_name(at)),
                 text if sema.intrinsic(text).is_some() => {
                     fail(at, format!("`{text}` is an instruction, so it can only be called"))
@@ -147,7 +147,7 @@ impl Parser<'_> {
     /// What a name before a `(` stands for. For a builtin, reads the whole call.
     fn callee(&mut self, name: Name, at: Pos) -> Result<ExprId> {
         let binding = self.scopes.ordinary.get(name);
-        let is_reserved = self.lexer.names.bytes(name).starts_with(b"__");
+        let is_reserved = self.tokens.names.bytes(name).starts_with(b"__");
         if is_reserved && let Some(call) = self.builtin_call(name, binding, at)? {
             return Ok(call);
         }
@@ -217,7 +217,7 @@ impl Parser<'_> {
             "setjmp" => _ = self.current_function("`__builtin_setjmp`", at)?,
             "LINE" => return Ok(self.sema.int(call.line.number, Ty::INT, at)),
             "FILE" => {
-                let path = self.lexer.files.paths.get(usize::from(call.line.file));
+                let path = self.tokens.files.get(usize::from(call.line.file));
                 let path = path.cloned().unwrap_or_default().into_bytes();
                 return Ok(self.sema.string(path, Ty::CHAR.with(CONST), at));
             }
@@ -228,7 +228,7 @@ impl Parser<'_> {
             return Ok(expr);
         }
         // Any function of the library that is declared has a `__builtin_` form.
-        match self.linked[self.lexer.names.intern(stem.as_bytes().to_vec().into()).0] {
+        match self.linked_by_text(stem) {
             Some(id) => {
                 let callee = self.sema.global(id, at);
                 self.sema.call(callee, call)
@@ -252,7 +252,7 @@ impl Parser<'_> {
         let null = self.sema.int(0, Ty::VOID_POINTER, at);
         let record = self.sema.object_at(null, ty, at);
         let (name, at) = self.identifier()?;
-        let member = self.sema.member(record, name, &self.lexer.names, at)?;
+        let member = self.sema.member(record, name, &self.tokens.names, at)?;
         let member = self.postfix(member)?;
         let address = self.sema.address_of(member, at)?;
         Ok(self.sema.convert(address, Ty::ULONG))

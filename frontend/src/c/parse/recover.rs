@@ -114,7 +114,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn has_failed(&self) -> bool {
-        !self.lexer.errors.is_empty()
+        !self.tokens.faults.errors.is_empty()
     }
 
     #[cold]
@@ -132,7 +132,7 @@ impl Parser<'_> {
             self.mention();
         }
         if !self.recovery.is_tainted || !self.has_failed() {
-            self.lexer.report(Err(Box::new(fault)));
+            self.tokens.report(Err(Box::new(fault)));
         }
         if !lacks_semicolon {
             unknown.inspect(|token| self.recovery.doubt(token.name, start.is_local));

@@ -36,7 +36,7 @@ pub struct Space<T: Copy> {
 
 impl<T: Copy> Default for Space<T> {
     fn default() -> Self {
-        Space { meanings: SecondaryMap::new(), hidden: Vec::new(), depth: 0 }
+        Space { meanings: Name::map(), hidden: Vec::new(), depth: 0 }
     }
 }
 
@@ -134,7 +134,8 @@ impl Parser<'_> {
     /// Says that a name has no meaning here. `what` is what it was taken for.
     #[cold]
     pub(super) fn undeclared(&self, what: &str, name: Name, at: Pos) -> Box<Fault> {
-        let known = self.lexer.names.all().filter(|&name| self.scopes.ordinary.get(name).is_some());
+        let known =
+            self.tokens.names.all().filter(|&name| self.scopes.ordinary.get(name).is_some());
         let fault = Fault::new(at, format!("the {what} `{}` is not declared", self.text(name)));
         fault.suggest(self.text(name), known.map(|name| self.text(name)))
     }

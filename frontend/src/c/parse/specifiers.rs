@@ -1,10 +1,10 @@
 //! The part of a declaration before its declarators: storage class, qualifiers and base type.
 
-use super::{Parser, attributes::Attributes, scope::Binding};
+use super::{Parser, attributes::Attributes};
 use crate::c::{
     error::{Fault, Result, fail},
     lex::{Pos, Tok},
-    types::{ATOMIC, CONST, Layout, Length, Member, Qualifiers, RESTRICT, Ty, VOLATILE},
+    types::{ATOMIC, CONST, Qualifiers, RESTRICT, Ty, VOLATILE},
 };
 
 /// What the specifiers of a declaration say.
@@ -255,49 +255,5 @@ impl Parser<'_> {
             self.sizes.push(self.sema.value(expr)?);
         }
         Ok(ty)
-    }
-
-    /// Declares the types that gcc knows without a header.
-    pub(super) fn declare_builtin_types(&mut self) -> Result<()> {
-        let (names, types) = (&mut self.lexer.names, &mut self.sema.types);
-        let abi = self.sema.module.abi;
-        let mut members = [
-            (abi.banks[0].position_field, "gp_offset", Ty::UINT),
-            (abi.banks[1].position_field, "fp_offset", Ty::UINT),
-            (abi.stack_field, "overflow_arg_area", Ty::VOID_POINTER),
-            (abi.save_area_field, "reg_save_area", Ty::VOID_POINTER),
-        ];
-        members.sort_by_key(|member| member.0);
-        let members = members.map(|(_, name, ty)| {
-            let name = Some(names.intern(name.as_bytes().into()).0);
-            Member { name, ty, width: None, packed: false, align: 0, at: 0 }
-        });
-        types.define_record(self.sema.va_list_element, &members, Layout::default(), names)?;
-        let va_list = types.array(self.sema.va_list_element, Length::Fixed(1));
-        let mut opaque =
-            |name: &str, size: u32| types.unsupported(name.to_owned(), size.into(), size);
-        let builtin = [
-            ("__builtin_va_list", va_list),
-            ("__builtin_sysv_va_list", va_list),
-            ("__builtin_ms_va_list", opaque("__builtin_ms_va_list", 8)),
-            ("__int128_t", Ty::INT128),
-            ("__uint128_t", Ty::UINT128),
-            ("__float80", Ty::LONG_DOUBLE),
-            ("_Float32", Ty::FLOAT32),
-            ("_Float64", Ty::FLOAT64),
-            ("_Float32x", Ty::FLOAT32X),
-            ("_Float64x", Ty::FLOAT64X),
-            ("_Float16", Ty::FLOAT16),
-            ("__bf16", opaque("__bf16", 2)),
-            ("_Float128", Ty::FLOAT128),
-            ("__float128", Ty::FLOAT128),
-            ("_Decimal32", opaque("_Decimal32", 4)),
-            ("_Decimal64", opaque("_Decimal64", 8)),
-            ("_Decimal128", opaque("_Decimal128", 16)),
-        ];
-        for (name, ty) in builtin {
-            self.scopes.ordinary.set(names.intern(name.as_bytes().into()).0, Binding::Typedef(ty));
-        }
-        Ok(())
     }
 }

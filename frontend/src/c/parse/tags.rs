@@ -101,7 +101,7 @@ impl Parser<'_> {
         while !self.at(Tok::RBrace) {
             self.member_declaration(&mut members)?;
         }
-        let max_align = self.lexer.pragmas.pack.or(self.sema.options.pack_struct);
+        let max_align = self.tokens.pragmas.pack.or(self.sema.options.pack_struct);
         self.advance();
         self.attributes(&mut attributes)?;
         self.check_first_definition(ty, at)?;
@@ -119,7 +119,7 @@ impl Parser<'_> {
         }
         let layout =
             Layout { packed: attributes.packed, align: attributes.properties.align, max_align };
-        types.define_record(ty, &members, layout, &self.lexer.names)?;
+        types.define_record(ty, &members, layout, &self.tokens.names)?;
         types.records[id].is_transparent = is_union && attributes.transparent_union;
         self.check_depth(ty, at)?;
         self.unified(ty, tag, earlier)

@@ -59,7 +59,7 @@ const LAST_SECOND: u64 = 253_402_300_799;
 impl<'a> Lexer<'a> {
     pub(super) fn define_builtins(&mut self) {
         for (text, builtin) in BUILTINS {
-            let name = self.names.intern_spelling(text.as_bytes()).0;
+            let name = self.names.intern(text).0;
             self.macros.definitions[name] = Definition::Builtin(builtin);
         }
     }

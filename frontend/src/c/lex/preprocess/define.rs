@@ -62,7 +62,6 @@ pub enum Definition<'a> {
     Poisoned,
 }
 
-#[derive(Default)]
 pub struct Macros<'a> {
     pub definitions: SecondaryMap<Name, Definition<'a>>,
     /// What `push_macro` has saved.
@@ -74,6 +73,10 @@ pub struct Macros<'a> {
 }
 
 impl Macros<'_> {
+    pub fn new() -> Self {
+        Macros { definitions: Name::map(), saved: Vec::new(), counter: 0, pieces: Vec::new() }
+    }
+
     pub fn is_defined(&self, name: Name) -> bool {
         !matches!(self.definitions[name], Definition::None | Definition::Poisoned)
     }
@@ -194,7 +197,7 @@ impl<'a> Lexer<'a> {
                         format!("a macro has at most {MAX_PARAMETERS} parameters"),
                     );
                 }
-                Tok::Ellipsis => names.push(self.names.intern_spelling(b"__VA_ARGS__").0),
+                Tok::Ellipsis => names.push(self.names.intern("__VA_ARGS__").0),
                 kind if !kind.is_word() => return Err(self.unexpected(token, "a parameter's name")),
                 _ if names.contains(&token.name) => {
                     return fail(

@@ -4,7 +4,7 @@ use super::print::unquoted;
 use crate::c::{
     Language,
     error::{Fault, Result},
-    lex::{Lexer, Tok, Token},
+    lex::{Lexer, Note, Tok, Token},
     warning::{Severity, Warning},
 };
 
@@ -178,7 +178,10 @@ impl<'a> Lexer<'a> {
     pub(super) fn warn(&mut self, warning: Warning, fault: Box<Fault>) {
         let flags = self.options.warning_flags.iter().chain(&self.pragmas.warning_flags);
         match warning.severity(flags, self.options.standard.year) {
-            Severity::Warning if self.warnings.len() < MAX_WARNINGS => self.warnings.push(*fault),
+            Severity::Warning if self.faults.warnings.len() < MAX_WARNINGS => {
+                self.notes.push(Note::Warning(fault.clone()));
+                self.faults.warnings.push(*fault)
+            }
             Severity::Error => self.report(Err(fault)),
             _ => {}
         }

@@ -74,7 +74,7 @@ type Arguments = SmallVec<[Argument; 4]>;
 
 impl<'a> Lexer<'a> {
     /// The next token, which may be a macro's name.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unexpanded(&mut self) -> Token {
         let mut spacing = 0;
         while let Some(mut token) = self.expander.pending.pop() {
@@ -203,7 +203,7 @@ impl<'a> Lexer<'a> {
         let (what, limit) = match work - work_before_use {
             used if used > MAX_TOKENS_OF_USE => ("this macro takes", MAX_TOKENS_OF_USE),
             _ if work > MAX_TOKENS_OF_UNIT => ("this file's macros take", MAX_TOKENS_OF_UNIT),
-            _ if self.is_halted => return fail(at, "the input has ended"),
+            _ if self.faults.is_halted => return fail(at, "the input has ended"),
             _ => return Ok(()),
         };
         self.fatal(Fault::new(at, format!("{what} more than {limit} tokens to expand")))

@@ -4,7 +4,7 @@
 use super::{define::Definition, print::unquoted};
 use crate::c::{
     error::{Fault, Result, fail},
-    lex::{Lexer, Tok, Token},
+    lex::{Lexer, Note, Tok, Token},
     warning::Warning,
 };
 
@@ -46,8 +46,7 @@ impl Lexer<'_> {
                 let Ok(name) = str::from_utf8(name) else {
                     return fail(at, "this is no macro's name");
                 };
-                let (name, macros) =
-                    (self.names.intern(name.as_bytes().into()).0, &mut self.macros);
+                let (name, macros) = (self.names.intern(name).0, &mut self.macros);
                 if action == b"push_macro" {
                     macros.saved.push((name, macros.definitions[name]));
                 } else if let Some(index) = macros.saved.iter().rposition(|it| it.0 == name) {
@@ -94,7 +93,12 @@ impl Lexer<'_> {
                     [b"message", ..] => {
                         self.warn(Warning::Message, Fault::new(at, self.strings(&tokens)))
                     }
-                    _ => self.pragmas.apply(&String::from_utf8_lossy(&text), at),
+                    _ => {
+                        let text = String::from_utf8_lossy(&text).into_owned();
+                        self.pragmas.apply(&text, at);
+                        self.pragmas.events.clear();
+                        self.notes.push(Note::Pragma(text, at));
+                    }
                 }
             }
         }

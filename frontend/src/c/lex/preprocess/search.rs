@@ -5,7 +5,10 @@ use std::{
     ffi::OsStr,
     fs::File,
     io::{self, ErrorKind, Read},
-    os::unix::{ffi::OsStrExt, fs::MetadataExt},
+    os::unix::{
+        ffi::OsStrExt,
+        fs::{FileExt, MetadataExt},
+    },
     path::{Path, PathBuf},
 };
 
@@ -60,7 +63,6 @@ pub struct Search<'a> {
     pub first_angled: usize,
     pub headers: Vec<Header<'a>>,
     by_path: FxHashMap<&'a [u8], Option<usize>>,
-    buffer: Vec<u8>,
 }
 
 pub fn as_path(bytes: &[u8]) -> &Path {
@@ -136,10 +138,10 @@ impl<'a> Search<'a> {
         length: Option<usize>,
         arena: &'a Bump,
     ) -> io::Result<Option<usize>> {
-        match self.read(path, length) {
-            Ok(identity) => {
+        match read(path, length, arena) {
+            Ok((bytes, identity)) => {
                 let path = arena.alloc_slice_copy(path.as_os_str().as_bytes());
-                Ok(self.add(path, arena.alloc_slice_copy(&self.buffer), Some(identity)))
+                Ok(self.add(path, bytes, Some(identity)))
             }
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {
@@ -148,21 +150,6 @@ impl<'a> Search<'a> {
                 _ => Err(io::Error::other(format!("cannot read {}: {error}", path.display()))),
             },
         }
-    }
-
-    fn read(&mut self, path: &Path, length: Option<usize>) -> io::Result<Identity> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        let limit = if metadata.is_file() { MAX_TEXT_BYTES } else { MAX_STREAM_BYTES };
-        self.buffer.clear();
-        let wanted = length.unwrap_or(usize::MAX).min(limit + 1) as u64;
-        if metadata.len().min(wanted) <= limit as u64 {
-            self.buffer.reserve(metadata.len().min(wanted) as usize + 1);
-            if file.take(wanted).read_to_end(&mut self.buffer)? <= limit {
-                return Ok((metadata.dev(), metadata.ino()));
-            }
-        }
-        Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)))
     }
 
     fn add(
@@ -182,4 +169,28 @@ impl<'a> Search<'a> {
         });
         index
     }
+}
+
+fn read<'a>(
+    path: &Path,
+    length: Option<usize>,
+    arena: &'a Bump,
+) -> io::Result<(&'a [u8], Identity)> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    let limit = if metadata.is_file() { MAX_TEXT_BYTES } else { MAX_STREAM_BYTES };
+    let wanted = length.unwrap_or(usize::MAX).min(limit + 1) as u64;
+    let (size, identity) = (metadata.len().min(wanted) as usize, (metadata.dev(), metadata.ino()));
+    if size <= limit {
+        // Only an ordinary file is as long as it says.
+        let bytes = arena.alloc_slice_fill_copy(size, 0);
+        if size > 0 && file.read_exact_at(bytes, 0).is_ok() {
+            return Ok((bytes, identity));
+        }
+        let mut bytes = Vec::new();
+        if file.take(wanted).read_to_end(&mut bytes)? <= limit {
+            return Ok((arena.alloc_slice_copy(&bytes), identity));
+        }
+    }
+    Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)))
 }

@@ -133,7 +133,7 @@ impl Parser<'_> {
         loop {
             let (types, cursor) = (&self.sema.types, path.last_mut().expect("it is never empty"));
             let Some(index) = types.field_index(cursor.ty, name) else {
-                return Err(self.sema.no_member(cursor.ty, name, &self.lexer.names, at));
+                return Err(self.sema.no_member(cursor.ty, name, &self.tokens.names, at));
             };
             cursor.index = index as u64;
             if types.record(cursor.ty).is_some_and(|record| record.fields[index].name.is_some()) {
