@@ -1,7 +1,7 @@
 //! Says which files to read, and finds the ones that they include.
 
 use crate::error::Result;
-use crate::syntax::Parser;
+use crate::syntax::{Feed, Parser};
 use crate::{Dialect, Error, Records, limits};
 use std::borrow::Cow;
 use std::fmt;
@@ -130,24 +130,28 @@ impl Loader {
                 .collect::<Result<Vec<_>>>()?;
             let mut dialect = self.dialect.unwrap_or_default();
             loop {
-                let mut parser = Parser::new(self, dialect);
-                let read = |(count, root): (usize, &Found)| {
-                    parser.read(root.clone())?;
-                    if count == self.prelude {
-                        parser.end_prelude();
-                    }
-                    Ok(())
+                let parse = |feed| {
+                    let mut parser = Parser::new(feed, dialect);
+                    let result = (1..=roots.len()).try_for_each(|count| {
+                        parser.read()?;
+                        if count == self.prelude {
+                            parser.end_prelude();
+                        }
+                        Ok(())
+                    });
+                    (result, parser.finish())
                 };
-                match (1..).zip(&roots).try_for_each(read) {
-                    Err(_) if parser.needs_modern() && self.dialect.is_none() => {
+                let ((result, store), included) =
+                    Feed::run(self, &roots, parse).map_err(no_thread)?;
+                match result {
+                    Err(_) if store.needs_modern && self.dialect.is_none() => {
                         dialect = Dialect::Llvm22
                     }
-                    result => return result.map(|()| parser.finish()),
+                    result => return result.map(|()| Records::new(store, included)),
                 }
             }
         };
-        limits::with_deep_stack(read_all)
-            .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?
+        limits::with_deep_stack(read_all).map_err(no_thread)?
     }
 
     pub(crate) fn find(&self, name: &str, includer: &Origin) -> Result<Found> {
@@ -199,6 +203,10 @@ impl Loader {
         let text = text.map_err(|cause| Error::new(format!("cannot read `{origin}`: {cause}")))?;
         Ok(Found { origin, text })
     }
+}
+
+fn no_thread(cause: std::io::Error) -> Error {
+    Error::new(format!("cannot start a thread: {cause}"))
 }
 
 /// An `include` folder above `start` that holds `name`, as in LLVM's tree.

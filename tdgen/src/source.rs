@@ -1,5 +1,6 @@
 //! Source files, and positions in them that fit in 32 bits.
 
+use crate::Error;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -35,7 +36,7 @@ impl SourceFile {
 
 #[derive(Default)]
 pub(crate) struct Sources {
-    files: Vec<Arc<SourceFile>>,
+    pub files: Vec<Arc<SourceFile>>,
     pub size: usize,
 }
 
@@ -49,10 +50,26 @@ impl Sources {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let start = self.size as u32;
-        self.size += text.len() + 1;
         let file = Arc::new(SourceFile { name, text, start, line_starts: OnceLock::new() });
-        self.files.push(file.clone());
+        self.push(file.clone());
         file
+    }
+
+    /// Adds a file that starts where the last one ends.
+    pub fn push(&mut self, file: Arc<SourceFile>) {
+        self.size += file.text.len() + 1;
+        self.files.push(file);
+    }
+
+    #[cold]
+    pub fn error_at(&self, pos: Pos, message: impl Into<String>) -> Error {
+        self.place(Error::new(message), pos)
+    }
+
+    /// Gives `error` a place, if it has none.
+    #[cold]
+    pub fn place(&self, error: Error, pos: Pos) -> Error {
+        if error.location().is_some() { error } else { error.with_label(self.locate(pos), "") }
     }
 
     pub fn text_of(&self, name: &str) -> Option<&str> {

@@ -57,7 +57,15 @@ impl Store {
     }
 
     /// `value` as a field of type `ty` holds it. A `bits` field always lists its bits.
+    #[inline(always)]
     pub fn coerce_for_field(&mut self, value: Val, ty: Type) -> Option<Val> {
+        let is_ready = self.type_of(value) == ty
+            && (self.types.width(ty).is_none() || self.values.op(value) == Some(Op::Bits));
+        if is_ready { Some(value) } else { self.convert_for_field(value, ty) }
+    }
+
+    #[inline(never)]
+    fn convert_for_field(&mut self, value: Val, ty: Type) -> Option<Val> {
         let value = self.coerce(value, ty)?;
         match self.types.width(ty) {
             Some(width) if self.values.op(value) != Some(Op::Bits) => {

@@ -3,7 +3,7 @@
 
 use crate::Error;
 use crate::error::{Result, bail};
-use crate::store::{DefId, Kind, Op, Store, Symbol, Type, Val};
+use crate::store::{DefId, Op, Store, Symbol, Type, Val};
 use std::cmp::Ordering;
 use std::mem::discriminant;
 
@@ -64,7 +64,7 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn make_checked(&mut self, op: Op, ty: Type, operands: &[Val]) -> Result<Val> {
         let value = self.values.make(op, ty, operands);
         self.within_limits(value)
@@ -104,6 +104,7 @@ impl Store {
             Cast => return self.fold_cast(first, ty),
             IsA => Val::index(known!(self.is_a(first, Type(operands[1].as_index() as u32))).into()),
             Exists => {
+                self.evaluation.lookups += 1;
                 self.exists(Some(known!(self.find_def(known!(first.as_text())))), operands[1])
             }
             Instance => return self.fold_instance(ty, operands),
@@ -111,12 +112,14 @@ impl Store {
                 let size = known!(self.size(first));
                 Val::index(if op == Size { size } else { (size == 0).into() })
             }
-            StrConcat | Subst | Substr | Find | ToLower | ToUpper | Interleave | Match | Repr => {
+            StrConcat => return self.fold_concat(first, operands[1]),
+            Subst | Substr | Find | ToLower | ToUpper | Interleave | Match | Repr => {
                 return self.fold_string(op, operands);
             }
             Con | MakeDag | GetDagOp | SetDagOp | GetDagOpName | SetDagOpName | GetDagArg
             | SetDagArg | GetDagName | SetDagName => return self.fold_dag(op, ty, operands),
-            Head | Tail | Element | Slice | Span | Range | ListConcat | ListSplat | ListRemove
+            Element => known!(self.fold_element(first, operands[1])),
+            Head | Tail | Slice | Span | Range | ListConcat | ListSplat | ListRemove
             | ListFlatten | Foreach | Filter | Foldl => return self.fold_list(op, ty, operands),
             Instances | BigInt | Bits | List | Dag | Variable | AnonymousName => return Ok(None),
         }))
@@ -137,16 +140,14 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn identity(&self, value: Val) -> Option<Identity> {
-        match value.kind() {
-            Kind::Def(def) => Some(Identity::Def(def)),
-            Kind::Text(text) => Some(Identity::Text(text)),
-            _ => self.values.to_int(value).map(Identity::Number),
-        }
+        (value.as_def().map(Identity::Def))
+            .or_else(|| value.as_text().map(Identity::Text))
+            .or_else(|| self.values.to_int(value).map(Identity::Number))
     }
 
-    #[inline]
+    #[inline(always)]
     fn are_equal(&self, a: Val, b: Val) -> Option<bool> {
         let (a, b) = (self.identity(a)?, self.identity(b)?);
         (discriminant(&a) == discriminant(&b)).then_some(a == b)
@@ -163,17 +164,22 @@ impl Store {
             .with_note("end it with a clause `true: value`"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn fold_field(&self, record: Val, name: Val) -> Folded {
         let (def, name) = (known!(record.as_def()), known!(name.as_text()));
         if self.evaluation.finishing == Some(def) {
-            let (record, field) = (self.def_name(def), &self.symbols[name]);
-            bail!(
-                "`{record}` cannot read its own field as `{record}.{field}`; write just `{field}`"
-            );
+            return Err(self.reads_itself(def, name));
         }
         let value = self[def].values[known!(self[self[def].layout].position(name))];
         Ok((!value.is_symbolic()).then_some(value))
+    }
+
+    #[cold]
+    fn reads_itself(&self, def: DefId, field: Symbol) -> Error {
+        let (record, field) = (self.def_name(def), &self.symbols[field]);
+        Error::new(format!(
+            "`{record}` cannot read its own field as `{record}.{field}`; write just `{field}`"
+        ))
     }
 
     #[inline(never)]
@@ -186,6 +192,7 @@ impl Store {
                 return Ok(Some(self.string(&int.to_string())));
             }
         } else if let (Some(name), Some(_)) = (value.as_text(), self.types.classes(ty)) {
+            self.evaluation.lookups += 1;
             return self.find_def(name).map(|def| self.cast_def(def, ty)).transpose();
         }
         Ok(self.convert(value, ty))
@@ -209,9 +216,12 @@ impl Store {
         if self.is_convertible(ty, wanted) {
             return Some(true);
         }
+        if value.as_def().is_some() {
+            return Some(false);
+        }
         let may_turn_out_so = self.types.classes(wanted).is_some()
             && (self.is_modern() || self.is_convertible(wanted, ty));
-        (value != Val::UNSET && (value.as_def().is_some() || !may_turn_out_so)).then_some(false)
+        (value != Val::UNSET && !may_turn_out_so).then_some(false)
     }
 
     fn exists(&self, def: Option<DefId>, ty: Val) -> Val {
@@ -232,6 +242,7 @@ impl Store {
     }
 }
 
+#[inline(always)]
 fn arithmetic(op: Op, a: i64, b: i64) -> Result<i64> {
     Ok(match op {
         Op::Add => a.wrapping_add(b),

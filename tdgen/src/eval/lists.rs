@@ -1,14 +1,54 @@
 //! The operators that work on lists.
 
 use super::fold::{Folded, known};
+use super::substitute::Pass;
 use super::{Operands, check_length, span};
 use crate::error::{Result, bail};
 use crate::store::{Op, Store, Type, Val};
 use rustc_hash::FxHashSet;
 
+/// A loop with one variable.
+struct Each {
+    name: Val,
+    body: Val,
+    is_repeated: bool,
+    pass: Pass,
+}
+
 impl Store {
     fn items(&self, list: Val) -> Option<&[Val]> {
         self.values.parts_of(list, Op::List)
+    }
+
+    #[inline]
+    pub(super) fn fold_element(&self, list: Val, index: Val) -> Option<Val> {
+        element(self.items(list)?, self.values.as_int(index)?)
+    }
+
+    /// The body of a `!foreach` or a `!filter` for one element. The instances of a class run the same
+    /// bodies on much the same elements, so from a body's second loop on, its results are kept.
+    #[inline]
+    fn body_for(&mut self, item: Val, each: &mut Each) -> Result<Val> {
+        let key = [each.name, each.body, item];
+        if each.is_repeated
+            && let Some(&known) = self.evaluation.body_results.get(&key)
+        {
+            self.values.work += 8;
+            return Ok(known);
+        }
+        let lookups = self.evaluation.lookups;
+        let result = self.evaluate_body(each.body, &[item], &mut each.pass)?;
+        if each.is_repeated && self.evaluation.lookups == lookups {
+            self.record_bytes += 32;
+            self.evaluation.body_results.insert(key, result);
+        }
+        Ok(result)
+    }
+
+    #[inline]
+    fn each(&mut self, name: Val, body: Val) -> Result<Each> {
+        let is_repeated = body.is_symbolic() && self.values.mark_as_body(body);
+        Ok(Each { name, body, is_repeated, pass: self.body_pass(&[name])? })
     }
 
     #[inline(never)]
@@ -21,7 +61,6 @@ impl Store {
                 [head, ..] if op == Op::Head => return Ok(Some(*head)),
                 [_, tail @ ..] => (self.type_of(first), tail.into()),
             },
-            Op::Element => return Ok(element(known!(self.items(first)), known!(int(1)))),
             Op::Slice => {
                 let (items, mut picked) = (known!(self.items(first)), Operands::new());
                 for &index in known!(self.items(operands[1])) {
@@ -83,18 +122,18 @@ impl Store {
             }
             Op::Foreach => {
                 let mut items = Operands::from_slice(known!(self.items(operands[1])));
-                let pass = &mut self.body_pass(&[first])?;
+                let each = &mut self.each(first, operands[2])?;
                 for item in &mut items {
-                    *item = self.evaluate_body(operands[2], &[*item], pass)?;
+                    *item = self.body_for(*item, each)?;
                 }
                 (ty, items)
             }
             Op::Filter => {
                 let (items, mut kept) =
                     (Operands::from_slice(known!(self.items(operands[1]))), Operands::new());
-                let pass = &mut self.body_pass(&[first])?;
-                for item in items {
-                    let test = self.evaluate_body(operands[2], &[item], pass)?;
+                let each = &mut self.each(first, operands[2])?;
+                for &item in &items {
+                    let test = self.body_for(item, each)?;
                     if known!(self.values.to_int(test)) != 0 {
                         kept.push(item);
                     }
@@ -108,7 +147,7 @@ impl Store {
                     return Ok(Some(text));
                 }
                 let pass = &mut self.body_pass(&operands[2..4])?;
-                for item in items {
+                for &item in &items {
                     total = self.evaluate_body(operands[4], &[total, item], pass)?;
                 }
                 return Ok(Some(total));

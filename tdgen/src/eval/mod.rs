@@ -18,7 +18,8 @@ pub use substitute::Bindings;
 use crate::error::{Result, bail};
 use crate::limits;
 
-use crate::store::{DefId, Op, Store, Val};
+use crate::store::{DefId, Node, Op, Store, Val};
+use rustc_hash::FxHashMap;
 
 pub type Operands = smallvec::SmallVec<[Val; 12]>;
 
@@ -29,6 +30,14 @@ pub struct State {
     finishing: Option<DefId>,
     last_stamp: u32,
     depth: u32,
+    /// The names of the first anonymous records, by their numbers.
+    anonymous_names: Vec<Val>,
+    /// How often a record has been looked up by its name, which may give another answer later.
+    lookups: u64,
+    /// By a loop's variable, its body and an element, the results that needed no such look-up.
+    body_results: FxHashMap<[Val; 3], Val>,
+    /// When this much work has been done, the budget is looked at again.
+    next_check: u64,
     /// The defs of each open `defset`.
     pub collecting: Vec<Vec<DefId>>,
 }
@@ -36,24 +45,27 @@ pub struct State {
 impl Store {
     /// Refuses a value that has grown past the limits.
     #[inline]
-    pub fn within_limits(&self, value: Val) -> Result<Val> {
+    pub fn within_limits(&mut self, value: Val) -> Result<Val> {
         let node = self.values.node(value);
-        let depth = if matches!(node.op, Op::List | Op::Dag) {
-            limits::DATA_NESTING
-        } else {
-            limits::NESTING
-        };
-        if usize::from(node.depth) > depth {
-            bail!("a value is nested more than {depth} levels deep");
+        if usize::from(node.depth) > limits::DATA_NESTING || node.parts > limits::VALUE_PARTS {
+            check_size(node)?;
         }
-        if node.parts > limits::VALUE_PARTS {
-            bail!("a value has more than {} parts", limits::VALUE_PARTS);
+        self.check_budget_at_times().map(|()| value)
+    }
+
+    /// For the steps whose memory is in proportion to their work.
+    #[inline]
+    fn check_budget_at_times(&mut self) -> Result<()> {
+        const WORK_BETWEEN_CHECKS: u64 = 1 << 12;
+        if self.values.work < self.evaluation.next_check {
+            return Ok(());
         }
-        self.check_budget().map(|()| value)
+        self.evaluation.next_check = self.values.work + WORK_BETWEEN_CHECKS;
+        self.check_budget()
     }
 
     /// Refuses to go on once too much memory or work has been spent.
-    #[inline]
+    #[inline(never)]
     pub fn check_budget(&self) -> Result<()> {
         if self.stored_bytes() > limits::STORED_BYTES {
             bail!("the records and values take more than {} MiB", limits::STORED_BYTES >> 20);
@@ -63,6 +75,19 @@ impl Store {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn check_size(node: &Node) -> Result<()> {
+    let is_data = matches!(node.op, Op::List | Op::Dag);
+    let depth = if is_data { limits::DATA_NESTING } else { limits::NESTING };
+    if usize::from(node.depth) > depth {
+        bail!("a value is nested more than {depth} levels deep");
+    }
+    if node.parts > limits::VALUE_PARTS {
+        bail!("a value has more than {} parts", limits::VALUE_PARTS);
+    }
+    Ok(())
 }
 
 pub fn check_length(length: u128) -> Result<usize> {

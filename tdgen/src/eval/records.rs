@@ -139,15 +139,15 @@ impl Store {
         self.make_checked(Op::Bits, self.type_of(old), &bits)
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_value(&mut self, slot: Slot, value: Val) -> Result<Val> {
-        self.coerce_for_field(value, slot.ty).ok_or_else(|| {
-            let (name, ty) = (&self.symbols[slot.name], self.type_name(slot.ty));
-            Error::new(format!(
-                "field `{name}` of type `{ty}` cannot hold {}",
-                self.describe(value)
-            ))
-        })
+        self.coerce_for_field(value, slot.ty).ok_or_else(|| self.cannot_hold(slot, value))
+    }
+
+    #[cold]
+    fn cannot_hold(&self, slot: Slot, value: Val) -> Error {
+        let (name, ty) = (&self.symbols[slot.name], self.type_name(slot.ty));
+        Error::new(format!("field `{name}` of type `{ty}` cannot hold {}", self.describe(value)))
     }
 
     /// Makes `class` a parent of `draft`, whose `NAME` is `own_name`.
@@ -203,7 +203,7 @@ impl Store {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve_field(
         &mut self,
         old: Val,
@@ -212,11 +212,11 @@ impl Store {
         history: StepId,
         pass: &mut Pass,
     ) -> Result<Val> {
-        self.resolve(old, pass)
-            .and_then(|new| {
-                if new == old { Ok(old) } else { self.field_value(self[layout].slots[index], new) }
-            })
-            .map_err(|error| self.blame(error, history, Some(self[layout].slots[index].name)))
+        let result = match self.resolve(old, pass) {
+            Ok(new) if new != old => self.field_value(self[layout].slots[index], new),
+            other => other,
+        };
+        result.map_err(|error| self.blame(error, history, Some(self[layout].slots[index].name)))
     }
 
     pub(super) fn resolve_check(&mut self, check: Check, pass: &mut Pass) -> Result<Check> {
@@ -256,7 +256,7 @@ impl Store {
     }
 
     /// Finishes the record of a `def` statement.
-    pub(super) fn define(&mut self, draft: Draft) -> Result<()> {
+    pub(super) fn define(&mut self, mut draft: Draft) -> Result<()> {
         if !draft.is_anonymous
             && self.has_free_variable(draft.name, &|name| name.as_text().is_none())
         {
@@ -274,6 +274,7 @@ impl Store {
                 self.warnings.push(self.blame(warning, draft.history, None).into_warning());
                 return Ok(());
             }
+            draft.name = Val::string(name);
         }
         let def = self.finish(draft)?;
         let Def { layout, history, ref values, .. } = self[def];
@@ -404,7 +405,9 @@ impl Store {
     }
 
     fn final_name(&mut self, mut name: Val) -> Result<Symbol> {
-        if name.is_symbolic() {
+        if self.values.op(name) == Some(Op::AnonymousName) {
+            name = self.anonymous_text(name);
+        } else if name.is_symbolic() {
             let mut pass = self.pass(Bindings::default(), true);
             name = self.resolve(name, &mut pass)?;
         }

@@ -22,24 +22,23 @@ impl Store {
         Ok(Val::text(self.symbols.intern(&text), pieces.iter().any(|piece| piece.is_code())))
     }
 
+    #[inline]
+    pub(super) fn fold_concat(&mut self, first: Val, second: Val) -> Folded {
+        let (a, b) = (known!(first.as_text()), known!(second.as_text()));
+        let length = self.symbols.length(a) + self.symbols.length(b);
+        self.values.work += length as u64;
+        self.check_budget_at_times()?;
+        check_size(length)?;
+        Ok(Some(Val::text(self.symbols.concat(a, b), first.is_code() || second.is_code())))
+    }
+
     #[inline(never)]
     pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
-        self.values.work += operands
-            .iter()
-            .filter_map(|&text| self.text_of(text))
-            .map(|text| text.len() as u64)
-            .sum::<u64>();
-        self.check_budget()?;
+        let texts = operands.iter().filter_map(|text| text.as_text());
+        self.values.work += texts.map(|text| self.symbols.length(text) as u64).sum::<u64>();
+        self.check_budget_at_times()?;
         let first = operands[0];
         let (text, is_code) = match op {
-            Op::StrConcat => {
-                let (a, b) = (known!(first.as_text()), known!(operands[1].as_text()));
-                check_size(self.symbols[a].len() + self.symbols[b].len())?;
-                return Ok(Some(Val::text(
-                    self.symbols.concat(a, b),
-                    first.is_code() || operands[1].is_code(),
-                )));
-            }
             Op::Subst => return self.fold_subst(first, operands[1], operands[2]),
             Op::Interleave => return self.fold_interleave(first, operands[1]),
             Op::Match => {
@@ -107,13 +106,14 @@ impl Store {
         if target.is_empty() {
             bail!("`!subst` cannot replace the empty string");
         }
-        if !text.contains(target) {
+        // Most texts lack even the last byte, which is far quicker to tell.
+        if !text.as_bytes().contains(&target.as_bytes()[target.len() - 1]) || !text.contains(target)
+        {
             return Ok(value.as_text().map(Val::string));
         }
-        check_size(
-            text.len()
-                + text.matches(target).count() * replacement.len().saturating_sub(target.len()),
-        )?;
+        if let growth @ 1.. = replacement.len().saturating_sub(target.len()) {
+            check_size(text.len() + text.matches(target).count() * growth)?;
+        }
         let replaced = text.replace(target, replacement);
         Ok(Some(self.string(&replaced)))
     }

@@ -27,16 +27,30 @@ impl Progress {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Binding {
+    name: Symbol,
+    value: Val,
+    progress: Progress,
+    /// The node that has asked for it, or `?`. A loop gives it the next value before it asks again.
+    variable: Val,
+}
+
 /// Values for variables. A later one hides an earlier one of the same name.
 #[derive(Clone, Default)]
 pub struct Bindings {
-    entries: SmallVec<[(Symbol, Val, Progress); 12]>,
+    entries: SmallVec<[Binding; 8]>,
     groups: Groups,
 }
 
 impl Bindings {
     pub fn bind(&mut self, name: Symbol, group: Groups, value: Val) {
-        self.entries.push((name, value, Progress::of(value)));
+        self.entries.push(Binding {
+            name,
+            value,
+            progress: Progress::of(value),
+            variable: Val::UNSET,
+        });
         self.groups = self.groups | group;
     }
 
@@ -153,15 +167,17 @@ impl Store {
             }
             (_, &[left, right]) if !matches!(op, Op::Exists | Op::Instances) => {
                 let new_left = self.resolve(left, pass)?;
-                let is_decided = matches!(op, Op::And | Op::Or)
-                    && self.values.to_int(new_left) == Some(decisive(op));
-                if is_decided && self.is_modern() {
+                let is_decided = |store: &Store| {
+                    matches!(op, Op::And | Op::Or)
+                        && store.values.to_int(new_left) == Some(decisive(op))
+                };
+                if self.is_modern() && is_decided(self) {
                     self.values.int(decisive(op))
                 } else {
                     let new = [
                         new_left,
                         self.resolve(right, pass)
-                            .inspect_err(|_| self.needs_modern |= is_decided)?,
+                            .inspect_err(|_| self.needs_modern |= is_decided(self))?,
                     ];
                     if new == [left, right] { value } else { self.apply_inline(op, ty, &new)? }
                 }
@@ -191,7 +207,7 @@ impl Store {
 
     #[inline(never)]
     fn resolve_variable(&mut self, variable: Val, pass: &mut Pass) -> Result<Val> {
-        let name = self.values.operands(variable)[0].as_text().unwrap_or_default();
+        let name = self.values.operand(self.values.node(variable), 0).as_text().unwrap_or_default();
         let value = if pass.mode.hidden_from < pass.hidden.len()
             && pass.hidden[pass.mode.hidden_from..].contains(&name)
         {
@@ -199,10 +215,13 @@ impl Store {
         } else if let Some(def) = pass.def {
             self.resolve_field_reference(def, name, pass)?.unwrap_or(variable)
         } else {
-            let entries = &pass.bindings.entries;
-            match entries.iter().rposition(|entry| entry.0 == name) {
-                Some(index) if entries[index].2 == Progress::Resolved || entries.len() == 1 => {
-                    entries[index].1
+            let entries = &mut pass.bindings.entries[..];
+            match entries.iter().rposition(|entry| entry.name == name) {
+                Some(index)
+                    if entries[index].progress == Progress::Resolved || entries.len() == 1 =>
+                {
+                    entries[index].variable = variable;
+                    entries[index].value
                 }
                 Some(index) => self.resolve_binding(index, pass)?.unwrap_or(variable),
                 None => variable,
@@ -212,7 +231,7 @@ impl Store {
         Ok(value)
     }
 
-    #[inline(never)]
+    #[inline]
     fn resolve_field_reference(
         &mut self,
         def: DefId,
@@ -237,18 +256,20 @@ impl Store {
 
     #[inline(never)]
     fn resolve_binding(&mut self, index: usize, pass: &mut Pass) -> Result<Option<Val>> {
-        let (name, value, progress) = pass.bindings.entries[index];
+        let Binding { value, progress, .. } = pass.bindings.entries[index];
         if progress == Progress::Resolving {
             pass.met_cycle = true;
             return Ok(None);
         }
-        pass.bindings.entries[index].2 = Progress::Resolving;
+        pass.bindings.entries[index].progress = Progress::Resolving;
         let value = self.resolve_outside(value, pass)?;
-        pass.bindings.entries[index] = (name, value, Progress::Resolved);
+        let entry = &mut pass.bindings.entries[index];
+        (entry.value, entry.progress) = (value, Progress::Resolved);
         Ok(Some(value))
     }
 
     /// Resolves a variable's value, to which the operators around the variable mean nothing.
+    #[inline(never)]
     fn resolve_outside(&mut self, value: Val, pass: &mut Pass) -> Result<Val> {
         let inner = std::mem::replace(
             &mut pass.mode,
@@ -264,10 +285,21 @@ impl Store {
     #[inline(never)]
     fn resolve_anonymous_name(&mut self, name: Val, pass: &Pass) -> Val {
         match pass.renaming {
-            Some((taken, new)) if taken == name => self.string(&self.show(new)),
-            _ if pass.mode.is_final => self.string(&self.show(name)),
+            Some((taken, new)) if taken == name => self.anonymous_text(new),
+            _ if pass.mode.is_final => self.anonymous_text(name),
             _ => name,
         }
+    }
+
+    /// All the records of an unnamed `defm` ask for the same text.
+    pub(super) fn anonymous_text(&mut self, name: Val) -> Val {
+        let (number, known) =
+            (self.values.operands(name)[0].as_index(), &mut self.evaluation.anonymous_names);
+        known.resize(known.len().max(number + 1), Val::UNSET);
+        if known[number] == Val::UNSET {
+            self.evaluation.anonymous_names[number] = self.string(&self.show(name));
+        }
+        self.evaluation.anonymous_names[number]
     }
 
     #[inline(never)]
@@ -339,7 +371,11 @@ impl Store {
         }
         match node.op {
             Op::List | Op::Dag => self.make_checked(node.op, node.ty, &operands),
-            Op::Instance if !pass.mode.is_final && self.meets_unknown(value, &[], pass)? => {
+            Op::Instance
+                if !pass.mode.is_final
+                    && (operands.iter().any(|&it| self.has_free_variable(it, &|_| true))
+                        || self.meets_unknown(value, &[], pass)?) =>
+            {
                 self.postponed_instance(node.ty, &operands)
             }
             _ if is_due => self.apply_finally(node.op, node.ty, &operands),
@@ -358,20 +394,31 @@ impl Store {
     /// Whether resolving `value` meets a variable that stays unknown, even if the result drops it, as
     /// `!size([x])` does. LLVM then makes no record of a `Class<…>`, which shows in later numbers.
     /// The operators around `value` bind the names `bound`.
+    #[inline]
     fn meets_unknown(&mut self, value: Val, bound: &[Val], pass: &mut Pass) -> Result<bool> {
-        if !value.is_symbolic() {
-            return Ok(false);
+        match self.values.op(value).filter(|_| value.is_symbolic()) {
+            None => Ok(false),
+            Some(Op::Variable) if bound.contains(&self.values.operands(value)[0]) => Ok(false),
+            Some(Op::Variable | Op::AnonymousName) => {
+                let resolved = self.resolve(value, pass)?;
+                Ok(self.has_free_variable(resolved, &|_| true))
+            }
+            Some(_) => self.operands_meet_unknown(value, bound, pass),
         }
+    }
+
+    #[inline(never)]
+    fn operands_meet_unknown(
+        &mut self,
+        value: Val,
+        bound: &[Val],
+        pass: &mut Pass,
+    ) -> Result<bool> {
         self.descend()?;
         let (op, operands) =
             (self.values.node(value).op, Operands::from_slice(self.values.operands(value)));
         let mut visited = &operands[..];
         let mut meets = match op {
-            Op::Variable if bound.contains(&operands[0]) => false,
-            Op::Variable | Op::AnonymousName => {
-                let resolved = self.resolve(value, pass)?;
-                self.has_free_variable(resolved, &|_| true)
-            }
             Op::If | Op::And | Op::Or if op == Op::If || self.is_modern() => {
                 let meets = self.meets_unknown(operands[0], bound, pass)?;
                 let test = self.resolve(operands[0], pass)?;
@@ -394,7 +441,7 @@ impl Store {
             }
             _ => false,
         };
-        for &operand in visited {
+        for &operand in visited.iter().filter(|it| it.is_symbolic()) {
             meets = meets || self.meets_unknown(operand, bound, pass)?;
         }
         self.evaluation.depth -= 1;
@@ -425,7 +472,7 @@ impl Store {
     /// A pass for the body of `!foreach`, `!filter` or `!foldl`, whose variables are `names`.
     #[inline]
     pub(super) fn body_pass(&mut self, names: &[Val]) -> Result<Pass> {
-        self.check_budget()?;
+        self.check_budget_at_times()?;
         let mut bindings = Bindings::default();
         names
             .iter()
@@ -434,17 +481,20 @@ impl Store {
     }
 
     /// The body for one element.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate_body(
         &mut self,
         body: Val,
         arguments: &[Val],
         pass: &mut Pass,
     ) -> Result<Val> {
-        for (entry, &value) in pass.bindings.entries.iter_mut().zip(arguments) {
-            (entry.1, entry.2) = (value, Progress::of(value));
-        }
         pass.outer.stamp = self.stamp();
+        for (entry, &value) in pass.bindings.entries.iter_mut().zip(arguments) {
+            (entry.value, entry.progress) = (value, Progress::of(value));
+            if entry.variable.is_node() && !value.is_symbolic() {
+                self.values.remember(entry.variable, pass.outer.stamp, value);
+            }
+        }
         (pass.mode, pass.met_cycle) = (pass.outer, false);
         self.resolve(body, pass)
     }

@@ -12,7 +12,7 @@ mod values;
 pub use history::{Event, Step};
 pub use op::Op;
 pub use shapes::{Ancestry, Layout, Slot};
-pub use symbols::{Symbol, Symbols};
+pub use symbols::{Symbol, Symbols, Words};
 pub use types::{Classes, Type, TypeKind};
 pub use values::{Groups, Kind, Node, Val};
 
@@ -192,10 +192,12 @@ impl Store {
         self[layout].slots.iter().map(|slot| &self.symbols[slot.name])
     }
 
+    #[inline]
     pub fn string(&mut self, text: &str) -> Val {
         Val::string(self.symbols.intern(text))
     }
 
+    #[inline]
     pub fn text_of(&self, value: Val) -> Option<&str> {
         value.as_text().map(|symbol| &self.symbols[symbol])
     }
@@ -215,18 +217,12 @@ impl Store {
         self.symbols.stored_bytes() + self.values.stored_bytes() + self.record_bytes + steps
     }
 
-    #[cold]
     pub fn error_at(&self, pos: Pos, message: impl Into<String>) -> Error {
-        self.place(Error::new(message), pos)
+        self.sources.error_at(pos, message)
     }
 
     /// Gives `error` a place, if it has none.
-    #[cold]
     pub fn place(&self, error: Error, pos: Pos) -> Error {
-        if error.location().is_some() {
-            error
-        } else {
-            error.with_label(self.sources.locate(pos), "")
-        }
+        self.sources.place(error, pos)
     }
 }

@@ -5,6 +5,7 @@ use super::{
 };
 use std::fmt::Write as _;
 use std::io;
+use std::sync::mpsc::{SendError, SyncSender, sync_channel};
 
 /// The text of each field of a layout, for the last value printed in it. Neighbouring records
 /// differ in few fields, so most lines are a plain copy.
@@ -13,6 +14,10 @@ type Lines = Vec<(usize, Option<Val>, String)>;
 const LONGEST_CACHED_LINE: usize = 1000;
 const DEPTH_FOR_ANY_STACK: u16 = 200;
 const FLUSH_BYTES: usize = 1 << 16;
+const PRINTERS: usize = 2;
+const DEFS_PER_RUN: usize = 128;
+/// Enough for a whole run of the largest records that LLVM has.
+const WAITING_PIECES: usize = 16;
 
 impl Store {
     pub fn type_name(&self, ty: Type) -> String {
@@ -256,15 +261,54 @@ impl Store {
         defs.into_iter().map(|(_, def)| def).collect()
     }
 
+    /// Two more threads print the defs, a run of them each in turn.
     pub fn print_records(&self, sink: &mut dyn io::Write) -> io::Result<()> {
-        let mut flush = |out: &mut String, least: usize| {
-            if out.len() >= least {
-                sink.write_all(out.as_bytes())?;
-                out.clear();
+        let defs = self.defs_by_name();
+        let runs = defs.chunks(DEFS_PER_RUN);
+        std::thread::scope(|scope| {
+            let start = |first| {
+                let (sender, receiver) = sync_channel(WAITING_PIECES);
+                let runs = runs.clone().skip(first).step_by(PRINTERS);
+                let print = move || self.print_runs(runs, &sender);
+                std::thread::Builder::new().spawn_scoped(scope, print).map(|_| receiver)
+            };
+            let printers = (0..PRINTERS).map(start).collect::<io::Result<Vec<_>>>()?;
+            self.print_classes(sink)?;
+            for printer in printers.iter().cycle().take(runs.len()) {
+                for piece in printer.iter().map_while(|piece| piece) {
+                    sink.write_all(piece.as_bytes())?;
+                }
             }
-            io::Result::Ok(())
-        };
+            Ok(())
+        })
+    }
+
+    /// Sends the text of each run in pieces, and then `None`.
+    fn print_runs<'d>(
+        &self,
+        runs: impl Iterator<Item = &'d [DefId]>,
+        sender: &SyncSender<Option<String>>,
+    ) -> Result<(), SendError<Option<String>>> {
         let mut cache: Vec<Option<Lines>> = vec![None; self.layouts.len()];
+        for run in runs {
+            let mut defs = run.iter().peekable();
+            while defs.peek().is_some() {
+                let mut out = String::with_capacity(FLUSH_BYTES * 3 / 2);
+                while let Some(&def) = defs.next_if(|_| out.len() < FLUSH_BYTES) {
+                    let layout = self[def].layout;
+                    let lines =
+                        cache[layout.0 as usize].get_or_insert_with(|| self.blank_lines(layout));
+                    out.push_str("def ");
+                    self.print_def_with(&mut out, def, lines);
+                }
+                sender.send(Some(out))?;
+            }
+            sender.send(None)?;
+        }
+        Ok(())
+    }
+
+    fn print_classes(&self, sink: &mut dyn io::Write) -> io::Result<()> {
         let mut classes: Vec<_> = self.classes.iter().collect();
         classes.sort_unstable_by_key(|class| &self.symbols[class.template.name]);
         let out = &mut String::from("------------- Classes -----------------\n");
@@ -285,20 +329,13 @@ impl Store {
                 &body.values,
                 &mut self.blank_lines(body.layout),
             );
-            flush(out, FLUSH_BYTES)?;
+            if out.len() >= FLUSH_BYTES {
+                sink.write_all(out.as_bytes())?;
+                out.clear();
+            }
         }
         out.push_str("------------- Defs -----------------\n");
-        for def in self.defs_by_name() {
-            let layout = self[def].layout;
-            out.push_str("def ");
-            self.print_def_with(
-                out,
-                def,
-                cache[layout.0 as usize].get_or_insert_with(|| self.blank_lines(layout)),
-            );
-            flush(out, FLUSH_BYTES)?;
-        }
-        flush(out, 0)
+        sink.write_all(out.as_bytes())
     }
 }
 

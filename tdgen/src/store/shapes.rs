@@ -25,6 +25,7 @@ pub struct Layout {
 }
 
 impl Layout {
+    #[inline(always)]
     pub fn position(&self, name: Symbol) -> Option<usize> {
         self.positions.get(&name).map(|&position| position as usize)
     }

@@ -13,6 +13,19 @@ pub struct Symbols {
     table: HashTable<(u32, Symbol)>,
 }
 
+/// The texts of some symbols, in their order.
+pub struct Words {
+    text: String,
+    bounds: Vec<u32>,
+}
+
+impl Words {
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        let at = |bound: u32| (bound - self.bounds[0]) as usize;
+        self.bounds.array_windows().map(move |&[start, end]| &self.text[at(start)..at(end)])
+    }
+}
+
 impl Default for Symbols {
     fn default() -> Self {
         Self { text: String::new(), bounds: vec![0], table: HashTable::with_capacity(3000) }
@@ -42,6 +55,7 @@ impl Symbols {
     }
 
     /// Interns `first` followed by `second`, with no temporary string.
+    #[inline(never)]
     pub fn concat(&mut self, first: Symbol, second: Symbol) -> Symbol {
         let start = self.text.len();
         self.text.extend_from_within(self.range(first));
@@ -59,6 +73,22 @@ impl Symbols {
 
     pub fn find(&self, text: &str) -> Option<Symbol> {
         self.find_hashed(hash(text.as_bytes()), text.as_bytes())
+    }
+
+    pub fn count(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// All but the first `count`.
+    pub fn words_from(&self, count: usize) -> Words {
+        let bounds = self.bounds[count..].to_vec();
+        Words { text: self.text[bounds[0] as usize..].to_owned(), bounds }
+    }
+
+    /// The bytes of a symbol's text.
+    #[inline]
+    pub fn length(&self, symbol: Symbol) -> usize {
+        self.range(symbol).len()
     }
 
     pub fn stored_bytes(&self) -> usize {
@@ -81,6 +111,7 @@ impl Symbols {
         symbol
     }
 
+    #[inline]
     fn range(&self, symbol: Symbol) -> std::ops::Range<usize> {
         let index = symbol.0 as usize;
         self.bounds[index] as usize..self.bounds[index + 1] as usize
@@ -90,6 +121,7 @@ impl Symbols {
 impl std::ops::Index<Symbol> for Symbols {
     type Output = str;
 
+    #[inline]
     fn index(&self, symbol: Symbol) -> &str {
         &self.text[self.range(symbol)]
     }

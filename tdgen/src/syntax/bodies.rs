@@ -21,7 +21,7 @@ pub(super) fn apply_overrides(
     Ok(())
 }
 
-impl Parser<'_> {
+impl Parser {
     /// Changes the open record, and puts any error at `pos`.
     fn edit(
         &mut self,
@@ -368,7 +368,8 @@ impl Parser<'_> {
                     template(self),
                 ));
             };
-            arguments.extend([key, value]);
+            arguments.push(key);
+            arguments.push(value);
             if !self.eat(Token::Comma)? {
                 self.close(Token::Greater)?;
                 return Ok(arguments);

@@ -2,6 +2,7 @@
 //! takes effect at once, because what a name means depends on all that came before it.
 
 mod bodies;
+mod feed;
 mod lexer;
 mod operators;
 mod scope;
@@ -12,13 +13,13 @@ mod values;
 
 use crate::error::Result;
 use crate::eval::Entry;
-use crate::loader::{Found, Loader};
 use crate::source::Pos;
 use crate::store::{ClassId, Draft, Op, Store, Symbol, Template, Type, Val};
-use crate::{Error, Records, limits};
+use crate::{Error, limits};
 use rustc_hash::FxHashMap;
-use stream::Stream;
-use token::{KEYWORDS, Token};
+use token::Token;
+
+pub use feed::Feed;
 
 const NO_INFIX: &str =
     "TableGen has no infix operators; write `!add(a, b)`, `!mul(a, b)`, `!and(a, b)` and so on";
@@ -44,9 +45,9 @@ enum Open {
     Def(Draft),
 }
 
-pub struct Parser<'a> {
+pub struct Parser {
     store: Store,
-    stream: Stream<'a>,
+    feed: Feed,
     token: Token,
     pos: Pos,
     /// Where the token before this one starts.
@@ -66,16 +67,13 @@ pub struct Parser<'a> {
     depth: usize,
 }
 
-impl<'a> Parser<'a> {
-    pub fn new(loader: &'a Loader, dialect: crate::Dialect) -> Self {
+impl Parser {
+    pub fn new(feed: Feed, dialect: crate::Dialect) -> Self {
         let mut store = Store::new(dialect);
-        for (word, _) in KEYWORDS {
-            store.symbols.intern(word);
-        }
         Parser {
             scopes: scope::Scopes::new(store.symbols.intern("NAME")),
             store,
-            stream: Stream::new(loader),
+            feed,
             token: Token::End,
             pos: Pos::default(),
             previous_pos: Pos::default(),
@@ -91,8 +89,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn read(&mut self, root: Found) -> Result<()> {
-        self.stream.open(&mut self.store, root)?;
+    /// Reads the next root file.
+    pub fn read(&mut self) -> Result<()> {
         let mut read_all = || {
             // Any token but the end lets the parser move on.
             self.token = Token::Semicolon;
@@ -109,24 +107,23 @@ impl<'a> Parser<'a> {
         self.store.end_prelude();
     }
 
-    pub fn finish(self) -> Records {
-        Records::new(self.store, self.stream.included)
+    pub fn finish(self) -> Store {
+        self.store
     }
 
-    pub fn needs_modern(&self) -> bool {
-        self.store.needs_modern
-    }
-
-    #[inline(never)]
+    #[inline]
     fn advance(&mut self) -> Result<()> {
-        if self.token != Token::End {
+        if !matches!(self.token, Token::End) {
             self.previous_pos = self.pos;
-            self.pos = self.stream.next(&mut self.store, &mut self.token)?;
+            (self.token, self.pos) = match self.feed.next() {
+                Some(next) => next,
+                None => self.feed.refill(&mut self.store)?,
+            };
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, token: Token) -> Result<bool> {
         let is_there = self.token == token;
         if is_there {

@@ -105,7 +105,7 @@ fn type_operand(ty: Type) -> Val {
     Val::index(ty.0 as usize)
 }
 
-impl Parser<'_> {
+impl Parser {
     pub(super) fn operator(&mut self, op: Op, expected: Option<Type>) -> Result<Val> {
         if matches!(
             op,

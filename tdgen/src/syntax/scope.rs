@@ -69,7 +69,7 @@ impl Template {
     }
 }
 
-impl Parser<'_> {
+impl Parser {
     /// Runs `parse` in a new scope.
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let count = self.scopes.hidden.len();

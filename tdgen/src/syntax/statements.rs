@@ -22,7 +22,7 @@ fn found(multiclass: Option<&Multiclass>) -> &Multiclass {
     multiclass.expect("its name was checked")
 }
 
-impl Parser<'_> {
+impl Parser {
     pub(super) fn statement(&mut self) -> Result<()> {
         let (keyword, pos) = (self.token, self.pos);
         let parse: fn(&mut Self, Pos) -> Result<()> = match keyword {

@@ -1,11 +1,11 @@
 //! The tokens of a root file and all that it includes, after the preprocessor.
 
 use super::lexer::Lexer;
-use super::token::Token;
+use super::token::{KEYWORDS, Token};
 use crate::error::Result;
 use crate::loader::{Found, Loader, Origin};
-use crate::source::Pos;
-use crate::store::Store;
+use crate::source::{Pos, Sources};
+use crate::store::Symbols;
 use crate::{Error, limits};
 use rustc_hash::FxHashSet;
 use std::path::PathBuf;
@@ -28,6 +28,8 @@ pub struct Stream<'a> {
     files: Vec<OpenFile>,
     macros: FxHashSet<String>,
     include_count: usize,
+    pub symbols: Symbols,
+    pub sources: Sources,
     /// The files on disk that were included.
     pub included: Vec<PathBuf>,
 }
@@ -44,17 +46,36 @@ enum Directive {
 impl<'a> Stream<'a> {
     pub fn new(loader: &'a Loader) -> Self {
         let macros = loader.macros.iter().cloned().collect();
-        Stream { loader, files: Vec::new(), macros, include_count: 0, included: Vec::new() }
+        let (files, mut symbols, sources, included): (_, Symbols, _, _) = Default::default();
+        for (word, _) in KEYWORDS {
+            symbols.intern(word);
+        }
+        Stream { loader, files, macros, include_count: 0, symbols, sources, included }
     }
 
-    pub fn open(&mut self, store: &mut Store, Found { origin, text }: Found) -> Result<()> {
-        if store.sources.size + text.len() > limits::SOURCE_BYTES {
+    /// Whether the root file has more tokens.
+    pub fn is_open(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// Adds tokens until there are `count`, or the root file has ended.
+    pub fn fill(&mut self, tokens: &mut Vec<(Token, Pos)>, count: usize) -> Result<()> {
+        while tokens.len() < count && self.is_open() {
+            let mut token = Token::End;
+            let pos = self.next(&mut token)?;
+            tokens.push((token, pos));
+        }
+        Ok(())
+    }
+
+    pub fn open(&mut self, Found { origin, text }: Found) -> Result<()> {
+        if self.sources.size + text.len() > limits::SOURCE_BYTES {
             return Err(Error::new(format!(
                 "the input is larger than {} MiB",
                 limits::SOURCE_BYTES >> 20
             )));
         }
-        let lexer = Lexer { file: store.sources.add(origin.to_string(), text), offset: 0 };
+        let lexer = Lexer { file: self.sources.add(origin.to_string(), text), offset: 0 };
         self.files.push(OpenFile {
             lexer,
             origin,
@@ -66,7 +87,7 @@ impl<'a> Stream<'a> {
 
     /// Reads a token into `token`, and returns its place.
     #[inline(always)]
-    pub fn next(&mut self, store: &mut Store, token: &mut Token) -> Result<Pos> {
+    fn next(&mut self, token: &mut Token) -> Result<Pos> {
         loop {
             let file = self.files.last_mut().expect("nothing is read past the end of a root file");
             if file.lexer.skip_blanks()?
@@ -76,9 +97,9 @@ impl<'a> Stream<'a> {
                 continue;
             }
             let pos = file.lexer.pos();
-            file.lexer.token(&mut store.symbols, token)?;
+            file.lexer.token(&mut self.symbols, token)?;
             match token {
-                Token::Include => self.include(store)?,
+                Token::Include => self.include()?,
                 Token::End => {
                     if let Some(open) = file.conditions.last() {
                         return Err(file
@@ -96,27 +117,27 @@ impl<'a> Stream<'a> {
     }
 
     #[inline(never)]
-    fn include(&mut self, store: &mut Store) -> Result<()> {
+    fn include(&mut self) -> Result<()> {
         let includer = self.files.last_mut().expect("an include is in a file");
         includer.lexer.skip_blanks()?;
         let pos = includer.lexer.pos();
         let mut token = Token::End;
-        includer.lexer.token(&mut store.symbols, &mut token)?;
+        includer.lexer.token(&mut self.symbols, &mut token)?;
         let Token::Str(name) = token else {
-            return Err(
-                store.error_at(pos, "expected a file name in double quotes after `include`")
-            );
+            return Err(self
+                .sources
+                .error_at(pos, "expected a file name in double quotes after `include`"));
         };
         let found = self
             .loader
-            .find(&store.symbols[name], &includer.origin)
-            .map_err(|error| store.place(error, pos))?;
+            .find(&self.symbols[name], &includer.origin)
+            .map_err(|error| self.sources.place(error, pos))?;
         let repeats =
             |file: &OpenFile| file.origin == found.origin && file.macro_count == self.macros.len();
         if let Some(first) = self.files.iter().position(repeats) {
             let cycle: Vec<_> =
                 self.files[first..].iter().map(|file| file.origin.to_string()).collect();
-            let error = store.error_at(pos, format!("`{}` includes itself", found.origin));
+            let error = self.sources.error_at(pos, format!("`{}` includes itself", found.origin));
             return Err(error.with_note(format!(
                 "the cycle is {} -> {}",
                 cycle.join(" -> "),
@@ -128,18 +149,18 @@ impl<'a> Stream<'a> {
                 "includes are nested more than {} deep; is there a cycle?",
                 limits::INCLUDE_DEPTH
             );
-            return Err(store.error_at(pos, message));
+            return Err(self.sources.error_at(pos, message));
         }
         self.include_count += 1;
         if self.include_count > limits::INCLUDES {
-            return Err(
-                store.error_at(pos, format!("there are more than {} includes", limits::INCLUDES))
-            );
+            return Err(self
+                .sources
+                .error_at(pos, format!("there are more than {} includes", limits::INCLUDES)));
         }
         if let Origin::Disk(path) = &found.origin {
             self.included.push(path.clone());
         }
-        self.open(store, found).map_err(|error| store.place(error, pos))
+        self.open(found).map_err(|error| self.sources.place(error, pos))
     }
 }
 

@@ -15,7 +15,7 @@ pub enum Mode {
     Name,
 }
 
-impl Parser<'_> {
+impl Parser {
     /// A value. `expected` gives a type to an empty list, and is not otherwise enforced.
     pub(super) fn value(&mut self, expected: Option<Type>) -> Result<Val> {
         self.value_in(Mode::Value, expected)

@@ -55,9 +55,12 @@ struct Sent {
 }
 
 impl<'a> Lexer<'a> {
-    /// Has `parse` read the whole input. It runs on another thread of rayon's pool if one is free.
+    /// Has `parse` read the whole input. If this thread is in a rayon pool, another may do that.
     pub fn feed<T: Send>(&mut self, parse: impl FnOnce(Tokens) -> T + Send) -> T {
         let (options, mut sent) = (self.options, Sent::default());
+        if rayon::current_thread_index().is_none() || rayon::current_num_threads() == 1 {
+            return parse(Tokens::new(options, &mut || self.batch(&mut sent)));
+        }
         let (sender, receiver) = sync_channel::<Batch<'a>>(WAITING_BATCHES);
         let task = Mutex::new(Some((parse, receiver)));
         let claim = || task.lock().expect("nothing panics under this lock").take();

@@ -57,11 +57,12 @@ impl Values {
             start: self.place_together(a, b) as u32,
             len: length as u32,
             memo: (0, Val::UNSET),
+            first_user: Val::UNSET,
             ..a
         };
-        let list = self.add(hash, node, first.is_symbolic() || second.is_symbolic());
+        let list = self.add(node, first.is_symbolic() || second.is_symbolic());
         self.polynomials.insert(list, sum);
-        list
+        self.enter(hash, list)
     }
 
     /// Where the operands of `a` stand with those of `b` after them.

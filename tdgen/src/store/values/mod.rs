@@ -1,5 +1,9 @@
 //! Values as 32-bit handles. Simple ones live in the handle; the rest are hash-consed nodes, so
 //! equal values have equal handles.
+//!
+//! Most nodes are made of one that is itself new, and is never used in another. So the first node
+//! whose greatest operand is a given one is found through that operand, and only the others through
+//! the table, where each search is likely to miss the processor's caches.
 
 mod long_lists;
 
@@ -9,7 +13,7 @@ use hashbrown::HashTable;
 use std::hash::Hasher;
 
 /// A three-bit tag and a payload.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Val(u32);
 
 const TAG_SHIFT: u32 = 29;
@@ -70,12 +74,16 @@ impl Val {
         (self.0 & PAYLOAD) as usize
     }
 
+    fn small_int(self) -> i64 {
+        i64::from((self.0 << 3) as i32 >> 3)
+    }
+
     pub fn kind(self) -> Kind {
         let payload = self.0 & PAYLOAD;
         match self.tag() {
             0 => Kind::Unset,
             BIT => Kind::Bit(payload != 0),
-            INT => Kind::SmallInt(i64::from((payload << 3) as i32 >> 3)),
+            INT => Kind::SmallInt(self.small_int()),
             STRING | CODE => Kind::Text(Symbol(payload)),
             DEF => Kind::Def(DefId(payload)),
             _ => Kind::Node,
@@ -145,6 +153,8 @@ impl std::ops::BitOr for Groups {
 #[derive(Clone, Copy)]
 pub struct Node {
     pub op: Op,
+    /// It has been run as the body of a loop.
+    was_body: bool,
     pub depth: u16,
     pub ty: Type,
     pub groups: Groups,
@@ -154,6 +164,8 @@ pub struct Node {
     len: u32,
     /// The last substitution that visited this node, and its result.
     pub memo: (u32, Val),
+    /// The first node that had this one as its greatest operand, or `?`.
+    first_user: Val,
 }
 
 impl Node {
@@ -181,11 +193,32 @@ const BIG_INT_CHUNK: usize = 22;
 
 impl Values {
     /// The node with these parts, unevaluated.
+    #[inline(never)]
     pub fn make(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
+        // The same code is much shorter where the length is known.
+        match *operands {
+            [first, second] => self.find_or_push(op, ty, &[first, second]),
+            _ => self.find_or_push(op, ty, operands),
+        }
+    }
+
+    #[inline(always)]
+    fn find_or_push(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
         self.work += 4 * operands.len() as u64;
+        let is_same = |known: &[Val]| known == operands;
         let hash = if op == Op::List && operands.len() >= long_lists::LONG {
             long_lists::hash(long_lists::polynomial(operands), operands.len())
         } else {
+            let greatest = operands.iter().copied().fold(Val::UNSET, Val::max);
+            match greatest.is_node().then(|| self.node(greatest).first_user) {
+                Some(Val::UNSET) => {
+                    let value = self.push(op, ty, operands);
+                    self.nodes[greatest.as_index()].first_user = value;
+                    return value;
+                }
+                Some(user) if self.matches(user, op, ty, is_same) => return user,
+                _ => {}
+            }
             let mut hasher = rustc_hash::FxHasher::default();
             hasher.write_u64((op as u64) << 32 | u64::from(ty.0));
             for pair in operands.chunks(2) {
@@ -193,22 +226,31 @@ impl Values {
             }
             hasher.finish() as u32
         };
-        self.find(hash, op, ty, |known| known == operands)
-            .unwrap_or_else(|| self.push(hash, op, ty, operands))
+        self.find(hash, op, ty, is_same).unwrap_or_else(|| {
+            let value = self.push(op, ty, operands);
+            self.enter(hash, value)
+        })
+    }
+
+    #[inline(always)]
+    fn matches(&self, value: Val, op: Op, ty: Type, is_same: impl Fn(&[Val]) -> bool) -> bool {
+        let node = self.node(value);
+        node.op == op && node.ty == ty && is_same(&self.operands[node.range()])
     }
 
     #[inline(always)]
     fn find(&self, hash: u32, op: Op, ty: Type, is_same: impl Fn(&[Val]) -> bool) -> Option<Val> {
-        let same = |&(other, value): &(u32, Val)| {
-            other == hash && {
-                let node = self.node(value);
-                node.op == op && node.ty == ty && is_same(&self.operands[node.range()])
-            }
-        };
-        self.table.find(widen(hash), same).map(|&(_, value)| value)
+        let same = |it: &(u32, Val)| it.0 == hash && self.matches(it.1, op, ty, &is_same);
+        self.table.find(widen(hash), same).map(|it| it.1)
     }
 
-    fn push(&mut self, hash: u32, op: Op, ty: Type, operands: &[Val]) -> Val {
+    fn enter(&mut self, hash: u32, value: Val) -> Val {
+        self.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
+        value
+    }
+
+    #[inline(always)]
+    fn push(&mut self, op: Op, ty: Type, operands: &[Val]) -> Val {
         let mut symbolic = !matches!(op, Op::BigInt | Op::Bits | Op::List | Op::Dag);
         let mut groups = match op {
             Op::Variable => Groups(1 << operands[1].as_index()),
@@ -228,20 +270,19 @@ impl Values {
         }
         grow(&mut self.operands, operands.len());
         self.operands.extend_from_slice(operands);
+        let (was_body, memo, first_user) = Default::default();
         self.add(
-            hash,
-            Node { op, depth, ty, groups, parts, start, len, memo: (0, Val::UNSET) },
+            Node { op, was_body, depth, ty, groups, parts, start, len, memo, first_user },
             symbolic,
         )
     }
 
     #[inline(always)]
-    fn add(&mut self, hash: u32, node: Node, is_symbolic: bool) -> Val {
+    fn add(&mut self, node: Node, is_symbolic: bool) -> Val {
         let tag = if is_symbolic { SYMBOLIC_NODE } else { CONCRETE_NODE };
         let value = Val::tagged(tag, self.nodes.len() as u32);
         grow(&mut self.nodes, 1);
         self.nodes.push(node);
-        self.table.insert_unique(widen(hash), (hash, value), |&(hash, _)| widen(hash));
         value
     }
 
@@ -253,10 +294,16 @@ impl Values {
         )
     }
 
+    #[inline]
     pub fn int(&mut self, int: i64) -> Val {
-        if (-(1 << 28)..1 << 28).contains(&int) {
-            return Val::tagged(INT, int as u32 & PAYLOAD);
+        match (-(1 << 28)..1 << 28).contains(&int) {
+            true => Val::tagged(INT, int as u32 & PAYLOAD),
+            false => self.big_int(int),
         }
+    }
+
+    #[cold]
+    fn big_int(&mut self, int: i64) -> Val {
         let chunk = |n| {
             Val::index((int as u64 >> (n * BIG_INT_CHUNK)) as usize & ((1 << BIG_INT_CHUNK) - 1))
         };
@@ -264,10 +311,13 @@ impl Values {
     }
 
     /// The value of an `int`.
+    #[inline(always)]
     pub fn as_int(&self, value: Val) -> Option<i64> {
-        if let Kind::SmallInt(int) = value.kind() {
-            return Some(int);
-        }
+        if value.tag() == INT { Some(value.small_int()) } else { self.as_big_int(value) }
+    }
+
+    #[inline(never)]
+    fn as_big_int(&self, value: Val) -> Option<i64> {
         let chunks = self.parts_of(value, Op::BigInt)?;
         Some(
             chunks
@@ -278,16 +328,16 @@ impl Values {
     }
 
     /// The value of an `int`, a `bit`, or `bits` that are all known.
-    #[inline]
+    #[inline(always)]
     pub fn to_int(&self, value: Val) -> Option<i64> {
-        match value.kind() {
-            Kind::SmallInt(int) => Some(int),
-            Kind::Bit(bit) => Some(bit.into()),
-            Kind::Node if !value.is_symbolic() => self.node_to_int(value),
+        match value.tag() {
+            BIT | INT => Some(value.small_int()),
+            CONCRETE_NODE => self.node_to_int(value),
             _ => None,
         }
     }
 
+    #[inline(never)]
     fn node_to_int(&self, value: Val) -> Option<i64> {
         match self.parts_of(value, Op::Bits) {
             Some(bits) => {
@@ -303,6 +353,11 @@ impl Values {
 
     pub fn remember(&mut self, value: Val, stamp: u32, result: Val) {
         self.nodes[value.as_index()].memo = (stamp, result);
+    }
+
+    /// Tells whether it had the mark already.
+    pub fn mark_as_body(&mut self, value: Val) -> bool {
+        std::mem::replace(&mut self.nodes[value.as_index()].was_body, true)
     }
 
     pub fn op(&self, value: Val) -> Option<Op> {
@@ -323,6 +378,6 @@ impl Values {
     }
 
     pub fn stored_bytes(&self) -> usize {
-        (size_of::<Node>() + 16) * self.nodes.len() + size_of::<Val>() * self.operands.len()
+        (size_of::<Node>() + 12) * self.nodes.len() + size_of::<Val>() * self.operands.len()
     }
 }
