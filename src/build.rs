@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use tdcc_backend::custom::Survey;
-use tdcc_backend::{output, timing};
+use tdcc_backend::timing;
 
 use crate::cc;
 use crate::compile::{Compiler, Text};
@@ -124,15 +124,16 @@ pub fn for_each_source<'f, T: Send>(
     sources: &[&Source],
     work: impl Fn(&Compiler<'f>, usize, Text) -> Result<T> + Sync,
 ) -> Result<(Compiler<'f>, Vec<T>)> {
-    // Reading the first source leaves cores idle, so what must be set up costs no time now.
-    if !matches!(flags.stage, Stage::Preprocess | Stage::Check) {
-        rayon::spawn(output::warm_up);
-    }
     let first = sources.first().map(|source| Text::load(flags, source));
     // A source may bring the `--isa` files with it, which then need not exist here.
     let carried =
         first.iter().flatten().next().map(|text| text.extensions.clone()).unwrap_or_default();
     let compiler = Compiler::new(flags, &carried)?;
+    // The start of a source leaves other cores idle, so what must be set up costs no time now.
+    if !matches!(flags.stage, Stage::Preprocess | Stage::Check) {
+        let machine = compiler.machine;
+        rayon::spawn(move || machine.warm_up());
+    }
     let mut texts: Vec<_> = sources.iter().map(|_| None).collect();
     texts.splice(..sources.len().min(1), first.map(Some));
     let results = texts.into_par_iter().with_max_len(1).enumerate().map(|(index, loaded)| {

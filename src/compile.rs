@@ -75,7 +75,7 @@ pub fn bytes(flags: &Flags, output: Output) -> Result<Vec<u8>> {
 }
 
 fn tell_remark(module: &Module, Remark { line, record, text }: &Remark) {
-    let number = if line.number == 0 { String::new() } else { format!(":{}", line.number) };
+    let number = if line.number == 0 { String::new() } else { format!(":{}", { line.number }) };
     let file = &module.files[usize::from(line.file)];
     crate::error::tell(format_args!("{file}{number}: remark: {record} {text}"));
 }

@@ -16,6 +16,7 @@ mod machine;
 pub mod optimize;
 mod options;
 pub mod output;
+mod parallel;
 mod physical;
 mod pipeline;
 mod prepare;

@@ -33,8 +33,9 @@ pub(crate) fn prepare(
 /// Whether only an assembler can make an object of a module.
 pub(crate) fn needs_assembler(module: &Module, functions: &[Function]) -> bool {
     let has_text = |function: &Function| {
-        let mut operations = function.blocks.values().flat_map(|block| &block.body);
-        operations.any(|&value| matches!(function.op(value), Op::Asm(asm) if asm.has_text()))
+        function
+            .target_operations()
+            .any(|it| matches!(function.op(it), Op::Asm(asm) if asm.has_text()))
     };
     !module.assembly.is_empty() || functions.iter().any(has_text)
 }

@@ -1,7 +1,6 @@
 //! The code generator's stages, one by one, for callers that allocate one selection many times or
 //! look at listings.
 
-use rayon::prelude::*;
 use tdcc_ir::{Function, Module};
 
 use crate::Machine;
@@ -12,6 +11,7 @@ use crate::error::{CompileError, Error};
 use crate::listing::Listing;
 use crate::options::Options;
 use crate::output::{self, Encoded, Printed, Printer, Syntax};
+use crate::parallel::map_largest_first;
 use crate::selected::Selected;
 use crate::timing::time;
 
@@ -80,9 +80,8 @@ impl<'m> Unit<'m> {
         then: impl Fn(Selected) -> Result<T, CompileError> + Sync,
     ) -> Result<Vec<T>, CompileError> {
         let select = |function| then(self.locate(self.codegen.select(&self.module, function))?);
-        // Sizes vary too much for batches, and the first failure must not depend on timing.
-        let results: Vec<_> = functions.into_par_iter().with_max_len(1).map(select).collect();
-        results.into_iter().collect()
+        // All are compiled, since the first failure must not depend on timing.
+        map_largest_first(functions, |function| function.nodes.len(), select).into_iter().collect()
     }
 
     pub(crate) fn allocate<'s>(

@@ -261,23 +261,25 @@ impl Builder {
     }
 
     /// Ends the current block.
-    pub fn end(&mut self, exit: Exit, args: &[Value], edges: Vec<Edge>) {
-        self.function.blocks[self.block].end =
-            Terminator { exit, args: args.into(), edges, line: self.line };
+    pub fn end(&mut self, exit: Exit, args: &[Value], edges: impl IntoIterator<Item = Edge>) {
+        let end = &mut self.function.blocks[self.block].end;
+        *end = Terminator { exit, line: self.line, ..Terminator::default() };
+        args.iter().for_each(|&arg| end.args.push(arg));
+        edges.into_iter().for_each(|edge| end.edges.push(edge));
     }
 
     /// Ends the current block with a jump.
     pub fn jump(&mut self, to: impl Into<Edge>) {
-        self.end(Exit::Jump, &[], vec![to.into()]);
+        self.end(Exit::Jump, &[], [to.into()]);
     }
 
     /// Ends the current block with a test of an integer against zero.
     pub fn branch(&mut self, condition: Value, yes: impl Into<Edge>, no: impl Into<Edge>) {
-        self.end(Exit::Branch, &[condition], vec![yes.into(), no.into()]);
+        self.end(Exit::Branch, &[condition], [yes.into(), no.into()]);
     }
 
     /// Ends the current block with a return.
     pub fn ret(&mut self, values: &[Value]) {
-        self.end(Exit::Return, values, Vec::new());
+        self.end(Exit::Return, values, []);
     }
 }

@@ -54,9 +54,14 @@ impl Cfg {
     }
 
     /// The same, as those from earlier blocks and those that go back.
+    #[inline]
     pub fn incoming_by_direction(&self, block: Block) -> (&[Incoming], &[Incoming]) {
         let all = self.incoming(block);
-        all.split_at(all.partition_point(|&(from, _)| self.position(from) < self.position(block)))
+        let is_forward = |&(from, _): &Incoming| self.position(from) < self.position(block);
+        match all.last().is_none_or(is_forward) {
+            true => (all, &[]),
+            false => all.split_at(all.partition_point(is_forward)),
+        }
     }
 
     /// The place of a block in [`order`](Self::order), or `u32::MAX` if it is not reachable.
@@ -94,9 +99,11 @@ impl Dominators {
     pub fn new(function: &Function, cfg: &Cfg) -> Dominators {
         let leaf = TreeNode { parent: Block::ENTRY, depth: 0, first: 0, size: 1 };
         let mut nodes = vec![leaf; function.blocks.len()];
-        let search = Search::run(function, cfg);
-        for vertex in &search.vertices {
-            nodes[vertex.block.index()].parent = search.vertices[vertex.dominator as usize].block;
+        if !find_parents_quickly(cfg, &mut nodes) {
+            let Search { vertices, .. } = Search::run(function, cfg);
+            for vertex in &vertices {
+                nodes[vertex.block.index()].parent = vertices[vertex.dominator as usize].block;
+            }
         }
         // Later siblings are met first, so `first` starts as the distance from the parent's end.
         for &block in cfg.order[1..].iter().rev() {
@@ -135,6 +142,38 @@ impl Dominators {
     }
 }
 
+/// If each edge that goes back leads to a dominator, a block's parent is the nearest one that is
+/// common to its earlier predecessors. This gives up on other graphs, and where the walks up the
+/// tree take more than linear time.
+fn find_parents_quickly(cfg: &Cfg, nodes: &mut [TreeNode]) -> bool {
+    const STEPS_PER_EDGE: usize = 8;
+    let mut steps = STEPS_PER_EDGE * cfg.incoming.len();
+    let mut common = |nodes: &[TreeNode], mut one: Block, mut other: Block| {
+        while one != other {
+            steps = steps.checked_sub(1)?;
+            let later = if cfg.position(one) > cfg.position(other) { &mut one } else { &mut other };
+            *later = nodes[later.index()].parent;
+        }
+        Some(one)
+    };
+    let mut has_cycle = false;
+    for &block in &cfg.order[1..] {
+        let (forward, backward) = cfg.incoming_by_direction(block);
+        has_cycle |= !backward.is_empty();
+        let mut sources = forward.iter().rev().map(|edge| edge.0);
+        let last = sources.next().expect("an earlier block leads to it");
+        match sources.try_fold(last, |found, source| common(nodes, found, source)) {
+            Some(parent) => nodes[block.index()].parent = parent,
+            None => return false,
+        }
+    }
+    !has_cycle
+        || cfg.order.iter().all(|&header| {
+            let latches = cfg.incoming_by_direction(header).1;
+            latches.iter().all(|&(latch, _)| common(nodes, latch, header) == Some(header))
+        })
+}
+
 /// The Semi-NCA algorithm, over blocks numbered in depth-first order. Unlike the iterative
 /// algorithm, it stays near linear on long chains of branches.
 struct Search {
@@ -157,7 +196,8 @@ impl Search {
     fn run(function: &Function, cfg: &Cfg) -> Search {
         let mut numbers = vec![NONE; function.blocks.len()];
         let mut vertices = Vec::with_capacity(cfg.order.len());
-        let mut pending = vec![(Block::ENTRY, 0)];
+        let mut pending = Vec::with_capacity(cfg.order.len());
+        pending.push((Block::ENTRY, 0));
         while let Some((block, parent)) = pending.pop() {
             if numbers[block.index()] == NONE {
                 let own = vertices.len() as u32;

@@ -1,6 +1,6 @@
 //! A function's body: flat tables of values, blocks and stack slots.
 
-use cranelift_entity::{EntityList, ListPool, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
 use super::{Effect, FunctionAttributes, Op, Sig, Signature, Symbol, Type};
@@ -27,6 +27,8 @@ impl Block {
 
 /// A place in the user's source. Line 0 means that there is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+// In 6 bytes, it lets a node fit in 32 and a token in 16.
+#[repr(Rust, packed(2))]
 pub struct Line {
     /// An index into [`Module::files`](super::Module::files).
     pub file: u16,
@@ -43,10 +45,17 @@ pub struct Node {
     pub ty: Type,
     /// Where it came from.
     pub line: Line,
-    args: EntityList<Value>,
+    /// Where its arguments lie in the function's pool.
+    first_arg: u32,
+    arg_count: u32,
 }
 
 impl Node {
+    #[inline]
+    fn arg_range(&self) -> std::ops::Range<usize> {
+        self.first_arg as usize..self.first_arg as usize + self.arg_count as usize
+    }
+
     /// How this node is ordered against others.
     #[inline]
     pub fn effect(&self) -> Effect {
@@ -64,7 +73,7 @@ pub struct SlotData {
 }
 
 /// A way from one block to another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Edge {
     /// Where it leads.
     pub block: Block,
@@ -77,15 +86,27 @@ pub struct Edge {
 impl Edge {
     /// An edge with arguments.
     pub fn new(block: Block, args: &[Value]) -> Edge {
-        Edge { block, args: args.into(), cold: false }
+        Edge { block, args: SmallVec::from_slice(args), cold: false }
+    }
+}
+
+impl Clone for Edge {
+    /// Copying the arguments as a slice is several times quicker than cloning them.
+    #[inline]
+    fn clone(&self) -> Edge {
+        Edge { args: SmallVec::from_slice(&self.args), ..*self }
     }
 }
 
 impl From<Block> for Edge {
+    #[inline]
     fn from(block: Block) -> Edge {
-        Edge::new(block, &[])
+        Edge { block, args: SmallVec::new(), cold: false }
     }
 }
+
+/// The edges that leave a block. Walks of the graph are quicker if they lie in the block itself.
+pub type Edges = SmallVec<[Edge; 2]>;
 
 /// How a block chooses among its edges.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -117,7 +138,7 @@ pub struct Terminator {
     /// The values that it tests or returns.
     pub args: SmallVec<[Value; 4]>,
     /// Where it may go. A block may stand here more than once.
-    pub edges: Vec<Edge>,
+    pub edges: Edges,
     /// Where it came from.
     pub line: Line,
 }
@@ -159,6 +180,13 @@ pub enum Inlining {
     Never,
 }
 
+/// A table with `count` entries of `default`.
+pub fn filled_map<K: EntityRef, T: Clone>(count: usize, default: T) -> SecondaryMap<K, T> {
+    let mut map = SecondaryMap::with_default(default);
+    map.resize(count);
+    map
+}
+
 /// A function's body. Blocks that the entry does not reach are ignored.
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -183,9 +211,11 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// The signatures of its calls.
     pub callees: PrimaryMap<Sig, Signature>,
-    arg_pool: ListPool<Value>,
+    arg_pool: Vec<Value>,
     /// Whether an [`Op::Result`] was ever made.
     pub(crate) has_further_results: bool,
+    /// The same for an intrinsic or inline assembly.
+    has_target_operations: bool,
 }
 
 impl Function {
@@ -202,8 +232,9 @@ impl Function {
             nodes: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             callees: PrimaryMap::new(),
-            arg_pool: ListPool::new(),
+            arg_pool: Vec::new(),
             has_further_results: false,
+            has_target_operations: false,
         };
         function.add_block();
         for index in 0..function.signature.params.len() {
@@ -227,9 +258,42 @@ impl Function {
     /// Makes a value that stands in no block yet.
     #[inline]
     pub fn add_node(&mut self, op: Op, ty: Type, args: &[Value], line: Line) -> Value {
-        let args = EntityList::from_slice(args, &mut self.arg_pool);
+        let (first_arg, arg_count) = self.note_operation(op, args);
+        self.nodes.push(Node { op, ty, line, first_arg, arg_count })
+    }
+
+    /// Gives the place of the arguments in the pool.
+    #[inline(always)]
+    fn note_operation(&mut self, op: Op, args: &[Value]) -> (u32, u32) {
         self.has_further_results |= matches!(op, Op::Result(_));
-        self.nodes.push(Node { op, ty, line, args })
+        self.has_target_operations |= matches!(op, Op::Intrinsic(..) | Op::Asm(_));
+        let first = self.arg_pool.len();
+        args.iter().for_each(|&arg| self.arg_pool.push(arg));
+        (first as u32, args.len() as u32)
+    }
+
+    /// Makes room for this many more values and blocks.
+    pub fn reserve(&mut self, values: usize, blocks: usize) {
+        self.nodes.reserve(values);
+        self.arg_pool.reserve(values * 3 / 2);
+        self.blocks.reserve(blocks);
+    }
+
+    /// A table with `default` for each value. Unlike an empty one, it need not grow step by step.
+    pub fn value_map<T: Clone>(&self, default: T) -> SecondaryMap<Value, T> {
+        filled_map(self.nodes.len(), default)
+    }
+
+    /// The same for each block.
+    pub fn block_map<T: Clone>(&self, default: T) -> SecondaryMap<Block, T> {
+        filled_map(self.blocks.len(), default)
+    }
+
+    /// The intrinsics and the inline assembly in its blocks. Most functions need no search for them.
+    pub fn target_operations(&self) -> impl Iterator<Item = Value> {
+        let blocks = self.blocks.values().take_while(|_| self.has_target_operations);
+        let operations = blocks.flat_map(|block| &block.body).copied();
+        operations.filter(|&value| matches!(self.op(value), Op::Intrinsic(..) | Op::Asm(_)))
     }
 
     /// A constant, from the low bits of `bits`.
@@ -246,11 +310,8 @@ impl Function {
 
     /// Makes `value` compute something else, of the same type.
     pub fn rewrite(&mut self, value: Value, op: Op, args: &[Value]) {
-        let node = &mut self.nodes[value];
-        node.args.clear(&mut self.arg_pool);
-        node.args = EntityList::from_slice(args, &mut self.arg_pool);
-        node.op = op;
-        self.has_further_results |= matches!(op, Op::Result(_));
+        let (first_arg, arg_count) = self.note_operation(op, args);
+        self.nodes[value] = Node { op, first_arg, arg_count, ..self.nodes[value] };
     }
 
     /// The operation of a value.
@@ -268,13 +329,13 @@ impl Function {
     /// The arguments of a value.
     #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
-        self.nodes[value].args.as_slice(&self.arg_pool)
+        &self.arg_pool[self.nodes[value].arg_range()]
     }
 
     /// The same, to change them.
     #[inline]
     pub fn args_mut(&mut self, value: Value) -> &mut [Value] {
-        self.nodes[value].args.as_mut_slice(&mut self.arg_pool)
+        &mut self.arg_pool[self.nodes[value].arg_range()]
     }
 
     /// The bits of a value that is an [`Op::Const`].
@@ -313,7 +374,7 @@ impl Function {
     pub fn replace_uses(&mut self, mut replacement: impl FnMut(Value) -> Value) {
         for block in self.blocks.values_mut() {
             for &value in &block.body {
-                for arg in self.nodes[value].args.as_mut_slice(&mut self.arg_pool) {
+                for arg in &mut self.arg_pool[self.nodes[value].arg_range()] {
                     *arg = replacement(*arg);
                 }
             }

@@ -40,7 +40,8 @@ pub use dominators::{Cfg, Dominators};
 pub use effects::{Effect, Effects};
 pub use evaluate::{evaluate, evaluate_bits, shift_mask};
 pub use function::{
-    Block, BlockData, Edge, Exit, Function, Inlining, Line, Node, Slot, SlotData, Terminator, Value,
+    Block, BlockData, Edge, Edges, Exit, Function, Inlining, Line, Node, Slot, SlotData,
+    Terminator, Value, filled_map,
 };
 pub use module::{
     Data, Definition, Hook, Intrinsic, IntrinsicId, IntrinsicParam, Linkage, Module, Reloc,

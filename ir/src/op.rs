@@ -2,6 +2,8 @@
 //! verifier, the text form, the optimiser and the reader of `.td` patterns all take them from here.
 //! The name is also that of the `SDNode` that stands for the operation in `Nodes.td`.
 
+use std::hash::{Hash, Hasher};
+
 use super::typing::{self, Typing};
 use super::{Cond, Effects, InlineAsm, IntrinsicId, Sig, Slot, Symbol, Table, Type};
 
@@ -16,7 +18,7 @@ macro_rules! operations {
     (
         with_payload {$(
             $(#[$payload_doc:meta])*
-            $carrier:ident($($payload:ty),*) = $carrier_name:literal:
+            $carrier:ident($($field:ident: $payload:ty),*) = $carrier_name:literal:
                 $carrier_typing:ident, $($carrier_effect:ident)|+;
         )*}
         plain {$(
@@ -26,7 +28,7 @@ macro_rules! operations {
     ) => {
         /// What a [`Node`](super::Node) computes. Unless its description says otherwise, an
         /// operation's arguments have the type of its result.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, Eq)]
         #[allow(missing_docs)]
         pub enum Op {
             $($(#[$payload_doc])* $carrier($($payload),*),)*
@@ -41,7 +43,48 @@ macro_rules! operations {
             $($(#[$doc])* $variant,)*
         }
 
+        /// An operation without its payload. It indexes tables, which are quicker than jumps.
+        #[derive(Clone, Copy, PartialEq, PartialOrd)]
+        enum Row {
+            $($carrier,)* Param, Intrinsic, Asm, Compare, $($variant,)*
+        }
+
         impl Op {
+            #[inline(always)]
+            fn row(self) -> Row {
+                match self {
+                    $(Op::$carrier(..) => Row::$carrier,)*
+                    Op::Param => Row::Param,
+                    Op::Intrinsic(..) => Row::Intrinsic,
+                    Op::Asm(_) => Row::Asm,
+                    Op::Compare(_) => Row::Compare,
+                    $(Op::$variant => Row::$variant,)*
+                }
+            }
+
+            fn has_payload_of(&self, other: &Op) -> bool {
+                match *self {
+                    $(Op::$carrier($($field),*) => {
+                        let own = ($($field,)*);
+                        matches!(*other, Op::$carrier($($field),*) if own == ($($field,)*))
+                    })*
+                    Op::Intrinsic(id, effects) => matches!(*other, Op::Intrinsic(a, b) if (a, b) == (id, effects)),
+                    Op::Asm(asm) => matches!(*other, Op::Asm(it) if it == asm),
+                    Op::Compare(cond) => matches!(*other, Op::Compare(it) if it == cond),
+                    _ => true,
+                }
+            }
+
+            fn hash_payload(&self, state: &mut impl Hasher) {
+                match self {
+                    $(Op::$carrier($($field),*) => ($($field,)*).hash(state),)*
+                    Op::Intrinsic(id, _) => id.hash(state),
+                    Op::Asm(asm) => asm.hash(state),
+                    Op::Compare(cond) => cond.hash(state),
+                    _ => {}
+                }
+            }
+
             /// Every operation that its name fully describes.
             pub fn named() -> impl Iterator<Item = Op> {
                 [$(Op::$variant),*].into_iter().chain(Cond::ALL.iter().copied().map(Op::Compare))
@@ -80,24 +123,28 @@ macro_rules! operations {
             }
 
             /// What it does besides giving its results.
-            #[inline]
+            #[inline(always)]
             pub fn effects(self) -> Effects {
+                const BY_ROW: &[Effects] = &[
+                    $(Effects($(Effects::$carrier_effect.0)|+),)*
+                    Effects::PURE, Effects::PURE, Effects::PURE, Effects::PURE,
+                    $(Effects($(Effects::$effect.0)|+),)*
+                ];
                 match self {
-                    $(Op::$carrier(..) => const { Effects($(Effects::$carrier_effect.0)|+) },)*
-                    $(Op::$variant => const { Effects($(Effects::$effect.0)|+) },)*
                     Op::Intrinsic(_, effects) => effects,
                     Op::Asm(asm) => asm.effects(),
-                    Op::Param | Op::Compare(_) => Effects::PURE,
+                    _ => BY_ROW[self.row() as usize],
                 }
             }
 
             #[inline]
             fn laws(self) -> u8 {
+                const PLAIN: &[u8] = &[$(0 $($(| $law)+)?),*];
                 match self {
-                    $($(Op::$variant => $($law)|+,)?)*
                     Op::Compare(cond) if cond.swapped() == cond => LANEWISE | COMMUTATIVE,
                     Op::Compare(_) => LANEWISE,
-                    _ => 0,
+                    _ if self.row() < Row::Compare => 0,
+                    _ => PLAIN[self.row() as usize - Row::Compare as usize - 1],
                 }
             }
         }
@@ -107,24 +154,24 @@ macro_rules! operations {
 operations! {
     with_payload {
         /// The bits of an integer or a float, sign-extended from the type's width.
-        Const(i64) = "const": LEAF, PURE;
+        Const(bits: i64) = "const": LEAF, PURE;
         /// The bits of a vector, zero-extended. [`Op::constant`] makes one.
-        Vector(&'static u128) = "const": LEAF, PURE;
+        Vector(bits: &'static u128) = "const": LEAF, PURE;
         /// The address of a symbol that is not thread-local, plus an offset.
-        Global(Symbol, i32) = "global": ADDRESS, PURE;
+        Global(symbol: Symbol, offset: i32) = "global": ADDRESS, PURE;
         /// The address of a stack slot, plus an offset.
-        Slot(Slot, i32) = "slot": ADDRESS, PURE;
+        Slot(slot: Slot, offset: i32) = "slot": ADDRESS, PURE;
         /// The address of this thread's copy of a variable.
-        ThreadLocal(Symbol) = "thread_local": ADDRESS, PURE;
+        ThreadLocal(symbol: Symbol) = "thread_local": ADDRESS, PURE;
         /// `(callee, arguments…)`.
-        Call(Sig) = "call": BY_SIGNATURE, CALL;
+        Call(sig: Sig) = "call": BY_SIGNATURE, CALL;
         /// `(node)`: a further result of a node, whose own value is result 0. It stands right after
         /// that node, or after its earlier results.
-        Result(u8) = "result": FURTHER_RESULT, PURE;
+        Result(index: u8) = "result": FURTHER_RESULT, PURE;
         /// `(index)`: a table's entry. The index is unsigned, and taken modulo the length.
-        Lookup(Table) = "lookup": LOOKUP, PURE;
+        Lookup(table: Table) = "lookup": LOOKUP, PURE;
         /// Where a table lies in memory. Only legalisation makes it.
-        TableAddress(Table) = "table_address": ADDRESS, PURE;
+        TableAddress(table: Table) = "table_address": ADDRESS, PURE;
     }
     plain {
         Add = "add": INT_BINARY, PURE, LANEWISE | COMMUTATIVE | ASSOCIATIVE;
@@ -329,6 +376,31 @@ operations! {
     }
 }
 
+impl PartialEq for Op {
+    /// Most comparisons are with an operation that has no payload, and become one instruction.
+    #[inline(always)]
+    fn eq(&self, other: &Op) -> bool {
+        self.row() == other.row() && (!self.row().has_payload() || self.has_payload_of(other))
+    }
+}
+
+impl Hash for Op {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u8(self.row() as u8);
+        if self.row().has_payload() {
+            self.hash_payload(state);
+        }
+    }
+}
+
+impl Row {
+    #[inline(always)]
+    fn has_payload(self) -> bool {
+        self <= Row::Compare && self != Row::Param
+    }
+}
+
 /// Each reduction, after the operation that it repeats.
 const REDUCTIONS: [(Op, Op); 13] = [
     (Op::Add, Op::ReduceAdd),
@@ -422,6 +494,7 @@ impl Op {
     }
 
     /// For an operation on `long double`s, the arguments that are addresses of those it reads.
+    #[inline]
     pub fn f80_operands(self) -> Option<std::ops::Range<usize>> {
         match self {
             Op::F80Add | Op::F80Sub | Op::F80Mul | Op::F80Div => Some(1..3),
@@ -434,6 +507,7 @@ impl Op {
     }
 
     /// Whether this stores a `long double` at its first argument.
+    #[inline]
     pub fn writes_f80(self) -> bool {
         self.f80_operands().is_some_and(|read| !read.contains(&0))
     }

@@ -175,9 +175,10 @@ pub(crate) fn until_settled<Named: Iterator<Item = usize>>(
 ) {
     let rank = |index: usize| if backwards { blocks - 1 - index } else { index };
     // Keyed by sweep and rank, so that a block behind this one waits for the next sweep.
-    let mut pending: BinaryHeap<_> = (0..blocks).map(|at| Reverse((0u32, at))).collect();
+    let mut pending = BinaryHeap::new();
     let mut is_pending = vec![true; blocks];
-    while let Some(Reverse((sweep, at))) = pending.pop() {
+    let mut first_sweep = (0..blocks).map(|at| Reverse((0u32, at)));
+    while let Some(Reverse((sweep, at))) = first_sweep.next().or_else(|| pending.pop()) {
         is_pending[at] = false;
         for next in update(rank(at)).map(rank) {
             if !std::mem::replace(&mut is_pending[next], true) {

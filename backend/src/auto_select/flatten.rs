@@ -107,7 +107,7 @@ impl Region {
         match self.join {
             Some(block) => {
                 flat.end.exit = Exit::Jump;
-                flat.end.edges = vec![Edge { args: values, ..block.into() }];
+                flat.end.edges = smallvec::smallvec![Edge { args: values, ..block.into() }];
             }
             None => (flat.end.exit, flat.end.args) = (Exit::Return, values),
         }

@@ -9,7 +9,7 @@ use std::sync::Mutex;
 use iced_x86::Encoder;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Block, Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
+use tdcc_ir::{Definition, Exit, Function, Linkage, Module, Op, Symbol, SymbolKind};
 
 use super::{Mode, Rewriter, record};
 use crate::Machine;
@@ -35,7 +35,7 @@ pub struct Drafts(Mutex<FxHashMap<Symbol, Function>>);
 impl Drafts {
     /// Keeps a function if it has a custom instruction.
     pub fn keep(&self, machine: &Machine, function: &Function) {
-        if function.blocks.keys().any(|block| uses(machine, function, block) > 0) {
+        if has_uses(machine, function) {
             self.0.lock().expect("no thread panicked").insert(function.symbol, function.clone());
         }
     }
@@ -120,16 +120,18 @@ fn size(function: &Function) -> usize {
     function.blocks.values().map(|block| block.body.len()).sum()
 }
 
-fn uses(machine: &Machine, function: &Function, block: Block) -> usize {
-    let is_custom =
-        |op| matches!(op, Op::Intrinsic(id, _) if machine.isa().for_intrinsic(id).is_some());
-    function.blocks[block].body.iter().filter(|&&value| is_custom(function.op(value))).count()
+fn is_custom(machine: &Machine, op: Op) -> bool {
+    matches!(op, Op::Intrinsic(id, _) if machine.isa().for_intrinsic(id).is_some())
+}
+
+fn has_uses(machine: &Machine, function: &Function) -> bool {
+    function.target_operations().any(|value| is_custom(machine, function.op(value)))
 }
 
 /// How much a function's custom instructions are likely to run. Zero if it cannot have a copy.
 fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
     let operations = |block| function.blocks[block].body.iter().map(|&value| function.op(value));
-    if function.blocks.keys().all(|block| uses(machine, function, block) == 0) {
+    if !has_uses(machine, function) {
         return 0;
     }
     // Labels whose addresses are taken, and those in assembly, can stand in one place only.
@@ -148,7 +150,7 @@ fn weight(machine: &Machine, module: &Module, function: &Function) -> usize {
     for (position, &block) in order.iter().enumerate().rev() {
         let targets = function.blocks[block].end.edges.iter().map(|edge| positions[&edge.block]);
         loop_start = targets.fold(loop_start, usize::min);
-        let uses = uses(machine, function, block);
+        let uses = operations(block).filter(|&op| is_custom(machine, op)).count();
         weight += uses * if loop_start <= position { LOOP_WEIGHT } else { 1 };
     }
     weight

@@ -39,8 +39,7 @@ impl<'m> Rewriter<'m> {
     }
 
     fn has_calls(&self, function: &Function) -> bool {
-        let mut values = function.blocks.values().flat_map(|block| &block.body);
-        values.any(|&value| self.call(function, value).is_some())
+        function.target_operations().any(|value| self.call(function, value).is_some())
     }
 
     /// Replaces each use whose inputs are known, and that needs nothing else, with its results.

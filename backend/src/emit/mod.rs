@@ -60,7 +60,7 @@ pub(crate) fn emit(
         code,
         frame: Frame::new(code)?,
         has_frame: false,
-        positions: SecondaryMap::with_capacity(code.blocks.len()),
+        positions: code.block_map(0),
         liveness: None,
         guard_handler,
         guard_failure: None,

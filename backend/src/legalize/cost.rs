@@ -36,8 +36,11 @@ impl Machine {
             if needed.contains(&value) || ty == Type::Void {
                 needed.extend(args.iter().copied());
                 let first = args.first().map_or(Type::Void, |&arg| function.ty(arg));
-                total +=
-                    if let Op::Result(_) = op { 0 } else { self.patterns.length(op, ty, first)? };
+                total += if let Op::Result(_) = op {
+                    0
+                } else {
+                    self.patterns().length(op, ty, first)?
+                };
             }
         }
         Some(total)

@@ -167,7 +167,7 @@ impl Legalizer<'_> {
             op => {
                 let first =
                     function.args(value).first().map_or(Type::Void, |&arg| function.ty(arg));
-                !self.machine.patterns.covers(op, function.ty(value), first)
+                !self.machine.patterns().covers(op, function.ty(value), first)
             }
         }
     }

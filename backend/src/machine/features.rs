@@ -88,7 +88,7 @@ impl Machine {
         }
         for function in &module.functions {
             let machine = self.for_function(function);
-            for &value in function.blocks.values().flat_map(|block| &block.body) {
+            for value in function.target_operations() {
                 let Op::Intrinsic(id, _) = function.op(value) else { continue };
                 if let Some(feature) = self.features_in(machine.missing_for(id.as_u32())).last() {
                     let (intrinsic, name) = (&module.intrinsics[id], feature.name);

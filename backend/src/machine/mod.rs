@@ -34,7 +34,7 @@ pub struct Machine {
     /// The features that are on.
     pub features: FeatureSet,
     variants: Mutex<FxHashMap<FeatureSet, &'static Machine>>,
-    pub(crate) patterns: PatternIndex,
+    patterns: OnceLock<PatternIndex>,
     pub(crate) abi: Abi,
     /// The answers of [`Machine::cost`] so far.
     pub(crate) costs: Mutex<FxHashMap<Operation, Option<u32>>>,
@@ -47,10 +47,10 @@ pub struct Machine {
 
 impl Machine {
     fn new(target: Target, features: FeatureSet) -> Machine {
-        let machine = Machine {
+        Machine {
             features,
             variants: Mutex::default(),
-            patterns: PatternIndex::new(&target, features),
+            patterns: OnceLock::new(),
             abi: Abi::new(&target),
             costs: Mutex::default(),
             templates: vec![OnceLock::new(); target.instructions.len()],
@@ -59,10 +59,21 @@ impl Machine {
             isa: OnceLock::new(),
             without_customs: OnceLock::new(),
             target,
-        };
-        // iced-x86 builds its tables at first use. Here that overlaps with preprocessing.
-        machine.templates(machine.target.roles.ret);
-        machine
+        }
+    }
+
+    /// Builds the tables that otherwise wait for their first use, iced-x86's among them. It takes
+    /// about a millisecond, and is for a thread that has nothing else to do yet.
+    pub fn warm_up(&self) {
+        self.patterns();
+        self.templates(self.target.roles.ret);
+        self.isa();
+        let _ = iced_x86::Encoder::new(64);
+    }
+
+    #[inline]
+    pub(crate) fn patterns(&self) -> &PatternIndex {
+        self.patterns.get_or_init(|| PatternIndex::new(&self.target, self.features))
     }
 
     /// The target that the `.td` files describe, from the tables made at build time.
@@ -185,7 +196,7 @@ impl Machine {
     /// be widened for it.
     pub fn has_pattern(&self, op: Op, ty: Type) -> bool {
         let ty = if ty.is_vector() { crate::legalize::whole(ty) } else { ty };
-        self.patterns.covers(op, ty, ty)
+        self.patterns().covers(op, ty, ty)
     }
 
     /// The row of the intrinsic with this name.

@@ -1,8 +1,6 @@
 //! Tidies the control flow graph: skips empty blocks, folds branches whose edges agree, joins each
 //! block to its only predecessor, and empties the blocks that nothing reaches.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-
 use super::edit::{Replacements, take_edge};
 use tdcc_ir::{Block, BlockData, Cfg, Edge, Exit, Function};
 
@@ -15,40 +13,42 @@ pub fn run(function: &mut Function, cfg: &Cfg) -> bool {
 
 fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
     let mut has_changed = false;
-    let mut skippable = EntitySet::with_capacity(function.blocks.len());
+    let mut skippable = function.block_map(false);
     // Later blocks come first, so an edge needs just one step past any run of empty blocks.
     for &block in cfg.order.iter().rev() {
-        let mut end = std::mem::take(&mut function.blocks[block].end);
-        // Where many edges share an empty block, they share the copies of its arguments too.
-        let may_gain_args = matches!(end.exit, Exit::Jump | Exit::Branch);
-        for edge in end.edges.iter_mut().filter(|edge| skippable.contains(edge.block)) {
-            let empty = &function.blocks[edge.block];
-            if may_gain_args || empty.end.edges[0].args.is_empty() {
-                *edge = edge_through(edge, empty);
+        for index in 0..function.blocks[block].end.edges.len() {
+            let end = &function.blocks[block].end;
+            let edge = &end.edges[index];
+            // Where many edges share an empty block, they share the copies of its arguments too.
+            if skippable[edge.block]
+                && let empty = &function.blocks[edge.block]
+                && (matches!(end.exit, Exit::Jump | Exit::Branch)
+                    || empty.end.edges[0].args.is_empty())
+            {
+                function.blocks[block].end.edges[index] = edge_through(edge, empty);
                 has_changed = true;
             }
         }
+        let end = &function.blocks[block].end;
         if end.exit == Exit::Branch {
             let is_dead_end = |edge: &Edge| {
                 let data = &function.blocks[edge.block];
                 edge.block != block && data.body.is_empty() && data.end.exit == Exit::Unreachable
             };
             if let Some(dead) = end.edges.iter().position(is_dead_end) {
-                take_edge(&mut end, 1 - dead);
+                take_edge(&mut function.blocks[block].end, 1 - dead);
                 has_changed = true;
             }
         }
+        let end = &mut function.blocks[block].end;
         if let [first, others @ ..] = &end.edges[..]
             && !matches!(end.exit, Exit::Jump | Exit::Indirect)
             && others.iter().all(|edge| edge.block == first.block && edge.args == first.args)
         {
-            take_edge(&mut end, 0);
+            take_edge(end, 0);
             has_changed = true;
         }
-        function.blocks[block].end = end;
-        if is_skippable(function, cfg, block) {
-            skippable.insert(block);
-        }
+        skippable[block] = is_skippable(function, cfg, block);
     }
     has_changed
 }
@@ -79,7 +79,7 @@ fn edge_through(edge: &Edge, empty: &BlockData) -> Edge {
 }
 
 fn join_blocks(function: &mut Function, order: &[Block]) -> bool {
-    let mut incoming = SecondaryMap::<Block, u32>::with_capacity(function.blocks.len());
+    let mut incoming = function.block_map(0u32);
     for edge in order.iter().flat_map(|&block| &function.blocks[block].end.edges) {
         incoming[edge.block] += 1;
     }

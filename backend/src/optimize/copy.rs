@@ -1,10 +1,10 @@
 //! Copies code from one function into another.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::edit::Values;
-use tdcc_ir::{Block, Function, Line, Op, Slot, Value};
+use tdcc_ir::{Block, BlockData, Function, Line, Op, Slot, Value, filled_map};
 
 /// One copy of `source`'s body. Constants, slots and signatures follow the code that uses them.
 pub struct Copier<'a> {
@@ -18,8 +18,7 @@ pub struct Copier<'a> {
 impl<'a> Copier<'a> {
     /// `args` stand for the source's parameters.
     pub fn new(source: &'a Function, args: &[Value], line: Line) -> Self {
-        let mut values = SecondaryMap::new();
-        values.resize(source.nodes.len());
+        let mut values = source.value_map(PackedOption::default());
         for (&param, &arg) in source.blocks[Block::ENTRY].params.iter().zip(args) {
             values[param] = PackedOption::from(arg);
         }
@@ -28,30 +27,44 @@ impl<'a> Copier<'a> {
 
     /// Appends the source's entry block to `start`, and adds the others. Gives all of the copies.
     pub fn copy_into(&mut self, target: &mut Function, start: Block) -> Vec<Block> {
-        let order = self.source.reverse_postorder();
-        let mut blocks = SecondaryMap::with_default(start);
-        order[1..].iter().for_each(|&block| blocks[block] = target.add_block());
+        let source = self.source;
+        self.add_blocks(target, start, source.reverse_postorder(), |it| source.blocks[it].clone())
+    }
+
+    /// The same, where `contents` gives each of the source's blocks.
+    fn add_blocks(
+        &mut self,
+        target: &mut Function,
+        start: Block,
+        order: Vec<Block>,
+        mut contents: impl FnMut(Block) -> BlockData,
+    ) -> Vec<Block> {
+        let mut blocks = filled_map(order.iter().max().map_or(0, |last| last.index() + 1), start);
+        let first = target.blocks.len() - 1;
+        (first..).zip(&order).skip(1).for_each(|(at, &block)| blocks[block] = Block::new(at));
         for &block in &order {
-            let (data, copy) = (&self.source.blocks[block], blocks[block]);
-            if block != Block::ENTRY {
-                for &param in &data.params {
-                    self.values[param] = target.add_param(copy, self.source.ty(param)).into();
-                }
+            let mut data = contents(block);
+            let params = if block == Block::ENTRY { &mut [][..] } else { &mut data.params };
+            for param in params {
+                let new = target.add_node(Op::Param, self.source.ty(*param), &[], Line::default());
+                self.values[std::mem::replace(param, new)] = new.into();
             }
-            target.blocks[copy].body.reserve(data.body.len());
-            for &value in &data.body {
-                let new = self.node(target, value);
-                target.blocks[copy].body.push(new);
-            }
-            let mut end = data.end.clone();
+            data.body.iter_mut().for_each(|value| *value = self.node(target, *value));
+            let end = &mut data.end;
             end.uses_mut().for_each(|used| *used = self.operand(target, *used));
             end.edges.iter_mut().for_each(|edge| edge.block = blocks[edge.block]);
             end.line = if end.line.number == 0 { self.line } else { end.line };
-            target.blocks[copy].end = end;
+            if block == Block::ENTRY {
+                target.blocks[start].body.extend(data.body);
+                target.blocks[start].end = data.end;
+            } else {
+                target.blocks.push(data);
+            }
         }
         order.into_iter().map(|block| blocks[block]).collect()
     }
 
+    #[inline]
     fn operand(&mut self, target: &mut Function, value: Value) -> Value {
         self.values[value].expand().unwrap_or_else(|| self.node(target, value))
     }
@@ -68,8 +81,8 @@ impl<'a> Copier<'a> {
             }
             op => op,
         };
-        let args: Values =
-            source.args(value).iter().map(|&arg| self.operand(target, arg)).collect();
+        let mut args = Values::new();
+        source.args(value).iter().for_each(|&arg| args.push(self.operand(target, arg)));
         let line = if node.line.number == 0 { self.line } else { node.line };
         let new = target.add_node(op, node.ty, &args, line);
         self.values[value] = new.into();
@@ -85,6 +98,18 @@ pub fn compact(function: &mut Function) {
     fresh.attributes = function.attributes;
     fresh.restrict_params = std::mem::take(&mut function.restrict_params);
     let params = fresh.blocks[Block::ENTRY].params.clone();
-    Copier::new(function, &params, Line::default()).copy_into(&mut fresh, Block::ENTRY);
+    let order = function.reverse_postorder();
+    fresh.reserve(function.nodes.len(), order.len());
+    // The blocks move, so that their lists need no new memory.
+    let mut blocks = std::mem::take(&mut function.blocks);
+    let entry = std::mem::take(&mut blocks[Block::ENTRY].params);
+    function.blocks.push(BlockData { params: entry, ..BlockData::default() });
+    let take = |block| std::mem::take(&mut blocks[block]);
+    Copier::new(function, &params, Line::default()).add_blocks(
+        &mut fresh,
+        Block::ENTRY,
+        order,
+        take,
+    );
     *function = fresh;
 }

@@ -1,7 +1,7 @@
 //! Removes operations and block parameters that nothing needs, and parameters that always get the
 //! same value.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 
 use super::edit::Replacements;
 use tdcc_ir::{Block, Cfg, Effect, Function, Op, Value};
@@ -13,18 +13,18 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
     replace_fixed_params(function, cfg);
     let live = find_live(function, cfg);
     for &block in &cfg.order {
-        function.blocks[block].body.retain(|&value| live.contains(value));
+        function.blocks[block].body.retain(|&value| live[value]);
         let params = &function.blocks[block].params;
-        if block == Block::ENTRY || params.iter().all(|&param| live.contains(param)) {
+        if block == Block::ENTRY || params.iter().all(|&param| live[param]) {
             continue;
         }
         let mut params = std::mem::take(&mut function.blocks[block].params);
         for &(from, index) in cfg.incoming(block) {
-            let mut stays = params.iter().map(|&param| live.contains(param));
+            let mut stays = params.iter().map(|&param| live[param]);
             let args = &mut function.blocks[from].end.edges[index as usize].args;
             args.retain(|_| stays.next() == Some(true));
         }
-        params.retain(|&param| live.contains(param));
+        params.retain(|&param| live[param]);
         function.blocks[block].params = params;
     }
 }
@@ -59,19 +59,38 @@ fn replace_fixed_params(function: &mut Function, cfg: &Cfg) {
     replacements.apply(function);
 }
 
-fn find_live(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
-    let mut live = EntitySet::with_capacity(function.nodes.len());
-    let mut places = SecondaryMap::with_default((Block::ENTRY, 0));
-    let mut pending = Vec::with_capacity(function.nodes.len());
-    for &block in &cfg.order {
+fn find_live(function: &Function, cfg: &Cfg) -> SecondaryMap<Value, bool> {
+    let mut live = function.value_map(false);
+    // Going backwards, a value is met after all its uses, except those of a loop's parameters.
+    let mut pending = Vec::new();
+    for &block in cfg.order.iter().rev() {
         let data = &function.blocks[block];
-        data.params.iter().zip(0u32..).for_each(|(&param, index)| places[param] = (block, index));
-        let has_effect = |&&value: &&Value| function.nodes[value].effect() == Effect::Writes;
-        pending.extend(data.body.iter().filter(has_effect));
-        pending.extend_from_slice(&data.end.args);
+        data.end.args.iter().for_each(|&arg| live[arg] = true);
+        for &value in data.body.iter().rev() {
+            if live[value] || function.nodes[value].effect() == Effect::Writes {
+                live[value] = true;
+                function.args(value).iter().for_each(|&arg| live[arg] = true);
+            }
+        }
+        let (forward, backward) = cfg.incoming_by_direction(block);
+        for (index, &param) in data.params.iter().enumerate() {
+            if live[param] {
+                forward.iter().for_each(|&edge| live[argument(function, edge, index)] = true);
+                pending.extend(backward.iter().map(|&edge| argument(function, edge, index)));
+            }
+        }
+    }
+    pending.retain(|&value| !live[value]);
+    if pending.is_empty() {
+        return live;
+    }
+    let mut places = function.value_map((Block::ENTRY, 0));
+    for &block in &cfg.order {
+        let params = function.blocks[block].params.iter();
+        params.zip(0u32..).for_each(|(&param, index)| places[param] = (block, index));
     }
     while let Some(value) = pending.pop() {
-        if !live.insert(value) {
+        if std::mem::replace(&mut live[value], true) {
             continue;
         }
         if function.op(value) == Op::Param {
@@ -79,7 +98,7 @@ fn find_live(function: &Function, cfg: &Cfg) -> EntitySet<Value> {
             let edges = cfg.incoming(block).iter();
             pending.extend(edges.map(|&edge| argument(function, edge, index as usize)));
         } else {
-            pending.extend(function.args(value).iter().filter(|&&arg| !live.contains(arg)));
+            pending.extend(function.args(value).iter().filter(|&&arg| !live[arg]));
         }
     }
     live

@@ -1,8 +1,8 @@
 //! Changes that several passes make to a function.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use smallvec::SmallVec;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
 
 use tdcc_ir::{Block, Builder, Cfg, Edge, Exit, Function, Signature, Terminator, Value};
 
@@ -17,6 +17,9 @@ pub struct Replacements {
 
 impl Replacements {
     pub fn insert(&mut self, old: Value, new: Value) {
+        if self.map.get(old).is_none() {
+            self.map.resize(2 * old.index() + 1);
+        }
         self.map[old] = new.into();
         self.is_used = true;
     }
@@ -24,6 +27,10 @@ impl Replacements {
     /// What stands for `value`, through any number of replacements.
     #[inline]
     pub fn get(&mut self, value: Value) -> Value {
+        if self.map[value].is_none() { value } else { self.follow(value) }
+    }
+
+    fn follow(&mut self, value: Value) -> Value {
         let mut last = value;
         while let Some(next) = self.map[last].expand() {
             last = next;
@@ -110,5 +117,5 @@ pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
 }
 
 pub fn jump(edge: Edge) -> Terminator {
-    Terminator { exit: Exit::Jump, edges: vec![edge], ..Terminator::default() }
+    Terminator { exit: Exit::Jump, edges: smallvec![edge], ..Terminator::default() }
 }

@@ -21,7 +21,7 @@ pub enum Reach {
 
 /// Returns whether anything changed.
 pub fn run(function: &mut Function, cfg: &Cfg, reach: Reach) -> bool {
-    let mut incoming = SecondaryMap::new();
+    let mut incoming = function.block_map(0);
     cfg.order.iter().for_each(|&block| incoming[block] = cfg.incoming(block).len());
     let mut has_changed = false;
     for &block in cfg.order.iter().rev() {

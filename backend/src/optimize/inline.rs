@@ -7,7 +7,6 @@
 //! itself vanish into its only caller leaves a large next link to that caller.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rayon::prelude::*;
 
 use super::Context;
 use super::analysis::{Loops, cold_blocks, direct_callee, size_of};
@@ -15,6 +14,7 @@ use super::passes::{CONTROL_FLOW, Runner, TAIL_RECURSION};
 use super::splice::{inline_calls, inline_nested};
 use super::tail_calls::is_recursion;
 use super::unused_symbols::Mentions;
+use crate::parallel::map_largest_first;
 use tdcc_ir::{Block, Cfg, Dominators, Exit, Function, Inlining, Linkage, Op, Symbol, Value};
 
 /// How much larger than its call a callee may be, in instructions.
@@ -66,18 +66,16 @@ pub fn run(context: Context, functions: Vec<Function>, mentions: &Mentions) -> V
     groups.resize_with(heights.iter().max().map_or(0, |top| top + 1), Vec::new);
     functions.into_iter().enumerate().for_each(|entry| groups[heights[entry.0]].push(entry));
     for group in groups {
-        let done: Vec<_> = group
-            .into_par_iter()
-            .map(|(index, mut function)| {
-                let mut runner = Runner::new(context, &mut function);
-                if runner.edit("inline", |function| inliner.inline_into(function)) {
-                    runner.run(&CONTROL_FLOW);
-                    runner.tidy();
-                }
-                inliner.unwind_recursion(&mut runner);
-                (index, inliner.as_callee(&function), function)
-            })
-            .collect();
+        let finish = |(index, mut function)| {
+            let mut runner = Runner::new(context, &mut function);
+            if runner.edit("inline", |function| inliner.inline_into(function)) {
+                runner.run(&CONTROL_FLOW);
+                runner.tidy();
+            }
+            inliner.unwind_recursion(&mut runner);
+            (index, inliner.as_callee(&function), function)
+        };
+        let done = map_largest_first(group, |(_, function)| function.nodes.len(), finish);
         for (index, callee, function) in done {
             inliner.finished[index] = Some((function, callee));
         }

@@ -46,7 +46,7 @@ pub fn copy_returns(function: &mut Function) -> bool {
         {
             let line = data.end.line;
             function.blocks[block].end =
-                Terminator { exit: Exit::Return, args, edges: Vec::new(), line };
+                Terminator { exit: Exit::Return, args, line, ..Terminator::default() };
             has_changed = true;
         }
     }

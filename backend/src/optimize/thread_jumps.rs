@@ -66,7 +66,7 @@ fn find_threads(function: &Function, cfg: &Cfg) -> Vec<Thread> {
         return threads;
     }
     let dominators = Dominators::new(function, cfg);
-    let mut conditions = Conditions::default();
+    let mut conditions = Conditions::new(function);
     for &from in &dominators.preorder {
         let learnt = match *cfg.incoming(from) {
             [(above, index)] => {

@@ -5,6 +5,9 @@ use rayon::prelude::*;
 
 use tdcc_ir::{Definition, Linkage, Module, Symbol};
 
+/// Fewer functions are not worth waking another thread.
+const MIN_BATCH: usize = 64;
+
 /// How often each symbol is mentioned. One that other files can see counts one more.
 pub type Mentions = SecondaryMap<Symbol, u32>;
 
@@ -12,6 +15,7 @@ pub fn run(module: &mut Module) -> Mentions {
     let named: Vec<Vec<Symbol>> = module
         .functions
         .par_iter()
+        .with_min_len(MIN_BATCH)
         .map(|function| {
             let mut named = Vec::new();
             function.for_each_symbol(|symbol| named.push(symbol));

@@ -21,12 +21,6 @@ pub use names::string as quoted;
 pub(crate) use sections::{oversized_variable, section_of};
 pub use syntax::Syntax;
 
-/// Builds iced-x86's tables, which takes about a millisecond and otherwise happens at their first
-/// use. It is for a caller that is waiting for its input anyway.
-pub fn warm_up() {
-    let _ = (iced_x86::Encoder::new(64), iced_x86::Decoder::new(64, &[], 0));
-}
-
 /// Every function starts at a multiple of this, or of the largest alignment inside it.
 const FUNCTION_ALIGN: u32 = 16;
 

@@ -16,7 +16,8 @@ fn convert(blocks: &[regalloc2::Block]) -> impl Iterator<Item = Block> {
 
 pub(super) fn build<'a>(machine: &'a Machine, allocated: &Allocated<'a>) -> Physical<'a> {
     let Allocated { selected, output, homes, .. } = allocated;
-    let mut first_segments = vec![0];
+    let mut first_segments = Vec::with_capacity(selected.blocks.len() + 1);
+    first_segments.push(0);
     for block in &selected.blocks {
         let calls = selected.insts_of(block).iter().filter(|inst| inst.kind == Kind::Call).count();
         first_segments.push(first_segments[first_segments.len() - 1] + calls as u32 + 1);

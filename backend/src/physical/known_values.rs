@@ -3,7 +3,6 @@
 //! An instruction then reads the register that has held its input longest, which leaves copies
 //! unread. A copy or a constant whose destination holds it already goes.
 
-use cranelift_entity::SecondaryMap;
 use regalloc2::PReg;
 use rustc_hash::FxHashMap;
 
@@ -32,8 +31,7 @@ struct Tracker {
 
 pub(super) fn run(function: &mut Physical) {
     let predecessors = function.predecessors();
-    let mut at_ends =
-        SecondaryMap::<Block, Option<Box<Contents>>>::with_capacity(function.blocks.len());
+    let mut at_ends = function.block_map(None::<Box<Contents>>);
     let contents = Contents { values: [0; REGISTERS], ages: [0; REGISTERS], shared: Units::NONE };
     let mut tracker = Tracker { contents, clock: 0, constants: FxHashMap::default() };
     let mut previous = None;

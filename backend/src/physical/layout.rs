@@ -1,6 +1,6 @@
 //! The final order of blocks, now that it is known which edges needed moves.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 
 use super::{Block, Exit, Physical};
 use crate::options::Options;
@@ -36,24 +36,26 @@ pub(super) fn skip_empty_blocks(function: &mut Physical) {
 
     let listed = function.jump_tables.iter_mut().flatten().chain(&mut function.goto_targets);
     listed.for_each(|block| *block = next[block.index()]);
-    let (mut reached, mut pending) = (EntitySet::with_capacity(next.len()), vec![Block::ENTRY]);
-    reached.insert(Block::ENTRY);
+    let (mut reached, mut pending) = (function.block_map(false), vec![Block::ENTRY]);
+    reached[Block::ENTRY] = true;
     while let Some(block) = pending.pop() {
         let data = &mut function.blocks[block];
         for successor in &mut data.successors {
             *successor = next[successor.index()];
-            pending.extend(reached.insert(*successor).then_some(*successor));
+            if !std::mem::replace(&mut reached[*successor], true) {
+                pending.push(*successor);
+            }
         }
         if matches!((data.exit, &data.successors[..]), (Exit::Branch(_), [yes, no]) if yes == no) {
             data.exit = Exit::Jump;
             data.successors.pop();
         }
     }
-    function.order.retain(|&block| reached.contains(block));
+    function.order.retain(|&block| reached[block]);
 }
 
 fn positions(function: &Physical) -> SecondaryMap<Block, usize> {
-    let mut positions = SecondaryMap::with_capacity(function.blocks.len());
+    let mut positions = function.block_map(0);
     function.order.iter().enumerate().for_each(|(at, &block)| positions[block] = at);
     positions
 }
@@ -117,7 +119,7 @@ pub(super) fn can_fall(function: &Physical, from: Block, to: Block) -> bool {
 pub(super) fn join_chains(function: &mut Physical) {
     let chains: Vec<&[Block]> =
         function.order.chunk_by(|&from, &to| can_fall(function, from, to)).collect();
-    let mut started_by = SecondaryMap::<Block, Option<usize>>::with_capacity(function.blocks.len());
+    let mut started_by = function.block_map(None);
     chains.iter().enumerate().skip(1).for_each(|(index, chain)| started_by[chain[0]] = Some(index));
 
     // The joined chains form lists. For the two ends of each, `other_end` names the opposite one.

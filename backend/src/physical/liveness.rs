@@ -123,8 +123,8 @@ impl Liveness {
 
 impl Physical<'_> {
     pub fn liveness(&self) -> Liveness {
-        let mut live = Liveness(SecondaryMap::with_capacity(self.blocks.len()));
-        let mut written = SecondaryMap::<Block, Units>::with_capacity(self.blocks.len());
+        let mut live = Liveness(self.block_map(Units::NONE));
+        let mut written = self.block_map(Units::NONE);
         for &block in &self.order {
             for inst in self.blocks[block].insts.iter().rev() {
                 live.0[block] = live.0[block].before(inst);

@@ -21,10 +21,10 @@ mod peephole;
 mod shrink_wrap;
 mod tails;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use regalloc2::PReg;
 use smallvec::SmallVec;
-use tdcc_ir::{Line, Slot, SlotData};
+use tdcc_ir::{Line, Slot, SlotData, filled_map};
 use tdcc_tables::{Home, InstructionId};
 
 use crate::Machine;
@@ -182,9 +182,13 @@ impl<'a> Physical<'a> {
         is_copy.then_some([to, from])
     }
 
-    fn predecessors(&self) -> cranelift_entity::SecondaryMap<Block, SmallVec<[Block; 2]>> {
-        let mut all =
-            cranelift_entity::SecondaryMap::<_, SmallVec<_>>::with_capacity(self.blocks.len());
+    /// A table with `default` for each block.
+    pub fn block_map<T: Clone>(&self, default: T) -> SecondaryMap<Block, T> {
+        filled_map(self.blocks.len(), default)
+    }
+
+    fn predecessors(&self) -> PrimaryMap<Block, SmallVec<[Block; 2]>> {
+        let mut all: PrimaryMap<_, _> = self.blocks.keys().map(|_| SmallVec::new()).collect();
         for &block in &self.order {
             self.blocks[block].successors.iter().for_each(|&successor| all[successor].push(block));
         }

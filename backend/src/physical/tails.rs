@@ -43,7 +43,7 @@ pub(super) fn merge(function: &mut Physical, options: Options) {
     copy_short_returns(function, epilogue);
     for _ in 0..MAX_ROUNDS {
         let groups = alike_at_end(function);
-        let mut jumps = SecondaryMap::with_capacity(function.blocks.len());
+        let mut jumps = function.block_map(false);
         for (at, &block) in function.order.iter().enumerate() {
             let falls =
                 function.order.get(at + 1).is_some_and(|&next| can_fall(function, block, next));

@@ -16,16 +16,17 @@ pub(super) struct Flow {
 impl Flow {
     /// An edge's block follows the block that the edge leaves. The first `warm` blocks are not cold.
     pub fn new(function: &Function, layout: &[Block], warm: usize) -> (Flow, Vec<MachineBlock>) {
-        let mut entries: SecondaryMap<Block, u32> =
-            SecondaryMap::with_capacity(function.blocks.len());
+        let mut entries = function.block_map(0u32);
         layout
             .iter()
             .flat_map(|&block| &function.blocks[block].end.edges)
             .for_each(|edge| entries[edge.block] += 1);
 
-        let mut flow =
-            Flow { blocks: SecondaryMap::with_capacity(function.blocks.len()), edges: Vec::new() };
-        let mut blocks = Vec::with_capacity(layout.len() * 3 / 2);
+        let mut flow = Flow {
+            blocks: function.block_map((0, 0)),
+            edges: Vec::with_capacity(2 * layout.len()),
+        };
+        let mut blocks = Vec::with_capacity(2 * layout.len());
         for (position, &block) in layout.iter().enumerate() {
             let is_cold = position >= warm;
             let end = &function.blocks[block].end;

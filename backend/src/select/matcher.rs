@@ -25,7 +25,7 @@ impl Selector<'_> {
     pub(super) fn compute(&mut self, value: Value, results: &[Option<VReg>]) -> Result<(), Error> {
         let node = &self.function.nodes[value];
         let candidates =
-            self.machine.patterns.for_value(node.op, node.ty, self.first_argument_type(value));
+            self.machine.patterns().for_value(node.op, node.ty, self.first_argument_type(value));
         let mut seen = [Value::reserved_value(); MAX_PATTERN_NODES];
         let pattern =
             self.best(candidates, value, &mut seen, true).ok_or_else(|| self.no_pattern(value))?;
@@ -35,7 +35,7 @@ impl Selector<'_> {
     /// Sets the flags, and gives the condition code that holds if `value` is nonzero. A comparison
     /// is repeated at each use, since the flags cannot be kept.
     pub(super) fn condition(&mut self, value: Value, sole_use: bool) -> Result<u8, Error> {
-        let (node, patterns) = (&self.function.nodes[value], &self.machine.patterns);
+        let (node, patterns) = (&self.function.nodes[value], self.machine.patterns());
         let mut seen = [Value::reserved_value(); MAX_PATTERN_NODES];
         let specific = if matches!(node.op, Op::Compare(_)) || self.can_fold(value, sole_use) {
             let candidates =
@@ -114,7 +114,7 @@ impl Selector<'_> {
                 return other == value
                     || node.op.is_constant() && self.function.op(other) == node.op;
             }
-            Check::IsNode(id) => self.machine.patterns.nodes[usize::from(id)],
+            Check::IsNode(id) => self.machine.patterns().nodes[usize::from(id)],
             Check::IsIntrinsic(id) => self.machine.intrinsic_op(id),
         };
         let fits = if index == 0 {

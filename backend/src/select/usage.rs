@@ -33,15 +33,14 @@ pub(super) struct Usage {
 impl Usage {
     pub fn of(function: &Function, blocks: &[Block]) -> Usage {
         let mut usage = Usage {
-            values: SecondaryMap::new(),
-            ends: SecondaryMap::with_capacity(function.blocks.len()),
+            values: function.value_map(Facts::default()),
+            ends: function.block_map(Place::default()),
             node_count: 0,
             uses_slots: false,
             calls_returns_twice: function.calls_returns_twice(),
             moves_stack_pointer: false,
             reads_frame_pointer: false,
         };
-        usage.values.resize(function.nodes.len());
         for &block in blocks {
             let data = &function.blocks[block];
             let mut place = Place { block: block.as_u32(), writes: 0 };

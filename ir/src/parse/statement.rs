@@ -265,6 +265,6 @@ impl<'a> Body<'_, 'a> {
             }
             _ => return Ok(None),
         };
-        Ok(Some(Terminator { exit, args: args.into(), edges, line: Line::default() }))
+        Ok(Some(Terminator { exit, args: args.into(), edges: edges.into(), line: Line::default() }))
     }
 }

@@ -128,7 +128,7 @@ fn line_attribute(line: Line) -> String {
     if line.number == 0 {
         String::new()
     } else {
-        format!(" data-line=\"{}:{}\"", line.file, line.number)
+        format!(" data-line=\"{}:{}\"", line.file, { line.number })
     }
 }
 

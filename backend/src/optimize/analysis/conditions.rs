@@ -178,13 +178,16 @@ struct Fact {
 }
 
 /// The facts in force, for a walk in the dominator tree's preorder.
-#[derive(Default)]
 pub struct Conditions {
     facts: Vec<Fact>,
     latest: SecondaryMap<Value, Option<u32>>,
 }
 
 impl Conditions {
+    pub fn new(function: &Function) -> Conditions {
+        Conditions { facts: Vec::new(), latest: function.value_map(None) }
+    }
+
     /// Steps to `block`, where `learnt` holds on entry.
     pub fn enter(&mut self, dominators: &Dominators, block: Block, learnt: Option<Test>) {
         while let Some(fact) = self.facts.pop_if(|fact| !dominators.dominates(fact.from, block)) {

@@ -37,7 +37,24 @@ enum Origin {
     Near(Object),
 }
 
+/// The kinds of origin, as bits of a set.
+const UNKNOWN: u8 = 1;
+const NUMBER: u8 = 2;
+const ADDRESS: u8 = 4;
+/// That of an object which has not escaped at first.
+const PRIVATE_ADDRESS: u8 = 8;
+
 impl Origin {
+    #[inline]
+    fn kind(self) -> u8 {
+        match (self, self.object()) {
+            (Origin::Unknown, _) => UNKNOWN,
+            (Origin::Number, _) => NUMBER,
+            (_, Some(Object::Slot(_) | Object::Restricted(_))) => PRIVATE_ADDRESS,
+            _ => ADDRESS,
+        }
+    }
+
     fn object(self) -> Option<Object> {
         match self {
             Origin::Inside(object) | Origin::Near(object) => Some(object),
@@ -88,12 +105,11 @@ impl<'a> Origins<'a> {
     pub fn new(module: &'a Module, function: &Function, order: &[Block]) -> Self {
         let mut this = Origins {
             module,
-            origins: SecondaryMap::new(),
+            origins: function.value_map(Origin::Unknown),
             escaped_slots: EntitySet::new(),
             escaped_params: EntitySet::new(),
             read_slots: EntitySet::new(),
         };
-        this.origins.resize(function.nodes.len());
         // After a long jump, the program may look at any of its variables.
         if function.calls_returns_twice() {
             this.escaped_slots.extend(function.slots.keys());
@@ -103,10 +119,9 @@ impl<'a> Origins<'a> {
             this.origins[param] = Origin::Inside(Object::Restricted(param));
         }
         let steps = steps_of_params(function, order);
-        let mut entered = EntitySet::with_capacity(function.blocks.len());
-        let mut visited = EntitySet::with_capacity(function.blocks.len());
+        let (mut entered, mut visited) = (function.block_map(false), function.block_map(false));
         for &block in order {
-            visited.insert(block);
+            visited[block] = true;
             let data = &function.blocks[block];
             for &param in &data.params {
                 let origin = this.origins[param];
@@ -117,14 +132,18 @@ impl<'a> Origins<'a> {
                 };
             }
             data.body.iter().for_each(|&value| this.add(function, value));
-            for edge in data.end.edges.iter().filter(|edge| !visited.contains(edge.block)) {
-                let is_first = entered.insert(edge.block);
+            for edge in data.end.edges.iter().filter(|it| !it.args.is_empty() && !visited[it.block])
+            {
+                let is_first = !std::mem::replace(&mut entered[edge.block], true);
                 for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
                     let origin = this.of(function, arg);
                     this.origins[param] =
                         if is_first { origin } else { origin.or(this.origins[param]) };
                 }
             }
+        }
+        if function.slots.is_empty() && function.restrict_params.is_empty() {
+            return this;
         }
         for end in order.iter().map(|&block| &function.blocks[block].end) {
             end.args.iter().for_each(|&arg| this.pass_on(this.of(function, arg), Origin::Unknown));
@@ -137,7 +156,7 @@ impl<'a> Origins<'a> {
         this
     }
 
-    #[inline]
+    #[inline(always)]
     fn of(&self, function: &Function, value: Value) -> Origin {
         match function.op(value) {
             Op::Const(_) => Origin::Number,
@@ -158,8 +177,22 @@ impl<'a> Origins<'a> {
     #[inline]
     pub fn add(&mut self, function: &Function, value: Value) {
         let (op, args) = (function.op(value), function.args(value));
-        let origin = self.compute(function, value, op, args);
+        let (mut first, mut inputs) = ([Origin::Unknown; 3], 0);
+        for (index, &arg) in args.iter().enumerate() {
+            let used = self.of(function, arg);
+            inputs |= used.kind();
+            if let Some(kept) = first.get_mut(index) {
+                *kept = used;
+            }
+        }
+        let origin = self.compute(function, value, first, inputs);
         self.origins[value] = origin;
+        if inputs & PRIVATE_ADDRESS != 0 {
+            self.note_uses(function, op, args, origin);
+        }
+    }
+
+    fn note_uses(&mut self, function: &Function, op: Op, args: &[Value], origin: Origin) {
         for (index, &arg) in args.iter().enumerate() {
             let used = self.of(function, arg);
             let Some(object) = used.object() else { continue };
@@ -181,10 +214,11 @@ impl<'a> Origins<'a> {
         }
     }
 
-    #[inline]
-    fn compute(&self, function: &Function, value: Value, op: Op, args: &[Value]) -> Origin {
+    /// `first` has the origins of the first arguments, and `inputs` the kinds of all.
+    #[inline(always)]
+    fn compute(&self, function: &Function, value: Value, first: [Origin; 3], inputs: u8) -> Origin {
         const SMALL: i64 = 1 << 16;
-        let of = |index: usize| self.of(function, args[index]);
+        let (op, of) = (function.op(value), |index: usize| first[index]);
         let is_narrow = matches!(function.ty(value), Type::I8 | Type::I16);
         match op {
             Op::Compare(_) => return Origin::Number,
@@ -207,17 +241,18 @@ impl<'a> Origins<'a> {
             }
             _ => {}
         }
-        if (0..args.len()).any(|index| of(index).comes_from_address()) {
+        if inputs & (ADDRESS | PRIVATE_ADDRESS) != 0 {
             return Origin::Mangled;
         }
-        let is_number = match (op, args.get(1).and_then(|&it| function.as_const(it))) {
-            _ if is_narrow => true,
-            (Op::Shl, Some(count)) => count & 63 != 0,
-            (Op::Mul, Some(factor)) => factor.unsigned_abs() > 1,
-            (Op::And | Op::URem, Some(0..SMALL)) => true,
-            (Op::Srl, Some(count)) if count + 16 >= function.ty(value).bits().into() => true,
-            _ => !args.is_empty() && (0..args.len()).all(|index| of(index) == Origin::Number),
-        };
+        let is_number =
+            match (op, function.args(value).get(1).and_then(|&it| function.as_const(it))) {
+                _ if is_narrow => true,
+                (Op::Shl, Some(count)) => count & 63 != 0,
+                (Op::Mul, Some(factor)) => factor.unsigned_abs() > 1,
+                (Op::And | Op::URem, Some(0..SMALL)) => true,
+                (Op::Srl, Some(count)) if count + 16 >= function.ty(value).bits().into() => true,
+                _ => inputs == NUMBER,
+            };
         if is_number { Origin::Number } else { Origin::Unknown }
     }
 
@@ -270,11 +305,11 @@ enum Step {
 
 fn steps_of_params(function: &Function, order: &[Block]) -> SecondaryMap<Value, Step> {
     let mut steps = SecondaryMap::<Value, Step>::new();
-    let mut visited = EntitySet::with_capacity(function.blocks.len());
+    let mut visited = function.block_map(false);
     for &block in order {
-        visited.insert(block);
+        visited[block] = true;
         let edges = function.blocks[block].end.edges.iter();
-        for edge in edges.filter(|edge| visited.contains(edge.block)) {
+        for edge in edges.filter(|edge| visited[edge.block]) {
             for (&param, &arg) in function.blocks[edge.block].params.iter().zip(&edge.args) {
                 let step = match (function.op(arg), function.args(arg)) {
                     _ if arg == param => Step::Constant,

@@ -25,13 +25,16 @@ enum Origin {
     Merge(SmallVec<[Version; MAX_MERGED]>),
 }
 
-#[derive(Default)]
 pub struct Memory {
     origins: PrimaryMap<Version, Origin>,
     current: Option<Version>,
 }
 
 impl Memory {
+    pub fn with_capacity(versions: usize) -> Memory {
+        Memory { origins: PrimaryMap::with_capacity(versions), current: None }
+    }
+
     /// Starts a block whose predecessors end with `versions`, and perhaps with others.
     pub fn enter(&mut self, versions: impl Iterator<Item = Version>, has_others: bool) {
         let mut distinct = SmallVec::<[Version; MAX_MERGED]>::new();

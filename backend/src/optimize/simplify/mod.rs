@@ -15,6 +15,7 @@ mod memory;
 mod terminator;
 mod vector;
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
 use cranelift_entity::packed_option::{PackedOption, ReservedValue};
@@ -96,9 +97,9 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, stage: Stage) -
         constants: FxHashMap::with_capacity_and_hasher(operations / 2, Default::default()),
         available: FxHashMap::with_capacity_and_hasher(operations, Default::default()),
         available_long: FxHashMap::default(),
-        conditions: Conditions::default(),
+        conditions: Conditions::new(function),
         aliases: Aliases::new(context.module, function, &cfg.order),
-        memory: Memory::default(),
+        memory: Memory::with_capacity(operations / 2),
         visits: vec![Visit::default(); function.blocks.len()],
         block: Block::ENTRY,
         body: Vec::new(),
@@ -129,7 +130,10 @@ impl Simplifier<'_> {
             let visit = self.visits[from.index()];
             visit.memory.is_some() && visit.only_edge.is_none_or(|only| only == index)
         };
-        let taken: SmallVec<[(Block, u32); 8]> = forward.iter().filter(is_taken).copied().collect();
+        let taken: Cow<_> = match forward.iter().all(|edge| is_taken(&edge)) {
+            true => forward.into(),
+            false => forward.iter().filter(is_taken).copied().collect(),
+        };
         if taken.is_empty() && block != Block::ENTRY {
             let has_side_entry =
                 backward.iter().any(|edge| !self.dominators.dominates(block, edge.0));
@@ -195,11 +199,18 @@ impl Simplifier<'_> {
 
     fn visit(&mut self, value: Value) {
         let node = self.function.nodes[value];
-        let mut args = Values::from_slice(self.function.args(value));
-        args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+        let mut args = Values::new();
+        for index in 0..self.function.args(value).len() {
+            args.push(self.resolve(self.function.args(value)[index]));
+        }
         let op = self.order_arguments(node.op, &mut args);
         self.function.nodes[value].op = op;
-        self.function.args_mut(value).copy_from_slice(&args);
+        match (self.function.args_mut(value), &args[..]) {
+            // A copy of unknown length would be a call.
+            ([only], &[new]) => *only = new,
+            ([left, right], &[first, second]) => (*left, *right) = (first, second),
+            (old, new) => old.copy_from_slice(new),
+        }
         self.line = node.line;
         let result = match node.effect() {
             Effect::Pure | Effect::MayTrap => self
@@ -278,10 +289,10 @@ impl Simplifier<'_> {
         if ones == 0 {
             return self.constant(ty, 0);
         }
-        let mut key = Key(op, ty, [Value::reserved_value(); 3]);
+        let argument = |index: usize| args.get(index).copied().unwrap_or(Value::reserved_value());
+        let mut key = Key(op, ty, std::array::from_fn(argument));
         let mut create = || node.unwrap_or_else(|| self.function.add_node(op, ty, args, self.line));
-        let value = if let Some(slots) = key.2.get_mut(..args.len()) {
-            slots.copy_from_slice(args);
+        let value = if args.len() <= key.2.len() {
             if op.is_commutative() && args[0] > args[1] {
                 key.2.swap(0, 1);
             }

@@ -269,7 +269,7 @@ impl<'m> Printer<'m> {
                         lines.push((lines.len() as u32 + 1, line));
                         self.mark_position(listing.symbol, lines.len(), text);
                     }
-                    line!(text, "\t.loc {} {}", usize::from(line.file) + 1, line.number)
+                    line!(text, "\t.loc {} {}", usize::from(line.file) + 1, { line.number })
                 }
                 Item::Label(_) | Item::Line(_) | Item::Marker(_) => {}
                 Item::Align(align) => line!(text, "\t.balign {align}"),
@@ -378,7 +378,8 @@ impl<'m> Printer<'m> {
     /// Assembly from the source, between marks that make the assembler's messages point there.
     fn users_text(&self, assembly: &str, line: Line, text: &mut String) {
         let file = self.module.files.get(usize::from(line.file)).filter(|_| line.number != 0);
-        let mark = file.map(|file| format!("# {} {}", line.number, names::string(file.as_bytes())));
+        let mark =
+            file.map(|file| format!("# {} {}", { line.number }, names::string(file.as_bytes())));
         line!(text, "#APP");
         for (index, row) in assembly.lines().enumerate() {
             match &mark {

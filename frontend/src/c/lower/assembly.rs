@@ -106,7 +106,7 @@ impl Lowering<'_, '_> {
     /// Goes to the label that `taken` numbers from 1, and goes on if that is 0.
     fn jump_from_assembly(&mut self, taken: Value, labels: &[(String, Label)]) {
         let blocks: Vec<_> = (0..=labels.len()).map(|_| self.b.add_block()).collect();
-        let edges = blocks.iter().map(|&block| Edge::from(block)).collect();
+        let edges: Vec<_> = blocks.iter().map(|&block| Edge::from(block)).collect();
         self.b.end(Exit::Switch((1..=labels.len() as i64).collect()), &[taken], edges);
         let guard = self.guard;
         for (&block, &(_, label)) in blocks[1..].iter().zip(labels) {

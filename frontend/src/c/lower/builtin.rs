@@ -41,7 +41,8 @@ impl Lowering<'_, '_> {
             }
             (Builtin::Op(op), _) => self.operation(op, &values, ty),
             (Builtin::Intrinsic(id, line), _) => {
-                let outer = std::mem::replace(&mut b.line.number, line);
+                let outer = b.line.number;
+                b.line.number = line;
                 let intrinsic = &self.sema.module.intrinsics[id];
                 let args: SmallVec<[Value; 4]> = values.iter().map(|arg| arg.single()).collect();
                 let (inputs, places) = args.split_at(intrinsic.params.len());

@@ -142,7 +142,7 @@ impl Lowering<'_, '_> {
         }
         let value = self.scalar(switch.value);
         let labels = [switch.default].into_iter().chain(switch.cases.iter().map(|case| case.1));
-        let edges = labels.map(|label| Edge::from(self.block_of(label))).collect();
+        let edges: Vec<_> = labels.map(|label| Edge::from(self.block_of(label))).collect();
         self.b.end(Exit::Switch(switch.cases.iter().map(|case| case.0).collect()), &[value], edges);
         self.flow = Flow::Closed;
     }

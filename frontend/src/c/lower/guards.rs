@@ -163,7 +163,8 @@ impl Lowering<'_, '_> {
         };
         let number = self.b.load(Type::I32, slot);
         let cases = arrivals.iter().map(|block| block.as_u32().into()).collect();
-        let edges = [&otherwise].into_iter().chain(arrivals).map(|&it| Edge::from(it)).collect();
+        let edges: Vec<_> =
+            [&otherwise].into_iter().chain(arrivals).map(|&it| Edge::from(it)).collect();
         self.b.end(Exit::Switch(cases), &[number], edges);
     }
 }

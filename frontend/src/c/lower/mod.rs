@@ -128,7 +128,7 @@ fn lower_body(
     let mut function = Function::new(symbol, convention.signature);
     function.line = global.line;
     let is_naked = global.properties.naked;
-    function.nodes.reserve(body.exprs.len());
+    function.reserve(body.exprs.len(), body.statements.len() / 2);
     let (at, result) = (global.at, (prototype.result, convention.result));
     let mut lowering = Lowering {
         sema,
