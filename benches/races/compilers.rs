@@ -1,4 +1,5 @@
-//! Lua, zlib and SQLite: from C beside gcc, clang and tcc, and from LLVM IR beside llc.
+//! Lua, zlib and SQLite: from C beside gcc, clang and tcc, from LLVM IR beside llc, and from
+//! bitcode beside text.
 //!
 //! Compile time is that of one command for each file, one after another, as under plain `make`.
 
@@ -48,17 +49,40 @@ pub fn llc(plan: &Plan) {
             &format!("llc/{}", &level[1..]),
             &compilers,
             |project, compiler, source, object| {
-                let ir_folder = folder(&format!("ir/{level}/{}", project.name));
-                let ir = Project::product(source, &ir_folder, "ll");
-                if !ir.exists() {
-                    let clang = [CLANG, level, "-S", "-emit-llvm"];
-                    project.compile(&clang, &ir_folder, "ll");
-                }
+                let ir = llvm_ir(project, source, level, "ll");
                 let flags = compiler.iter().chain(&["-filetype=obj", "-relocation-model=pic"]);
                 [words(flags), words([&ir, Path::new("-o"), object])].concat()
             },
         );
     }
+}
+
+/// tdcc on the same modules as bitcode and as text.
+pub fn bitcode(plan: &Plan) {
+    for level in LEVELS {
+        race(
+            plan,
+            &format!("bitcode/{}", &level[1..]),
+            &["bc", "ll"].map(|extension| vec![TDCC, level, extension]),
+            |project, compiler, source, object| {
+                let (extension, compiler) = compiler.split_last().unwrap();
+                let ir = llvm_ir(project, source, level, extension);
+                [words(compiler), words([Path::new("-c"), &ir, Path::new("-o"), object])].concat()
+            },
+        );
+    }
+}
+
+/// What clang makes of a source: text for the extension `ll`, and bitcode for `bc`.
+fn llvm_ir(project: &Project, source: &Path, level: &str, extension: &str) -> PathBuf {
+    let folder = folder(&format!("ir/{level}/{}", project.name));
+    let ir = Project::product(source, &folder, extension);
+    if !ir.exists() {
+        let mut clang = vec![CLANG, level, "-emit-llvm"];
+        clang.extend((extension == "ll").then_some("-S"));
+        project.compile(&clang, &folder, extension);
+    }
+    ir
 }
 
 fn label(compiler: &[&str]) -> String {

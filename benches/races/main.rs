@@ -66,6 +66,7 @@ fn main() {
     let plan = Plan::parse();
     compilers::c(&plan);
     compilers::llc(&plan);
+    compilers::bitcode(&plan);
     kernels::race(&plan);
     custom::race(&plan);
     suggest::race(&plan);
