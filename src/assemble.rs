@@ -6,13 +6,17 @@ use tdcc_backend::Machine;
 use tdcc_backend::custom::Support;
 
 use crate::cc;
-use crate::error::{Context, Result};
+use crate::error::{Context, Result, fail};
 use crate::files::{STANDARD_STREAM, Scratch};
 use crate::flags::Flags;
 use crate::input::{Language, Source};
 
 /// The object of a user's file, whose text after the preprocessor is this.
 pub fn source(flags: &Flags, machine: &Machine, source: &Source, text: &[u8]) -> Result<Vec<u8>> {
+    // The assembler would take all the text after a `#` for one comment.
+    if text.trim_ascii_end().contains(&b'\r') && !text.contains(&b'\n') {
+        fail!("the lines of {} end in CR alone; save it with LF or CRLF", source.name());
+    }
     let support = Support::for_assembly(machine, flags.own.custom, &String::from_utf8_lossy(text));
     let scratch = Scratch::new()?;
     let Some(Support { macros, object }) = support else {

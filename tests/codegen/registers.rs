@@ -1,6 +1,6 @@
 //! Values stay in registers, and stay right there.
 
-use crate::support::{Sandbox, repo};
+use crate::support::{LEVELS, Sandbox, repo};
 
 fn source(name: &str) -> String {
     repo("tests/codegen").join(name).to_str().unwrap().into()
@@ -63,4 +63,21 @@ fn a_reload_is_folded_into_its_user() {
     ));
     let mut reads = assembly.lines().filter(|line| line.contains("(%rsp), ")).peekable();
     assert!(reads.peek().is_some() && reads.all(|line| line.contains("xor")), "{assembly}");
+}
+
+#[test]
+fn an_instruction_that_needs_a_longer_order_is_named() {
+    let record = "def four : CustomInstr<(outs GR32:$d), (ins GR32:$a, GR32:$b, GR32:$c, GR32:$e),
+        (add (mul $a, $b), (mul $c, $e))>;";
+    let source = "int f(int *p) {\nreturn __builtin_x86_four(p[0], p[1], p[2], p[3]); }";
+    let sandbox = Sandbox::with(&[("my.td", record), ("f.c", source)]);
+    for level in LEVELS {
+        let compile =
+            |order| sandbox.tdcc(&[level, "--isa=my.td", "--alloc-order", order, "-c", "f.c"]);
+        let message = compile("rax,rcx,rdx").failure();
+        let cause =
+            "`four` needs more general registers at once than the 3 of the allocation order";
+        assert!(message.contains(cause) && message.contains("f.c:2"), "{message}");
+        compile("rax,rcx,rdx,rsi").success();
+    }
 }

@@ -1,6 +1,6 @@
-//! What a linker that drops unused sections sees.
+//! What the assembler and the linker see.
 
-use crate::support::Sandbox;
+use crate::support::{LEVELS, Sandbox};
 
 #[test]
 fn the_linker_drops_what_is_unused_and_keeps_what_is_retained() {
@@ -24,5 +24,29 @@ fn the_linker_drops_what_is_unused_and_keeps_what_is_retained() {
             grep -q KEPT-BY-RETAIN a.out; nm a.out | grep '[02468ace]00 T kept'"
         );
         folder.shell(&script).success();
+    }
+}
+
+#[test]
+fn assembly_whose_lines_end_in_cr_is_refused() {
+    let sandbox = Sandbox::with(&[("a.s", "# a comment\rf:\rret\r")]);
+    assert!(sandbox.tdcc(&["-c", "a.s"]).failure().contains("end in CR alone"));
+}
+
+#[test]
+fn an_address_may_lie_far_from_its_variable() {
+    let source = r#"int printf(const char *, ...);
+        char global[4] = {5, 6};
+        __attribute__((noinline)) long distance(char *from, char *to) { return to - from; }
+        int main(int one) {
+            char local[4] = {7, 8};
+            long far = one + 2147483647L;
+            printf("%ld %ld ", distance(global, global - 2147483648L), distance(global, global + 2147483647));
+            printf("%ld %ld ", distance(local, local - 2147483648L), distance(local, local + 2147483647));
+            printf("%d %d", (global - 2147483647)[far], (local - 2147483647)[far]);
+        }"#;
+    for level in LEVELS {
+        let output = Sandbox::with(&[("a.c", source)]).tdcc(&["run", level, "a.c"]).success();
+        assert_eq!(output, "-2147483648 2147483647 -2147483648 2147483647 6 8");
     }
 }

@@ -182,7 +182,8 @@ fn bad_counts_are_refused() {
     sandbox
         .shell(
             "$TDCC --count -O2 --isa distance.td distance.c && TDCC_COUNTS=counts ./a.out
-             mkdir empty && cat counts/*.counts > bare.counts && cat counts/* | head -c 300 > cut.counts",
+             mkdir empty && cat counts/*.counts > bare.counts && cat counts/* | head -c 300 > cut.counts
+             cat counts/* | sed s/xor/add/ > changed.counts",
         )
         .success();
     for (arguments, cause) in [
@@ -190,6 +191,7 @@ fn bad_counts_are_refused() {
         ("--counts missing", "cannot read missing"),
         ("--counts distance.c", "is no count file"),
         ("--counts cut.counts", "is damaged"),
+        ("--counts changed.counts", "the description of a unit has changed"),
         ("--counts bare.counts", "without their .units file"),
         ("--counts counts", "give the --isa files that it was built with"),
         ("--counts counts --isa distance.td", "--baseline"),

@@ -14,13 +14,16 @@ mod tidy;
 use std::cell::RefCell;
 
 use regalloc2::checker::Checker;
-use regalloc2::{Algorithm, Ctx, MachineEnv, Output, PReg, PRegSet, RegallocOptions, SpillSlot};
+use regalloc2::{
+    Algorithm, Ctx, MachineEnv, OperandConstraint, Output, PReg, PRegSet, RegallocOptions,
+    SpillSlot,
+};
 use tdcc_tables::{Bank, Home};
 
 use crate::Machine;
 use crate::error::Error;
 use crate::options::Options;
-use crate::selected::Selected;
+use crate::selected::{Inst, Kind, Selected};
 pub(crate) use adapter::Adapter;
 use adapter::SPILL_UNIT;
 pub use order::Order;
@@ -73,8 +76,11 @@ pub(crate) fn allocate<'a>(
         || run(&function, environment(machine, selected, &orders), Algorithm::Ion),
         Ok,
     );
-    let (mut output, environment) = result
-        .map_err(|error| selected.error(format_args!("register allocation failed: {error}")))?;
+    let (mut output, environment) = result.map_err(|error| {
+        too_short(machine, selected, &orders)
+            .filter(|_| matches!(error, regalloc2::RegAllocError::TooManyLiveRegs))
+            .unwrap_or_else(|| selected.error(format_args!("register allocation failed: {error}")))
+    })?;
     // regalloc2 does not check this, and cuts the numbers short.
     if output.num_spillslots > SpillSlot::MAX {
         let limit = (SpillSlot::MAX + 1) * SPILL_UNIT as usize / (1 << 20);
@@ -96,6 +102,30 @@ pub(crate) fn allocate<'a>(
     }
     let [general_order, _] = orders;
     Ok(Allocated { selected, output, homes, general_order })
+}
+
+/// Names the instruction whose operands and destroyed registers exceed an order by the most.
+fn too_short(machine: &Machine, selected: &Selected, orders: &[Vec<PReg>; 2]) -> Option<Error> {
+    let excess = |inst: &Inst, bank: usize| {
+        let operands = selected.operands_of(inst).iter().filter(|it| it.class() as usize == bank);
+        let wanted = operands.filter(|it| match it.constraint() {
+            OperandConstraint::FixedReg(register) => orders[bank].contains(&register),
+            constraint => constraint == OperandConstraint::Reg,
+        });
+        let clobbers = machine.abi.clobbers[inst.record as usize];
+        let destroyed = orders[bank].iter().filter(|&&it| clobbers.contains(it));
+        (wanted.count() + destroyed.count()).saturating_sub(orders[bank].len())
+    };
+    let plain = selected.insts.iter().filter(|inst| inst.kind == Kind::Plain);
+    let all = plain.flat_map(|inst| [0, 1].map(|bank| (excess(inst, bank), inst, bank)));
+    let (_, inst, bank) = all.filter(|it| it.0 > 0).max_by_key(|it| it.0)?;
+    let error = selected.error(format_args!(
+        "`{}` needs more {} registers at once than the {} of the allocation order; add some to the order",
+        machine.instruction(inst.record).name,
+        ["general", "vector"][bank],
+        orders[bank].len()
+    ));
+    Some(Error { line: inst.line, ..error })
 }
 
 fn run(

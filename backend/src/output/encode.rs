@@ -143,6 +143,8 @@ impl Draft {
                     // The processor counts from the instruction's end, the linker from the field.
                     if reference.kind != ReferenceKind::ThreadCall {
                         reference.addend -= (size - field) as i32;
+                        // Some linkers, as tcc's, add to what the field holds.
+                        self.bytes[here.bytes as usize + field..][..4].fill(0);
                     }
                     let field = Mark { bytes: here.bytes + field as u32, ..here };
                     self.references.push((field, reference, rex));

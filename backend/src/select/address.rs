@@ -14,6 +14,10 @@ const MAX_DEPTH: u32 = 5;
 /// How far from a symbol or a slot a displacement may lead, so that the final one still fits.
 const NEAR: u32 = 1 << 24;
 
+fn is_far(offset: i32) -> bool {
+    offset.unsigned_abs() >= NEAR
+}
+
 /// What an address's index can be multiplied by.
 const SCALES: [u8; 4] = [1, 2, 4, 8];
 
@@ -85,7 +89,7 @@ impl Selector<'_> {
 
         let mut memory = Memory::at(Base::None, sum.displacement);
         let near = |offset: i32| {
-            offset.checked_add(sum.displacement).filter(|_| sum.displacement.unsigned_abs() < NEAR)
+            (!is_far(offset) && !is_far(sum.displacement)).then(|| offset + sum.displacement)
         };
         if let Some(base) = sum.base {
             match self.function.op(base) {
@@ -217,11 +221,21 @@ impl Selector<'_> {
     /// Puts a constant or an address in a new register.
     pub(super) fn materialize(&mut self, value: Value) -> Result<VReg, Error> {
         let roles = &self.machine.target.roles;
-        if let Op::Global(symbol, offset) = self.function.op(value)
-            && !self.is_near(symbol)
-        {
-            let entry = Memory::at(Base::Symbol(symbol, ReferenceKind::Got), 0);
-            let start = self.push(roles.load_address, None, &[Argument::Memory(entry)]);
+        let first_step = match self.function.op(value) {
+            Op::Global(symbol, offset) if !self.is_near(symbol) => {
+                Some((roles.load_address, Base::Symbol(symbol, ReferenceKind::Got), offset))
+            }
+            Op::Global(symbol, offset) if is_far(offset) => {
+                Some((roles.make_address, Base::Symbol(symbol, ReferenceKind::Relative), offset))
+            }
+            Op::Slot(slot, offset) if is_far(offset) => {
+                self.out.frame.slots[slot] = Some(self.function.slots[slot]);
+                Some((roles.make_address, Base::Slot(slot), offset))
+            }
+            _ => None,
+        };
+        if let Some((record, base, offset)) = first_step {
+            let start = self.push(record, None, &[Argument::Memory(Memory::at(base, 0))]);
             let moved = Memory { base: start, ..Memory::at(Base::Register, offset) };
             return Ok(if offset == 0 {
                 start

@@ -64,7 +64,19 @@ fn read(tokens: Tokens, module: Module) -> Result<Module> {
             .find_map(|place| parser.spans.remove(&(error.symbol, place)));
         SourceError::new(span.unwrap_or_default(), error.message)
     })?;
+    parser.module.functions.iter_mut().for_each(clear_unreachable_blocks);
     Ok(parser.module)
+}
+
+/// The verifier has not looked at them, so no later step may.
+fn clear_unreachable_blocks(function: &mut crate::Function) {
+    let mut is_reached = vec![false; function.blocks.len()];
+    function
+        .reverse_postorder()
+        .iter()
+        .for_each(|block| is_reached[block.as_u32() as usize] = true);
+    let blocks = function.blocks.values_mut().zip(is_reached);
+    blocks.filter(|it| !it.1).for_each(|(data, _)| *data = Default::default());
 }
 
 impl Parser<'_> {

@@ -191,9 +191,14 @@ impl Checker<'_> {
                 check_arity(name, intrinsic.params.len(), args.len())?;
                 check_type(name, 0, ty, intrinsic.result().into())?;
                 for (number, (param, &arg)) in (1..).zip(intrinsic.params.iter().zip(args)) {
-                    let is_fine = !param.immediate || function.as_const(arg).is_some();
-                    require!(is_fine, "argument {number} of `{name}` must be a constant");
                     check_type(name, number, function.ty(arg), param.ty.into())?;
+                    if param.immediate {
+                        let (low, high) = param.limits();
+                        require!(
+                            function.as_const(arg).is_some_and(|bits| param.takes(bits)),
+                            "argument {number} of `{name}` must be a constant from {low} to {high}"
+                        );
+                    }
                 }
                 return Ok(());
             }

@@ -9,6 +9,15 @@ use super::plan::Plan;
 use super::{FlowGraph, FunctionCounts};
 use crate::{Context, Result, fail};
 
+/// Far more than any runs can count in one unit, and far from making a figure overflow.
+const MAX_TOTAL: u64 = 1 << 52;
+
+/// A hash of a unit's description, which also shows whether that is whole.
+pub(super) fn unit_id(description: &[u8]) -> u64 {
+    siphasher::sip::SipHasher13::new()
+        .hash(&[&description.len().to_le_bytes(), description].concat())
+}
+
 /// The sum of any number of runs.
 #[derive(Default)]
 pub struct CountFiles {
@@ -54,6 +63,9 @@ impl CountFiles {
         let mut rest = &bytes[..];
         while let Some(Record { kind, id, body }) = Record::take(&mut rest) {
             if kind == counts::UNIT {
+                if unit_id(body) != id {
+                    fail!("{} is damaged: the description of a unit has changed", path.display());
+                }
                 self.units.entry(id).or_insert_with(|| body.to_vec());
             } else {
                 let sums = self.sums.entry((kind, id)).or_default();
@@ -94,6 +106,7 @@ impl CountFiles {
     /// The counts of a unit's functions. None if the counters are not for these graphs.
     pub(crate) fn solve(&self, id: u64, graphs: Vec<FlowGraph>) -> Option<Vec<FunctionCounts>> {
         let mut values = self.sums.get(&(counts::COUNTERS, id))?.as_slice();
+        (values.iter().copied().fold(0, u64::saturating_add) <= MAX_TOTAL).then_some(())?;
         let solve = |graph| {
             let plan = Plan::new(&graph);
             Some(plan.solve(graph, values.split_off(..plan.counter_count)?))

@@ -1,7 +1,5 @@
 //! Makes an object whose code is the usual code plus counters.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use iced_x86::{Code, Instruction, MemoryOperand, Register};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -63,9 +61,7 @@ pub fn instrument(
     }
     let mut description = describe(&graphs);
     description.resize(description.len().next_multiple_of(8), b' ');
-    let mut hasher = DefaultHasher::new();
-    description.hash(&mut hasher);
-    let id = hasher.finish();
+    let id = super::files::unit_id(&description);
     let module = &mut unit.module;
     define(module, counts::UNIT_SECTION, Record { kind: counts::UNIT, id, body: &description });
     let zeros = Record { kind: counts::COUNTERS, id, body: &vec![0; 8 * counter_count] };

@@ -29,6 +29,8 @@ global_asm!(
     ".quad 0",
     ".popsection",
     ".pushsection .tbss,\"awT\",@nobits",
+    // With less, mold 1.10 may start RELRO in the page before the data, and the program cannot load.
+    ".balign 64",
     concat!(".globl ", counted!(flag)),
     concat!(".hidden ", counted!(flag)),
     concat!(counted!(flag), ": .zero 1"),

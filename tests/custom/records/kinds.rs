@@ -125,6 +125,15 @@ fn an_immediate_keeps_to_its_range() {
     ]);
     let message = sandbox.tdcc(&["-c", "--custom=expand", "--isa", "my.td", "f.c"]).failure();
     assert!(message.contains("a constant from 0 to 200"), "{message}");
+
+    sandbox.write("g.c", "long f(void) { return __builtin_x86_mine(177, 0); }");
+    let text = sandbox.tdcc(&["--emit=ir", "--isa", "my.td", "g.c"]).success();
+    for (number, is_accepted) in [("200", true), ("201", false), ("-1", false)] {
+        sandbox.write("g.tir", text.replace("177", number).replace("-79", number));
+        let outcome = sandbox.tdcc(&["-c", "--isa", "my.td", "g.tir"]);
+        assert_eq!(outcome.status == 0, is_accepted, "{number}");
+        assert_eq!(outcome.stderr.contains("a constant from 0 to 200"), !is_accepted);
+    }
 }
 
 #[test]
