@@ -1,33 +1,13 @@
 //! `tdcc isa suggest`: what it finds, that its figures are those of `isa eval`, and that programs
 //! do the same under their own suggestions.
 
+#[path = "generators/expressions.rs"]
+mod expressions;
 mod support;
 
+use expressions::hot_function as program;
 use serde_json::Value;
 use support::Sandbox;
-
-/// A program that runs `body` 2,000 times, on `a`, `b` and `c` of type `ty` that come from an array.
-fn program(ty: &str, body: &str) -> String {
-    format!(
-        "int printf(const char *, ...);
-#define ROTATE(x, n) ((x) << (n) | (x) >> (32 - (n)))
-#define LARGER(n) ((a >> n & 255) > (b >> n & 255) ? a >> n & 255 : b >> n & 255) << n
-{ty} data[64], *links[64];
-__attribute__((noinline)) {ty} step({ty} a, {ty} b, {ty} c, int i) {{
-    {body}
-}}
-int main(int argc, char **argv) {{
-    unsigned long seed = argc, sum = 0;
-    for (int i = 0; i < 64; i++) {{
-        seed = seed * 6364136223846793005 + 1442695040888963407;
-        data[i] = (long)seed >> (i % 4 ? 9 : 57), links[i] = data + (seed >> 59);
-    }}
-    for (int i = 0; i < 2000; i++) sum = sum * 3 + step(data[i & 63], data[i >> 5], data[i % 61], i & 31);
-    printf(\"%lx\\n\", sum);
-}}
-"
-    )
-}
 
 fn suggest(sandbox: &Sandbox, flags: &[&str]) -> Value {
     serde_json::from_str(
@@ -172,45 +152,11 @@ fn it_says_so_when_nothing_is_worth_adding_or_the_program_crashes() {
     assert!(sandbox.tdcc(&["isa", "suggest", "crash.c"]).failure().contains("crashed"));
 }
 
-fn random_expression(random: &mut fastrand::Rng, depth: u32) -> String {
-    if depth == 0 || random.u8(..8) == 0 {
-        return match random.u8(..8) {
-            0 => (random.i32(..) >> random.u32(..32)).to_string(),
-            1 => format!("data[i + {}]", random.u8(..4)),
-            2 => format!("links[i][{}]", random.u8(..4)),
-            _ => random.choice(["a", "b", "c"]).unwrap().to_owned(),
-        };
-    }
-    let [x, y, z] = [(); 3].map(|()| random_expression(random, depth - 1));
-    let types =
-        ["signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long"];
-    match random.u8(..12) {
-        0 => format!("({x} {} {y} ? {z} : {x})", random.choice(["<", ">=", "==", "&"]).unwrap()),
-        1 => format!("({})({x})", random.choice(types).unwrap()),
-        2 | 3 => format!("({x} {} {})", random.choice(["<<", ">>"]).unwrap(), random.u8(1..31)),
-        4 => format!("({x} >> ({y} & 15))"),
-        5 => format!("({} {x})", random.choice(["~", "-", "!"]).unwrap()),
-        _ => format!(
-            "({x} {} {y})",
-            random.choice(["+", "+", "-", "*", "&", "|", "^", "<"]).unwrap()
-        ),
-    }
-}
-
 /// `TDCC_SEEDS=1000` makes a longer run.
 #[test]
 fn random_programs_do_the_same_under_their_own_suggestions() {
     for seed in 0..std::env::var("TDCC_SEEDS").map_or(3, |count| count.parse().unwrap()) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let statement = |_| {
-            let place = random
-                .choice(["a", "b", "c", "data[i + 1]", "data[i + 2]", "links[i][1]"])
-                .unwrap();
-            format!("{place} = {};\n", random_expression(&mut random, 3))
-        };
-        let body = (0..3).map(statement).collect::<String>() + "return a ^ b ^ c;";
-        let source =
-            program(["unsigned", "long", "short", "unsigned char"][seed as usize % 4], &body);
+        let source = expressions::program(seed);
         let sandbox = Sandbox::with(&[("p.c", &source)]);
         let limits =
             [&[][..], &["--memory"], &["--memory", "--outputs=2", "--inputs=4"]][seed as usize % 3];

@@ -1,8 +1,4 @@
-//! `tdcc dis`, on good files and on damaged ones.
-
-use tdcc_backend::Machine;
-use tdcc_backend::custom::{Counts, disassemble};
-use tdcc_backend::output::Syntax;
+//! `tdcc dis`.
 
 use crate::sandbox;
 
@@ -45,34 +41,4 @@ fn other_files_are_refused() {
     let sandbox = sandbox();
     assert!(sandbox.tdcc(&["dis", "crc.c"]).failure().contains("no ELF object"));
     assert!(sandbox.tdcc(&["dis", "missing"]).failure().contains("cannot read missing"));
-}
-
-/// `ROUNDS` makes it longer.
-#[test]
-fn damaged_files_never_panic() {
-    let sandbox = sandbox();
-    sandbox.shell("$TDCC --isa mix.td -fPIC -c mix.c; $TDCC -shared -nostdlib --custom=bare mix.o -o mix.so; ar rc mix.a mix.o").success();
-    let files = ["mix.o", "mix.so", "mix.a"].map(|name| sandbox.read(name));
-    let mut random = fastrand::Rng::with_seed(8);
-    let (mut accepted, mut refused) = (0, 0);
-    for _ in 0..std::env::var("ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap()) {
-        let mut bytes = random.choice(&files).unwrap().clone();
-        let filled: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
-        for _ in 0..random.usize(1..8) {
-            let at = *random.choice(&filled).unwrap();
-            let (length, value) = (random.choice([1, 1, 2, 4, 8]).unwrap(), random.u8(..));
-            let value = random.choice([0, 0xFF, 0x7F, b'0' + value % 10, value]).unwrap();
-            bytes.iter_mut().skip(at).take(length).for_each(|byte| *byte = value);
-        }
-        if random.u8(..10) == 0 {
-            bytes.truncate(random.usize(..bytes.len()));
-        }
-        let mark = tdcc_runtime::profile::mark(random.usize(..2 * bytes.len() + 1));
-        Counts::read(&[&mark, &bytes[random.usize(..=bytes.len())..]].concat());
-        match disassemble(&bytes, Machine::builtin().isa(), Syntax::Att) {
-            Ok(_) => accepted += 1,
-            Err(_) => refused += 1,
-        }
-    }
-    assert!(accepted > 100 && refused > 100, "{accepted} accepted, {refused} refused");
 }

@@ -1,10 +1,9 @@
-//! Bad, damaged and outsized IR.
+//! Bad and outsized IR.
 
 use tdcc_backend::Machine;
+use tdcc_ir::Module;
 use tdcc_ir::SourceError;
-use tdcc_ir::{self as ir, Module};
 
-use crate::samples;
 use crate::support::Sandbox;
 
 fn read(text: &[u8]) -> Result<Module, SourceError> {
@@ -123,80 +122,4 @@ fn deep_nesting_is_refused() {
             }
         }
     }
-}
-
-/// Changes a few words, lines or bytes.
-fn mutate(text: &str, words: &[&str], random: &mut fastrand::Rng) -> Vec<u8> {
-    let mut lines: Vec<Vec<&str>> =
-        text.lines().map(|line| line.split_inclusive([' ', ',', '(', ')']).collect()).collect();
-    for _ in 0..random.usize(1..3) {
-        let (line, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
-        let (at, word) = (random.usize(..=lines[line].len()), words[random.usize(..words.len())]);
-        match (random.u8(..8), lines[line].get(at).copied()) {
-            (0, _) => lines.swap(line, other),
-            (1, _) => lines[line] = lines[other].clone(),
-            (2, Some(_)) => _ = lines[line].remove(at),
-            // A word that starts alike is often of the same kind, which gets past the syntax.
-            (3..7, Some(old)) => {
-                let is_alike = |word: &&&str| {
-                    word.get(..1) == old.get(..1) && word.bytes().last() == old.bytes().last()
-                };
-                let new = *words
-                    .iter()
-                    .cycle()
-                    .skip(random.usize(..words.len()))
-                    .find(is_alike)
-                    .unwrap_or(&old);
-                let is_everywhere = random.bool();
-                let same = lines[line]
-                    .iter_mut()
-                    .enumerate()
-                    .filter(|(index, word)| *index == at || is_everywhere && **word == old);
-                same.for_each(|(_, word)| *word = new);
-            }
-            _ => lines[line].insert(at, word),
-        }
-    }
-    let mut bytes = lines.iter().map(|line| line.concat() + "\n").collect::<String>().into_bytes();
-    let at = random.usize(..bytes.len());
-    match random.u8(..16) {
-        0 => bytes.truncate(at),
-        1 => bytes[at] = random.u8(..),
-        _ => {}
-    }
-    bytes
-}
-
-/// `TDCC_FUZZ_ROUNDS` makes the run longer.
-#[test]
-fn damaged_ir_gives_an_error_or_a_valid_module() {
-    let rounds = std::env::var("TDCC_FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
-    let mut texts: Vec<_> = samples::all().into_iter().map(|(_, text)| text).collect();
-    let integers = crate::integers::program(65).0;
-    texts.push(
-        integers
-            .lines()
-            .filter(|line| !line.contains("@cases"))
-            .map(|line| format!("{line}\n"))
-            .collect(),
-    );
-    let words: Vec<_> = texts
-        .iter()
-        .flat_map(|text| text.lines())
-        .flat_map(|line| line.split_inclusive([' ', ',', '(', ')']))
-        .collect();
-    let mut accepted = 0;
-    for seed in 0..rounds {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let text = mutate(&texts[random.usize(..texts.len())], &words, &mut random);
-        let shown = || String::from_utf8_lossy(&text);
-        match std::panic::catch_unwind(|| read(&text)).unwrap_or_else(|_| panic!("{}", shown())) {
-            Ok(module) => {
-                ir::verify(&module).unwrap_or_else(|error| panic!("{}\n{error}", shown()));
-                accepted += 1;
-            }
-            Err(error) => assert!(text.get(error.span).is_some(), "{}", shown()),
-        }
-    }
-    assert!(accepted > rounds / 20 && accepted < rounds);
 }

@@ -1,24 +1,23 @@
 //! The optimiser and the `.tir` reader, through the whole compiler.
 
-mod generator;
+#[path = "../generators/mod.rs"]
+mod generators;
 mod growth;
-mod loops;
-mod pointers;
 #[path = "../support/mod.rs"]
 mod support;
-mod volatiles;
 
+use generators::{lanes, loops, pointers, statements, tir, volatiles};
 use support::{LEVELS, Sandbox, repo};
 
 /// The seeds to try. `TDCC_SEEDS=1000` makes a longer run.
 fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("TDCC_SEEDS").map_or(usual, |count| count.parse().unwrap())
+    support::seed_range("TDCC_SEEDS", 0..usual)
 }
 
 #[test]
 fn random_programs_print_the_same_at_both_levels() {
     for seed in seeds(6) {
-        let mut text = generator::program(seed, 40);
+        let mut text = tir::program(seed, 40);
         // This takes the short way through the optimiser.
         text += if seed % 4 == 3 { "optimized\n" } else { "" };
         let sandbox = Sandbox::with(&[("a.tir", &text)]);
@@ -59,6 +58,16 @@ fn distances_between_objects_lead_to_the_right_one() {
 #[test]
 fn random_loops_agree_with_cc() {
     assert_c_programs_agree_with_cc("loops", 4, |seed| loops::program(seed, 60));
+}
+
+#[test]
+fn loops_on_narrow_lanes_stay_within_their_arrays() {
+    assert_c_programs_agree_with_cc("lanes", 2, |seed| lanes::program(seed, 40));
+}
+
+#[test]
+fn random_statements_agree_with_cc() {
+    assert_c_programs_agree_with_cc("statements", 2, |seed| statements::program(seed, 20));
 }
 
 #[test]
@@ -106,63 +115,19 @@ fn named_passes_run_alone() {
 }
 
 #[test]
+fn what_stands_in_an_unreachable_block_does_not_matter() {
+    let text = "tir 2\nfunction @main() -> i32 {\nreturn 7\nnever:\nx: i8 = load\nreturn x\n}";
+    for level in LEVELS {
+        assert_eq!(Sandbox::with(&[("a.tir", text)]).tdcc(&["run", level, "a.tir"]).status, 7);
+    }
+}
+
+#[test]
 fn optimised_ir_reads_back_and_does_not_depend_on_threads() {
-    let sandbox = Sandbox::with(&[("a.tir", &generator::program(1000, 40))]);
+    let sandbox = Sandbox::with(&[("a.tir", &tir::program(1000, 40))]);
     let emit = |flags: &[&str]| sandbox.tdcc(&[&["--emit=ir"], flags].concat()).success();
     let optimized = emit(&["-O2", "--threads=1", "a.tir"]);
     assert_eq!(emit(&["-O2", "--threads=4", "a.tir"]), optimized);
     sandbox.write("b.tir", &optimized);
     assert_eq!(emit(&["-O0", "b.tir"]), optimized);
-}
-
-/// Replaces, removes or repeats a few words or lines.
-fn mutate(text: &str, rng: &mut fastrand::Rng) -> String {
-    const STRANGERS: [&str; 12] = [
-        "i8 ",
-        "i16 ",
-        "f32 ",
-        "v4i8 ",
-        "v2i64 ",
-        "-1 ",
-        "0 ",
-        "2147483647 ",
-        "9223372036854775807 ",
-        "cold ",
-        "\"",
-        "é",
-    ];
-    let by_line = rng.u32(..4) == 0;
-    let is_end = |c: char| c == '\n' || c == ' ' && !by_line;
-    let mut parts: Vec<&str> = text.split_inclusive(is_end).filter(|part| *part != " ").collect();
-    for _ in 0..rng.u32(1..3) {
-        let (at, other) = (rng.usize(..parts.len()), parts[rng.usize(..parts.len())]);
-        match rng.u32(..5) {
-            0 => parts[at] = "",
-            1 => parts.insert(at, other),
-            2 => parts[at] = STRANGERS[rng.usize(..STRANGERS.len())],
-            _ => parts[at] = other,
-        }
-    }
-    parts.concat()
-}
-
-#[test]
-fn damaged_files_compile_or_get_an_error_with_a_place() {
-    let files = support::files_in(repo("backend/tests/tir/passes"), "tir");
-    let mut texts: Vec<_> =
-        files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect();
-    let everything = std::fs::read_to_string(repo("ir/tests/tir/everything.tir")).unwrap();
-    texts.extend(std::iter::repeat_n(everything.replace("x86_pick", "x86_max_qb"), 6));
-    texts.extend((0..8).map(|seed| generator::program(seed, 2)));
-    let (sandbox, mut accepted) = (Sandbox::new(), 0);
-    for seed in seeds(200) {
-        let mut rng = fastrand::Rng::with_seed(seed);
-        let text = mutate(&texts[rng.usize(..texts.len())], &mut rng);
-        sandbox.write("a.tir", &text);
-        let outcome = sandbox.tdcc(&[LEVELS[seed as usize % 2], "-c", "a.tir"]);
-        accepted += u32::from(outcome.status == 0);
-        let is_located = outcome.status == 1 && outcome.stderr.contains("a.tir:");
-        assert!(outcome.status == 0 || is_located, "seed {seed}:\n{text}\n{}", outcome.stderr);
-    }
-    assert!(accepted > 0, "no damaged file got as far as the code generator");
 }

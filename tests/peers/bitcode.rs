@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use tdcc_frontend::llvm;
 
+use crate::fuzz;
 use crate::support::{Sandbox, TDCC, corpus, files_in, repo};
 
 /// Assembly with each file's name in the place of its number, which depends on the metadata's order.
@@ -75,15 +76,26 @@ fn assembled_samples_give_the_code_of_their_text() {
 
 #[test]
 fn damaged_bitcode_is_read_or_declined() {
-    for name in ["data", "control", "lines", "unwinding", "vectors"] {
-        let bitcode = assembled(&repo(format!("tests/llvm/{name}.ll"))).read("a.bc");
-        let declined = (0..600).into_par_iter().filter(|&seed| {
-            let (mut random, mut damaged) = (fastrand::Rng::with_seed(seed), bitcode.clone());
-            damaged[random.usize(..bitcode.len())] ^= 1 << random.u8(..8);
-            llvm::text_of_bitcode(&damaged).is_none()
-        });
-        assert!((1..600).contains(&declined.count()), "{name}");
+    let files = files_in(repo("tests/llvm"), "ll");
+    let files = files.iter().filter(|it| !it.ends_with("custom.ll"));
+    let mut samples: Vec<_> = files.map(|file| assembled(file).read("a.bc")).collect();
+    for clang in ["clang-15", "clang-19 -O2 -g", "clang-22 -O2 -g"] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .shell(&format!("{clang} -emit-llvm -c \"$REPO\"/examples/study/hash.c -o a.bc"))
+            .success();
+        samples.push(sandbox.read("a.bc"));
     }
+    // Records do not keep to whole bytes, so anything but a flipped bit would end the reading.
+    let damage = |rng: &mut fastrand::Rng| {
+        let mut bitcode = rng.choice(&samples).unwrap().clone();
+        let bit = rng.usize(..8 * bitcode.len());
+        bitcode[bit / 8] ^= 1 << (bit % 8);
+        bitcode
+    };
+    fuzz::run("bc", 2000, damage, |bitcode, rng| {
+        llvm::text_of_bitcode(bitcode).is_some_and(|text| fuzz::llvm_text(&text, rng))
+    });
 }
 
 #[test]

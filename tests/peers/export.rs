@@ -1,20 +1,12 @@
 //! What `tdcc isa export` writes, read by Icarus Verilog, Yosys, g++ and LLVM.
 
-#[allow(dead_code, reason = "the first suite uses the rest")]
-#[path = "../custom/meanings"]
-mod meanings {
-    pub mod generate;
-    pub mod model;
-    pub mod suite;
-}
-
 use std::fmt::Write;
 
 use fastrand::Rng;
 use rayon::prelude::*;
 
-use self::meanings::generate::{interesting, random_record, single_nodes};
-use self::meanings::suite::Suite;
+use crate::generators::meanings::generate::{Operand, interesting, random_record, single_nodes};
+use crate::generators::meanings::suite::Suite;
 use crate::support::{Sandbox, corpus, export, files_in, repo};
 
 const SIMULATE: &str = "iverilog -g2005 -o bench bench.v && vvp bench";
@@ -131,7 +123,7 @@ fn assert_verilog_agrees_with_the_program(
 #[test]
 fn random_meanings_give_the_programs_results_in_icarus() {
     let random = &mut seeded();
-    let port = |it: &meanings::generate::Operand| {
+    let port = |it: &Operand| {
         (
             it.name[1..].to_owned(),
             it.shape.bits(),

@@ -2,11 +2,16 @@
 //!
 //! It runs only as `cargo test --release --test peers`, and fails if a tool that it needs is missing.
 
+#[path = "../fuzz/rounds.rs"]
+mod fuzz;
+#[path = "../generators/mod.rs"]
+mod generators;
 #[path = "../support/mod.rs"]
 mod support;
 
 mod bitcode;
 mod build_tools;
+mod campaign;
 mod csmith;
 mod custom;
 mod debuggers;

@@ -11,6 +11,7 @@ pub mod td;
 pub mod tokens;
 
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,6 +39,14 @@ pub fn files_in(folder: impl AsRef<Path>, extension: &str) -> Vec<PathBuf> {
         entries.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
     files.sort();
     files
+}
+
+/// The seeds that an environment variable asks for, as `1000` or `500..1000`, or else the usual ones.
+pub fn seed_range(variable: &str, usual: Range<u64>) -> Range<u64> {
+    std::env::var(variable).map_or(usual, |text| {
+        let (start, end) = text.split_once("..").unwrap_or(("0", &text));
+        start.parse().expect("a seed is a number")..end.parse().expect("a seed is a number")
+    })
 }
 
 /// How a command ended.

@@ -10,6 +10,8 @@ use fastrand::Rng;
 const INTEGERS: [&str; 8] =
     ["uint8_t", "int8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"];
 const COUNTS: [u32; 14] = [0, 1, 2, 3, 4, 7, 8, 9, 16, 17, 31, 32, 48, 70];
+const EDGES: [&str; 8] =
+    ["0", "127", "255", "32767", "65535", "INT32_MAX", "UINT32_MAX", "INT64_MAX"];
 
 const PRELUDE: &str = r#"#include <stdint.h>
 #include <stdio.h>
@@ -20,6 +22,7 @@ const PRELUDE: &str = r#"#include <stdint.h>
 enum { SIZE = 8192 };
 static unsigned char *areas[3];
 static uint64_t hash, state = 1;
+struct { int n; void *data; } shared;
 static const int table[8] = {3, -1, 4, 1, -5, 9, 2, 6};
 static void mix(uint64_t value) { hash = (hash ^ value) * 1099511628211u + (hash >> 40); }
 static void fill(int is_float) {
@@ -77,7 +80,7 @@ impl Generator {
             };
         }
         let (low, high) = self.pick(&[(0, 255), (-128, 127), (-32768, 32767), (0, 65535), (3, 90)]);
-        match self.rng.u32(..24) {
+        match self.rng.u32(..28) {
             0..8 => format!("({p} {} {q})", self.pick(&["+", "+", "-", "*", "*", "&", "|", "^"])),
             8 | 9 => {
                 format!("({p} >> {})", self.pick(&["1", "4", "7", "8", "15", "16", "(x & 7)"]))
@@ -95,6 +98,10 @@ impl Generator {
             20 => format!("({e} {compare} {f} ? {p} : {q})"),
             21 => format!("((int64_t){e} * {f})"),
             22 => format!("({p} {} {})", self.pick(&["/", "%"]), self.pick(&[3, 8, 255])),
+            23 => format!("({p} << {})", self.pick(&["1", "3", "8", "(x & 7)", "(b[i] & 7)"])),
+            24 => format!("({} {p})", self.pick(&["-", "~", "!"])),
+            25 => format!("({p} + {})", self.pick(&["t", "s", "(t >> 1)"])),
+            26 => format!("({e} {compare} {f} {} {p})", self.pick(&["&&", "||"])),
             _ => format!("({e} * {f})"),
         }
     }
@@ -105,7 +112,7 @@ impl Generator {
         let test =
             format!("{} {} {}", self.element(), self.pick(&["<", ">", "=="]), self.expression(0));
         let op = if self.is_float { "+" } else { self.pick(&["+", "+", "+", "-", "^", "|", "&"]) };
-        match self.rng.u32(..16) {
+        match self.rng.u32(..19) {
             0..5 => format!("d[{index}] = {value};"),
             5 => format!("d[{index}] {op}= {value};"),
             6..10 => format!("s {op}= {value};"),
@@ -114,6 +121,9 @@ impl Generator {
             12 => format!("if ({test}) d[{index}] = {value}; else d[{index}] = {other};"),
             13 => format!("d[5] {op}= {value};"),
             14 => format!("t = {value};"),
+            15 => format!("if ({test}) d[{index}] = {value};"),
+            16 => format!("{{ __typeof__(s) v = {value}; if (v > s) s = v, t = i; }}"),
+            17 => format!("if ({test}) s {op}= {value}; else if (x > 0) t {op}= {other};"),
             _ => {
                 format!("if ({test}) {}", self.pick(&["d[2] = 1;", "break;", "continue;", "t++;"]))
             }
@@ -166,6 +176,7 @@ impl Generator {
     fn function(&mut self) -> String {
         let counter = self.pick(&[
             "int", "int", "int", "int", "long", "long", "size_t", "unsigned", "short", "uint8_t",
+            "int8_t", "uint16_t",
         ]);
         let fixed = self.pick(&COUNTS).to_string();
         let limit = self.pick(&["n", "n", "n", "(size_t)n", "(unsigned)n", &fixed]);
@@ -175,7 +186,8 @@ impl Generator {
             body if counter == "unsigned" => body.replace("i - ", "i + "),
             body => body,
         };
-        let header = match self.rng.u32(..14) {
+        let (step, base) = (self.pick(&[1, 1, 2, 3, 4]), self.pick(&EDGES));
+        let header = match self.rng.u32(..24) {
             _ if width > 1 && self.rng.bool() => {
                 return format!("{{ long i = k; do {{ {body} }} while (0); }}");
             }
@@ -203,6 +215,39 @@ impl Generator {
                 );
             }
             10 if !self.is_float => "i = 0; i < (b[9] & 63); i++".into(),
+            11 => format!("i = {limit} / {step} * {step}; i != 0; i -= {step}"),
+            12 => format!("i = {limit}; i >= {step} + k; i -= {step}"),
+            13 => format!("i = k; i <= {limit} && i < 40 + k; i += {step}"),
+            // The counter passes an edge of some type, and the index is its distance from the start.
+            14 | 15 => {
+                let end = self.pick(&["j != end", "j < end", "j <= end - 1 && j >= start"]);
+                return format!(
+                    "{counter} start = {base} - 9 * k, end = start + n; int fuel = 0;
+    for ({counter} j = start; {end}; j++) {{ int i = ({counter})(j - start); {} {body} }}",
+                    if end.contains("<=") { "if (++fuel > 80) break;" } else { "" }
+                );
+            }
+            16 => {
+                return format!(
+                    "shared.n = n, shared.data = d; {counter} i;
+    for (i = 0; i < shared.n; i++) {{ __typeof__(*d) *d = shared.data; {body} }} mix(i);"
+                );
+            }
+            17 => {
+                return format!(
+                    "a += n, b += n, d += n; for (long i = 0, left = n; left-- > 0; a--, b--, d--) {{ {body} }}"
+                );
+            }
+            18 => {
+                return format!(
+                    "for (int y = 0; y < k; y++, a += 5, d += {step}) for ({counter} i = 0; i < {limit}; i++) {{ {body} }}"
+                );
+            }
+            19 => {
+                return format!(
+                    "{counter} i = 0; for (int j = {limit}; i < j; i++, j--) {{ {body} t += a[j]; }} mix(i);"
+                );
+            }
             _ => format!("i = 0; i < {limit}; i++"),
         };
         format!("{counter} i; for ({header}) {{ {body} }} {}", self.pick(&["", "", "mix(i);"]))

@@ -178,6 +178,10 @@ impl Suite {
         Suite { sandbox: Sandbox::with(&[("random.td", &isa), ("random.c", &program)]), expected }
     }
 
+    pub fn expected_output(&self) -> String {
+        self.expected.iter().flat_map(|(line, _)| [line, "\n"]).collect()
+    }
+
     #[track_caller]
     pub fn compare(&self, output: String, how: &str) {
         for (actual, (wanted, origin)) in output.lines().zip(&self.expected) {

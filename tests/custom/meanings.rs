@@ -1,15 +1,14 @@
 //! Seeded random meanings. Every mode, the constant folder and the header built by `cc` must give
 //! what the model does. `SEED` picks other meanings.
 
-mod generate;
-mod model;
-mod suite;
+#[path = "../generators/meanings/mod.rs"]
+mod generator;
 
 use fastrand::Rng;
 
-use self::generate::{Effect, Record, random_record, single_nodes};
-use self::model::Dag;
-use self::suite::{ROWS, Suite};
+use self::generator::generate::{Effect, Record, random_record, single_nodes};
+use self::generator::model::Dag;
+use self::generator::suite::{ROWS, Suite};
 use crate::support::repo;
 use crate::{RUNNING_MODES, counts};
 
