@@ -39,8 +39,6 @@ mod vectorize;
 mod widen_loads;
 mod widen_params;
 
-use rayon::prelude::*;
-
 pub(crate) use self::analysis::{AddressBase, Aliases, may_speculate, split_address};
 pub use self::layout::block_order;
 use self::passes::Runner;
@@ -48,6 +46,7 @@ pub(crate) use self::questions::cautious_answer;
 pub use self::splice::inline_calls;
 pub use self::vectorize::records::{PackedArgument, PackedRecords, PackedUse, PackedUses};
 use crate::Machine;
+use crate::parallel::map_largest_first;
 use crate::timing::time;
 use tdcc_ir::{Cfg, Function, Linkage, Module, Symbol, Visibility};
 
@@ -160,7 +159,8 @@ fn inline_all(module: &mut Module, settings: &Settings) {
 fn for_each_function(module: &mut Module, settings: &Settings, run: impl Fn(&mut Runner) + Sync) {
     let mut functions = std::mem::take(&mut module.functions);
     let context = Context { module, settings };
-    functions.par_iter_mut().for_each(|function| run(&mut Runner::new(context, function)));
+    let work = |function: &mut Function| run(&mut Runner::new(context, function));
+    map_largest_first(&mut functions, |function| function.nodes.len(), work);
     module.functions = functions;
 }
 

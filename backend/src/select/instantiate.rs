@@ -1,5 +1,7 @@
 //! Makes the instructions of a pattern that matched.
 
+use std::borrow::Cow;
+
 use regalloc2::{Operand, PReg, VReg};
 use smallvec::SmallVec;
 use tdcc_tables::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId, Step};
@@ -130,14 +132,14 @@ impl Selector<'_> {
         arguments: &[Argument],
     ) -> VReg {
         let record = self.machine.instruction(id);
-        let mut arguments: SmallVec<[Argument; 4]> = arguments.into();
+        let mut arguments = Cow::Borrowed(arguments);
         if record.operands.iter().any(|operand| matches!(operand.kind, OperandKind::InRegister(_)))
         {
-            arguments.iter_mut().for_each(|argument| self.drop_index(argument));
+            arguments.to_mut().iter_mut().for_each(|argument| self.drop_index(argument));
         }
 
         if !self.machine.is_real(id) {
-            arguments.iter_mut().for_each(|argument| self.drop_symbol(argument));
+            arguments.to_mut().iter_mut().for_each(|argument| self.drop_symbol(argument));
         }
 
         let (mut inst, mut has_immediate) = (self.begin(Kind::Plain, id), false);
@@ -154,7 +156,7 @@ impl Selector<'_> {
             };
             self.out.operands.push(operand);
         }
-        for (operand, &argument) in record.inputs().iter().zip(&arguments) {
+        for (operand, &argument) in record.inputs().iter().zip(&*arguments) {
             if let Some(output) = operand.tied {
                 let input = self.out.operands.len() - first;
                 let output = &mut self.out.operands[first + usize::from(output)];

@@ -206,9 +206,12 @@ impl Selector<'_> {
     /// The registers of the node that is being selected. Those that nothing reads may be missing.
     #[inline]
     fn wanted_results(&mut self, node: Value) -> Results {
+        let first = self.is_wanted(node).then(|| self.registers[node]);
+        if self.further_results.is_empty() {
+            return Results::from_buf_and_len([first, None, None, None], 1);
+        }
         let mut results = std::mem::take(&mut self.further_results);
-        results.resize(results.len().max(1), None);
-        results[0] = self.is_wanted(node).then(|| self.registers[node]);
+        results[0] = first;
         results
     }
 

@@ -254,12 +254,10 @@ impl Simplifier<'_> {
     }
 
     fn apply_rules(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
-        if args.last().is_some_and(|&last| self.as_const(last).is_some())
-            && let Some(constants) = args
-                .iter()
-                .map(|&arg| Some((self.ty(arg), self.as_const(arg)?)))
-                .collect::<Option<SmallVec<[_; 3]>>>()
-            && let Some(bits) = fold(op, ty, &constants)
+        if !args.is_empty()
+            && args.iter().all(|&arg| self.as_const(arg).is_some())
+            && let constants = args.iter().filter_map(|&it| Some((self.ty(it), self.as_const(it)?)))
+            && let Some(bits) = fold(op, ty, &constants.collect::<SmallVec<[_; 3]>>())
         {
             return Some(self.constant(ty, bits));
         }

@@ -81,7 +81,10 @@ pub fn text(module: &Module, function: &Global) -> Option<Vec<u8>> {
     }
     writer.attachments(&attached, " ")?;
     match body {
-        Some(body) => put!(writer, " {", &body[..], "\n}\n"),
+        Some(body) => {
+            writer.text.reserve(body.len() + 8);
+            put!(writer, " {", &body[..], "\n}\n")
+        }
         None => put!(writer, "\n"),
     }
     Some(std::mem::take(&mut writer.text))
@@ -147,6 +150,9 @@ impl<'a> Writer<'a> {
         }
         (blocks == self.block_count).then_some(())?;
 
+        if weights.is_empty() {
+            return Some(std::mem::take(&mut self.text));
+        }
         // The weights come last in the block, but belong at the ends of their lines.
         let (lines, mut done) = (std::mem::take(&mut self.text), 0);
         for (index, node) in weights {

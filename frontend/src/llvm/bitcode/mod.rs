@@ -59,7 +59,8 @@ pub fn text_of_bitcode(bitcode: &[u8]) -> Option<Vec<u8>> {
                 .collect::<Option<Vec<_>>>()
         },
     );
-    let mut text = start?;
-    functions?.iter().for_each(|function| text.extend_from_slice(function));
+    let (mut text, functions) = (start?, functions?);
+    text.reserve(functions.iter().map(Vec::len).sum());
+    functions.iter().for_each(|function| text.extend_from_slice(function));
     Some(text)
 }

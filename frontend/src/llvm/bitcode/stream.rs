@@ -211,7 +211,7 @@ impl<'a> Stream<'a> {
         Some(code)
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> Option<u64> {
         const CHARACTERS: &[u8; 64] =
             b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";

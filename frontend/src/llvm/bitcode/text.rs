@@ -40,7 +40,8 @@ pub struct Typed(pub Ty, pub Id);
 pub struct Quoted<'t>(pub &'t [u8]);
 
 impl Piece for &[u8] {
-    #[inline]
+    // Where the length is known, no call of `memcpy` is left.
+    #[inline(always)]
     fn write(self, writer: &mut Writer) -> Option<()> {
         writer.text.extend_from_slice(self);
         Some(())
@@ -48,7 +49,7 @@ impl Piece for &[u8] {
 }
 
 impl Piece for &str {
-    #[inline]
+    #[inline(always)]
     fn write(self, writer: &mut Writer) -> Option<()> {
         self.as_bytes().write(writer)
     }

@@ -162,7 +162,7 @@ pub fn read_function<'a>(
         return reader.params().map(|_| None);
     };
     reader.locals.expect_text(body.len());
-    reader.b.function.nodes.reserve(body.len() / BYTES_PER_NODE);
+    reader.b.function.reserve(body.len() / BYTES_PER_NODE, 0);
     reader.labels = unit.labels.get(&header.name);
     reader.b.function.inlining = header.attributes.inlining;
     reader.b.function.attributes = header.attributes.code;
