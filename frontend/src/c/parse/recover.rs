@@ -113,6 +113,12 @@ impl Parser<'_> {
         self.recovery.declared.push(name);
     }
 
+    /// Whether an error about `name` would be dropped as an echo.
+    pub(super) fn is_echo(&self, name: Name) -> bool {
+        let is_doubtful = self.recovery.doubtful.iter().any(|names| names.contains(&name));
+        self.has_failed() && (self.recovery.is_tainted || is_doubtful)
+    }
+
     pub(super) fn has_failed(&self) -> bool {
         !self.tokens.faults.errors.is_empty()
     }

@@ -137,6 +137,10 @@ impl Parser<'_> {
         let known =
             self.tokens.names.all().filter(|&name| self.scopes.ordinary.get(name).is_some());
         let fault = Fault::new(at, format!("the {what} `{}` is not declared", self.text(name)));
+        // There may be any number of echoes, and each search visits every name.
+        if self.is_echo(name) {
+            return fault;
+        }
         fault.suggest(self.text(name), known.map(|name| self.text(name)))
     }
 }
