@@ -207,3 +207,12 @@ fn assembly_keeps_its_own_syntax() {
         sandbox.shell("$TDCC -g -MMD -c get.S && $TDCC run a.c get.o && cat get.d").success();
     assert_eq!(listed, "get.o: get.S value.h\n");
 }
+
+/// C leaves these lines open, and clang gives others. They are gcc's.
+#[test]
+fn line_in_a_call_of_several_lines() {
+    let text = "#define HERE(x) x __LINE__\n#define APPLY(f) f(1)\n#define SAME(x) x\n#define ALSO SAME\n\
+        APPLY(\nHERE) SAME(\nHERE(2)) ALSO(\n__LINE__ HERE(3)) SAME(\nALSO(\n__LINE__)) __LINE__\n";
+    let ours = Sandbox::with(&[("a.c", text)]).tdcc(&["-E", "-P", "a.c"]).success();
+    assert_same_tokens(&ours, "1 5 2 7 7 3 7 10 10", "a.c");
+}

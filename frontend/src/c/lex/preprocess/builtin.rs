@@ -73,6 +73,9 @@ impl<'a> Lexer<'a> {
         let string = |text: &[u8]| (Tok::String, quoted(text));
         let path = self.includes.current().presumed_path;
         let (kind, text) = match builtin {
+            Builtin::Line if !self.expander.outermost_has_parameters => {
+                number(self.expander.outermost.1.number as usize)
+            }
             Builtin::Line => number(name.line.number as usize),
             Builtin::File => string(&self.remapped(path)),
             Builtin::FileName => string(path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)),

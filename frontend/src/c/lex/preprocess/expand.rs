@@ -35,6 +35,8 @@ pub struct Expander<'a> {
     pub(super) nesting: u32,
     /// The name in the file that the pending tokens came from.
     pub(super) outermost: (Pos, Line),
+    /// As in gcc, only then does `__LINE__` in an argument tell its own line.
+    pub(super) outermost_has_parameters: bool,
     /// The tokens handled so far, and their count when the outermost macro began.
     work: usize,
     work_before_use: usize,
@@ -137,7 +139,8 @@ impl<'a> Lexer<'a> {
     /// Replaces a macro. It gives the token that stands for the name, or leaves the result pending.
     #[inline(never)]
     fn expand(&mut self, name: Token) -> Result<Option<Token>> {
-        if !self.expander.has_pending() && !self.expander.is_collecting {
+        let is_outermost = !self.expander.has_pending() && !self.expander.is_collecting;
+        if is_outermost {
             self.expander.outermost = (name.start, name.line);
             self.expander.work_before_use = self.expander.work;
         }
@@ -156,6 +159,9 @@ impl<'a> Lexer<'a> {
                 None => return Ok(Some(name)),
             },
         };
+        if is_outermost {
+            self.expander.outermost_has_parameters = definition.parameters.is_some();
+        }
         if definition.parameters.is_some() && !self.is_before_parenthesis() {
             return Ok(Some(name));
         }

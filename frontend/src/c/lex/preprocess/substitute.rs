@@ -44,6 +44,8 @@ impl<'a> Lexer<'a> {
                     let tokens = if is_written { &argument.written } else { &argument.expanded };
                     self.charge(tokens.len())?;
                     self.expander.scratch.extend_from_within(tokens.clone());
+                    // For `__LINE__`, a macro that these call from now on stands where this one does.
+                    self.expander.scratch[start..].iter_mut().for_each(|it| it.line = place.line);
                     // In GNU C, `, ## __VA_ARGS__` pastes nothing, and may drop the comma.
                     let is_last = parameter as usize + 1 == arguments.len();
                     let follows_comma =

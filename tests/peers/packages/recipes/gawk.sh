@@ -1,8 +1,0 @@
-build() {
-  ./configure --disable-nls
-  make -k
-}
-
-check() {
-  make -k check
-}
