@@ -6,6 +6,6 @@ build() {
 
 check() {
   # `-n` leaves valgrind out. Tests of a host that does not exist would ask the name server.
-  cd tests
+  cd tests || exit
   ./runtests.pl -a -n -s '!flaky' '!non-existing host'
 }

@@ -1,5 +1,5 @@
 build() {
-  cd expat
+  cd expat || exit
   ./buildconf.sh
   ./configure --disable-static --without-docbook
   make -k
