@@ -28,6 +28,8 @@ impl Comparison {
             "macros.h",
             format!("#pragma GCC system_header\n{macros}{}", questions.concat()),
         );
+        // gcc 12 lacks these, which a package uses if it has found them.
+        sandbox.shell("mkdir later; cp $REPO/frontend/include/stdbit.h $REPO/frontend/include/stdckdint.h later").success();
         let headers = sandbox.shell("gcc -print-file-name=include").success().trim().to_owned();
         Comparison { sandbox, headers, tdcc: tdcc.into() }
     }
@@ -37,6 +39,7 @@ impl Comparison {
         let text = |compiler: &Path| {
             let mut command = Command::new(compiler);
             command.current_dir(folder).env("SOURCE_DATE_EPOCH", "0");
+            command.arg("-idirafter").arg(self.sandbox.path("later"));
             command.args(["-E", "-P", "-w", "-undef", "-isystem", &self.headers, "-include"]);
             let outcome = Outcome::of(command.arg(self.sandbox.path("macros.h")).args(arguments));
             if outcome.status == 0 { Ok(outcome.stdout) } else { Err(outcome.stderr) }

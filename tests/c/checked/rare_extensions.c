@@ -57,6 +57,13 @@ static int jumps(int x) {
     return count;
 }
 
+// libffi reads the static chain so.
+void *chain(void) {
+    register void *value __asm__("r10");
+    return value;
+}
+__attribute__((naked)) static void *with_chain(void *value) { __asm__("mov %rdi, %r10; jmp chain"); }
+
 __attribute__((aligned(32), section(".data.x"))) int placed;
 struct __attribute__((packed)) tight { char c; int i; };
 _Static_assert(__builtin_has_attribute(placed, aligned(32)) && !__builtin_has_attribute(placed, aligned(8)), "");
@@ -83,7 +90,7 @@ int main(void) {
     CHECK(nested(3, (struct big){{[4] = 10}}) == 45);
     long turns = 10000000;
     CHECK(ping(turns, 0) == (short)-5000000 && (spin(&turns), turns == 0));
-    CHECK(jumps(4) == 12);
+    CHECK(jumps(4) == 12 && with_chain(buffer) == buffer);
     CHECK(__builtin_thread_pointer() == (void *)pthread_self() && __builtin_ia32_rdtsc() > 1);
     CHECK((long)__builtin_alloca_with_align(3, 8 * 256) % 256 == 0);
     COMPLEX(NAN, INF, *, NAN, INF) COMPLEX(-INF, NAN, *, 2., -3.) COMPLEX(NAN, 1., *, 2., 3.)

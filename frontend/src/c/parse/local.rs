@@ -9,7 +9,7 @@ use crate::c::{
     globals::{Global, Linkage, State},
     lex::{Name, Pos, Tok},
     sema::{Call, Sema},
-    tree::{Action, Builtin, ExprId, Form, Local, LocalId},
+    tree::{Action, Asm, AsmOperand, Builtin, ExprId, Form, Local, LocalId},
     types::{ATOMIC, Ty, VOLATILE},
 };
 
@@ -79,6 +79,8 @@ impl Parser<'_> {
             if inferred.is_some() || self.eat(Tok::Assign) {
                 let initialize = self.first_value(local, inferred, at)?;
                 self.emit(Action::Evaluate(initialize), line);
+            } else if let Some(register) = register {
+                self.read_register(local, register, line);
             } else {
                 self.forget_value(local, line);
             }
@@ -107,6 +109,24 @@ impl Parser<'_> {
         };
         let address = self.sema.builtin(Builtin::Op(op), &[], Ty::ULONG, at);
         Some(self.sema.convert(address, ty))
+    }
+
+    /// Any other variable in a named register starts with what that holds, as it does in gcc.
+    fn read_register(&mut self, local: LocalId, register: &str, line: Line) {
+        let Local { ty, at, .. } = self.sema.body.locals[local];
+        let fits = self.sema.types.shape(ty).scalar().is_some_and(|it| it.is_int());
+        if fits && !["xmm", "mm", "st"].iter().any(|it| register.starts_with(it)) {
+            let (expr, register) = (self.sema.local(local, at), Some(register.to_owned()));
+            let output = AsmOperand {
+                name: None,
+                constraint: "=r".into(),
+                register,
+                expr,
+                in_memory: false,
+            };
+            let asm = Asm { is_volatile: true, outputs: vec![output], at, ..Asm::default() };
+            self.emit(Action::Asm(asm.into()), line);
+        }
     }
 
     /// Tells the optimiser that a variable keeps nothing from the last time round a loop.
