@@ -28,6 +28,8 @@ def Roles {
   Instruction Probe = OR64mi8;
   Instruction BranchTarget = ENDBR64;
   CondCode NotEqual = COND_NE;
+  // What an address can multiply its index by.
+  list<int> IndexScales = [1, 2, 4, 8];
   // The first whose immediate fits is used.
   list<Instruction> GrowStack = [SUB64ri8, SUB64ri];
   list<Instruction> ShrinkStack = [ADD64ri8, ADD64ri];

@@ -10,6 +10,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod commands;
 mod compilers;
 mod custom;
 mod eval;
@@ -73,4 +74,5 @@ fn main() {
     eval::race(&plan);
     tblgen::race(&plan);
     orders::race(&plan);
+    commands::race(&plan);
 }

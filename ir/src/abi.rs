@@ -37,6 +37,8 @@ pub struct Abi {
     pub va_list_bytes: u32,
     /// That of the stack at a call, and of what `alloca` gives.
     pub stack_alignment: u32,
+    /// The registers that a function preserves besides the frame pointer, as `asm` names them.
+    pub callee_saved: &'static [&'static str],
 }
 
 impl Abi {

@@ -27,6 +27,7 @@ impl Convention {
             save_area_field: self.va_save_area,
             va_list_bytes: self.va_list_bytes,
             stack_alignment: self.stack_alignment,
+            callee_saved: self.saved_names.0,
         }
     }
 }
@@ -36,12 +37,17 @@ impl<'r> Tables<'r> {
         let record = self.required("SysV")?;
         let (one, list) =
             (|field| self.register(record, field), |field| self.register_list(record, field));
+        let frame_pointer = record.def("FramePointer")?.name();
+        let saved = record.defs("CalleeSaved")?.into_iter().filter(|it| it.name() != frame_pointer);
         Ok(Convention {
             int_args: list("IntArgs")?,
             float_args: list("FloatArgs")?,
             int_results: list("IntResults")?,
             float_results: list("FloatResults")?,
             callee_saved: list("CalleeSaved")?,
+            saved_names: saved
+                .map(|it| Ok(leak(it.string("AsmName")?)))
+                .collect::<Result<_, Error>>()?,
             stack_pointer: one("StackPointer")?,
             frame_pointer: one("FramePointer")?,
             float_arg_count: one("FloatArgCount")?,
@@ -119,6 +125,7 @@ impl<'r> Tables<'r> {
             probe: one("Probe")?,
             branch_target: one("BranchTarget")?,
             not_equal: number(record.def("NotEqual")?, "Encoding")?,
+            index_scales: record.ints("IndexScales")?.into_iter().map(|it| it as u8).collect(),
             grow_stack: list("GrowStack")?,
             shrink_stack: list("ShrinkStack")?,
         })

@@ -387,6 +387,8 @@ pub struct Convention {
     pub int_results: List<RegisterId>,
     pub float_results: List<RegisterId>,
     pub callee_saved: List<RegisterId>,
+    /// The names of those but the frame pointer, in assembly.
+    pub saved_names: List<&'static str>,
     pub stack_pointer: RegisterId,
     pub frame_pointer: RegisterId,
     pub float_arg_count: RegisterId,
@@ -437,6 +439,7 @@ pub struct Roles {
     pub branch_target: InstructionId,
     /// An index into the conditions.
     pub not_equal: u8,
+    pub index_scales: List<u8>,
     pub grow_stack: List<InstructionId>,
     pub shrink_stack: List<InstructionId>,
 }

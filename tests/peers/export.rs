@@ -15,7 +15,7 @@ fn seeded() -> Rng {
     Rng::with_seed(std::env::var("SEED").map_or(3, |seed| seed.parse().unwrap()))
 }
 
-fn kinds() -> Sandbox {
+pub fn kinds() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.shell("cp $REPO/tests/eval/programs/kinds.* .").success();
     sandbox
@@ -197,7 +197,7 @@ fn the_simulator_is_also_cpp() {
 }
 
 /// Patches the tree `llvm-project` in the sandbox, and writes `pinned.td`.
-fn patch(sandbox: &Sandbox) {
+pub fn patch(sandbox: &Sandbox) {
     let outcome = sandbox.shell("$TDCC isa export --format=llvm --partial --llvm-tree llvm-project kinds.td > my.patch; patch -d llvm-project -p1 < my.patch");
     sandbox.write("pinned.td", export::pinned(&sandbox.read_text("kinds.td"), &outcome.stderr));
     assert!(outcome.success().lines().all(|line| line.ends_with(".td")));
@@ -247,40 +247,4 @@ fn the_patched_llvm_makes_its_selector_assembler_and_disassembler() {
             .iter()
             .for_each(|text| assert!(output.contains(text), "{arguments} gave no {text}"));
     });
-}
-
-#[test]
-#[ignore = "builds llc, which takes an hour or more; needs cmake and ninja"]
-fn the_patched_llc_makes_an_object_that_tdcc_runs() {
-    let sandbox = kinds();
-    let source = corpus::package("llvm-toolchain-22");
-    sandbox.shell(&format!("cp -r '{}' llvm-project", source.display())).success();
-    patch(&sandbox);
-    let configure = "-G Ninja -S llvm-project/llvm -B build -DCMAKE_BUILD_TYPE=Release -DLLVM_TARGETS_TO_BUILD=X86 \
-                     -DLLVM_INCLUDE_TESTS=OFF -DLLVM_INCLUDE_BENCHMARKS=OFF";
-    sandbox.shell(&format!("cmake {configure}")).success();
-    let start = std::time::Instant::now();
-    // Not through the sandbox, which has a time limit.
-    assert!(
-        std::process::Command::new("ninja")
-            .arg("-C")
-            .arg(sandbox.path("build"))
-            .arg("llc")
-            .status()
-            .unwrap()
-            .success()
-    );
-    println!("building llc took {:.0?}", start.elapsed());
-    sandbox.write(
-        "a.ll",
-        "declare i32 @llvm.x86.module(i32, i32)\ndeclare i64 @llvm.x86.mix3(i64, i64, i64)
-         define i32 @main(i32 %count) {
-           %a = call i32 @llvm.x86.module(i32 %count, i32 41)\n%wide = zext i32 %a to i64
-           %b = call i64 @llvm.x86.mix3(i64 %wide, i64 15, i64 72057594037927936)
-           %low = trunc i64 %b to i32\n%sum = add i32 %a, %low\nret i32 %sum\n}",
-    );
-    let outcome = sandbox.shell(
-        "build/bin/llc -filetype=obj -relocation-model=pic a.ll && $TDCC run --isa pinned.td a.o",
-    );
-    assert_eq!(outcome.status, 40 + (8 ^ 2), "{outcome:?}");
 }

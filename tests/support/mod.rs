@@ -6,6 +6,7 @@ pub mod compiler;
 pub mod corpus;
 pub mod export;
 pub mod kernels;
+pub mod manual;
 pub mod orders;
 pub mod td;
 pub mod tokens;

@@ -18,18 +18,20 @@ fn is_far(offset: i32) -> bool {
     offset.unsigned_abs() >= NEAR
 }
 
-/// What an address's index can be multiplied by.
-const SCALES: [u8; 4] = [1, 2, 4, 8];
-
 impl crate::Machine {
     /// The factors that an address applies to its index for free.
     pub fn address_scales(&self) -> &'static [u8] {
-        &SCALES
+        self.target.roles.index_scales.0
     }
 
     /// Whether a product with `factor` is as quick as a sum, being an address whose base is its index.
     pub fn is_cheap_factor(&self, factor: i64) -> bool {
-        SCALES.iter().any(|&scale| factor == i64::from(scale) + 1)
+        self.as_scale(factor.wrapping_sub(1)).is_some()
+    }
+
+    #[inline]
+    fn as_scale(&self, factor: i64) -> Option<u8> {
+        self.address_scales().iter().copied().find(|&scale| i64::from(scale) == factor)
     }
 }
 
@@ -160,10 +162,19 @@ impl Selector<'_> {
                     .or_else(|| both(args[1], args[0]))
                     .or_else(|| self.add_term(self.add_term(sum, args[0])?, args[1]))
             }
-            (Op::Shl, Some(shift @ 1..=3)) => self.add_scaled(sum, args[0], 1 << shift),
-            (Op::Mul, Some(scale @ (2 | 4 | 8))) => self.add_scaled(sum, args[0], scale as u8),
-            (Op::Mul, Some(factor @ (3 | 5 | 9))) if sum.base.is_none() && sum.index.is_none() => {
-                Some(Sum { base: Some(args[0]), index: Some((args[0], factor as u8 - 1)), ..sum })
+            (Op::Shl, Some(shift @ 1..32))
+                if let Some(scale) = self.machine.as_scale(1 << shift) =>
+            {
+                self.add_scaled(sum, args[0], scale)
+            }
+            (Op::Mul, Some(factor @ 2..)) if let Some(scale) = self.machine.as_scale(factor) => {
+                self.add_scaled(sum, args[0], scale)
+            }
+            (Op::Mul, Some(factor @ 3..))
+                if let (None, None, Some(scale)) =
+                    (sum.base, sum.index, self.machine.as_scale(factor - 1)) =>
+            {
+                Some(Sum { base: Some(args[0]), index: Some((args[0], scale)), ..sum })
             }
             _ => None,
         };

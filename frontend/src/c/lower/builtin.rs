@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
                 Val::Scalar(self.length(bound.map_or(u64::MAX, |it| it.1)))
             }
             (Builtin::SaveRegisters, _) => {
-                atomic::instruction(b, "", Vec::new(), &["rbx", "r12", "r13", "r14", "r15"]);
+                atomic::instruction(b, "", Vec::new(), self.sema.module.abi.callee_saved);
                 b.function.attributes.frame_pointer = true;
                 Val::Void
             }
