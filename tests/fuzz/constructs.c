@@ -104,3 +104,24 @@ void f(int *restrict a, const short *b, unsigned char *c, long n) {
     for (int i = 15; i >= 0; i--) c[2 * i] = c[2 * i + 1] > 200 ? 255 : 0;
     for (unsigned i = 1; i != 64; i++) *a ^= b[i * 4] >> 2;
 }
+
+int f(int n) {
+    int sum = 0, list[n];
+    auto void later(int);
+    void add(int x) { sum += x + list[0]; if (x > 1) later(x - 1); }
+    void later(int x) { add(x); }
+    int plain(int x) { return x; }
+    int (*p)(int) = plain;
+    add(n); return p(sum);
+}
+
+__attribute__((ms_abi)) double other(int, double, long, float, char);
+__attribute__((ms_abi)) long mine(int a, _Float16 h) { return other(a, h, 3, h * h, 5); }
+long g(long); long f(long x) { if (x) [[clang::musttail]] return g(x - 1); return 0; }
+_Float16 half = 1.5f16;
+
+_BitInt(37) f(unsigned _BitInt(3) a, _BitInt(100) b, void **buffer) {
+    struct { _BitInt(9) field : 5; } s = {3wb};
+    if (__builtin_setjmp(buffer)) return __builtin_clzg(a, 2) + __builtin_stdc_bit_ceil(a) + __builtin_popcountg(7uwb);
+    return s.field + (b << a) / 3 + __builtin_has_attribute(s, aligned) + __builtin_add_overflow_p(a, 1, (char)0);
+}

@@ -37,7 +37,7 @@ pub fn run(
     std::thread::spawn(move || watch(&beats, &latest));
 
     let (mut accepted, mut faults) = (0, BTreeMap::new());
-    let round = |seed: u64| {
+    let mut round = |seed: u64| {
         let rng = &mut Rng::with_seed(seed);
         let input = make(rng);
         file.write_all_at(&input, 0).and_then(|()| file.set_len(input.len() as u64)).unwrap();
@@ -54,8 +54,15 @@ pub fn run(
             }
         }
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
-    pool.unwrap().install(|| seeds.clone().for_each(round));
+    // With a second thread, the C front end hands its tokens over in another way.
+    let pools = [1, 2].map(|threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build()
+            .unwrap()
+    });
+    seeds.clone().for_each(|seed| pools[usize::from(seed % 4 == 0)].install(|| round(seed)));
     let rounds = seeds.end - seeds.start;
     println!("{extension}: {rounds} inputs, of which {accepted} were accepted");
     assert!(faults.is_empty(), "{}", faults.into_values().collect::<String>());

@@ -4,6 +4,7 @@
 
 pub mod calls;
 pub mod expressions;
+pub mod idioms;
 pub mod lanes;
 pub mod llvm_vectors;
 pub mod loops;

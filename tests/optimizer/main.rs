@@ -6,7 +6,7 @@ mod growth;
 #[path = "../support/mod.rs"]
 mod support;
 
-use generators::{lanes, loops, pointers, statements, tir, volatiles};
+use generators::{idioms, lanes, loops, pointers, statements, tir, volatiles};
 use support::{LEVELS, Sandbox, repo};
 
 /// The seeds to try. `TDCC_SEEDS=1000` makes a longer run.
@@ -68,6 +68,11 @@ fn loops_on_narrow_lanes_stay_within_their_arrays() {
 #[test]
 fn random_statements_agree_with_cc() {
     assert_c_programs_agree_with_cc("statements", 2, |seed| statements::program(seed, 20));
+}
+
+#[test]
+fn random_idioms_agree_with_cc() {
+    assert_c_programs_agree_with_cc("idioms", 2, |seed| idioms::program(seed, 100));
 }
 
 #[test]

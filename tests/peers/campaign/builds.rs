@@ -34,8 +34,10 @@ impl Build {
     pub fn choose(generator: Generator, program: &Program, rng: &mut Rng) -> Build {
         use Generator::*;
         let mut build = Build::default();
-        let is_portable =
-            matches!(generator, SmallCsmith | Csmith | Loops | Lanes | Statements | Expressions);
+        let is_portable = matches!(
+            generator,
+            SmallCsmith | Csmith | Loops | Lanes | Statements | Idioms | Expressions
+        );
         // The oracle of `.tir` is -O0.
         let levels = ["-O0", "-O1", "-Os", "-O2", "-O2", "-O2", "-O2", "-O2"];
         build.flag(rng.choice(&levels[usize::from(generator == Tir)..]).unwrap());
@@ -43,17 +45,23 @@ impl Build {
         build.flag(&architecture);
         OPTIONS.iter().filter(|it| rng.u8(..it.1) == 0).for_each(|it| build.flag(it.0));
 
+        build.flag(if rng.u8(..4) == 0 { "--threads=3" } else { "--threads=1" });
+
         let mut source = program.source;
         if is_portable && rng.u8(..10) == 0 {
             source = build.through_clang(&architecture, rng);
         }
         let is_suggested =
-            is_portable && rng.u8(..if generator == Expressions { 4 } else { 60 }) == 0;
+            is_portable && rng.u8(..if generator == Expressions { 6 } else { 80 }) == 0;
         let records = match generator {
             _ if is_suggested => Some(("suggested", "suggested.td")),
             Meanings => Some(("random", "random.td")),
             Lanes | Loops if rng.u8(..if generator == Lanes { 2 } else { 8 }) == 0 => {
                 program.sandbox.write("packed.td", lanes::records(rng.u64(..)));
+                // Otherwise SSE's longer vectors would win over most of them.
+                if rng.bool() && !build.flags.contains("-fno-tree-vectorize") {
+                    build.flag("-fno-tree-vectorize");
+                }
                 Some(("packed", "packed.td"))
             }
             _ if rng.u8(..16) == 0 => {
@@ -114,8 +122,7 @@ impl Build {
     }
 
     fn tdcc(&mut self, command: &str, arguments: &str) {
-        let always = "--verify --threads=1";
-        self.script += &format!("$TDCC {command} {always} {C_FLAGS}{} {arguments}\n", self.flags);
+        self.script += &format!("$TDCC {command} --verify {C_FLAGS}{} {arguments}\n", self.flags);
     }
 
     /// Gives the name of the file of IR.

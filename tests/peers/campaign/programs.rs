@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::generators::meanings::{generate::random_record, suite::Suite};
 use crate::generators::{
-    calls, expressions, lanes, llvm_vectors, loops, pointers, statements, tir, volatiles,
+    calls, expressions, idioms, lanes, llvm_vectors, loops, pointers, statements, tir, volatiles,
 };
 use crate::support::Sandbox;
 
@@ -23,6 +23,7 @@ pub enum Generator {
     Loops,
     Lanes,
     Statements,
+    Idioms,
     Pointers,
     Volatiles,
     Expressions,
@@ -33,16 +34,17 @@ pub enum Generator {
 }
 
 /// How many of 100 programs each makes.
-pub const SHARES: [(Generator, usize); 12] = [
-    (Generator::SmallCsmith, 27),
+pub const SHARES: [(Generator, usize); 13] = [
+    (Generator::SmallCsmith, 24),
     (Generator::Csmith, 1),
-    (Generator::Loops, 22),
-    (Generator::Lanes, 14),
-    (Generator::Statements, 18),
+    (Generator::Loops, 18),
+    (Generator::Lanes, 13),
+    (Generator::Statements, 14),
+    (Generator::Idioms, 13),
     (Generator::Pointers, 3),
     (Generator::Volatiles, 1),
     (Generator::Expressions, 4),
-    (Generator::Tir, 6),
+    (Generator::Tir, 5),
     (Generator::Calls, 1),
     (Generator::LlvmVectors, 2),
     (Generator::Meanings, 1),
@@ -86,6 +88,7 @@ impl Program {
             Generator::Loops => Program::in_c(&loops::program(seed, 6)),
             Generator::Lanes => Program::in_c(&lanes::program(seed, 6)),
             Generator::Statements => Program::in_c(&statements::program(seed, 3)),
+            Generator::Idioms => Program::in_c(&idioms::program(seed, 14)),
             Generator::Pointers => Program::in_c(&pointers::program(seed, 10)),
             Generator::Expressions => Program::in_c(&expressions::program(seed)),
             Generator::Volatiles => {
