@@ -81,3 +81,19 @@ fn an_instruction_that_needs_a_longer_order_is_named() {
         compile("rax,rcx,rdx,rsi").success();
     }
 }
+
+#[test]
+fn a_jump_may_pass_a_part_of_a_shared_address() {
+    let source = r#"int printf(const char *, ...);
+        void *volatile seen;
+        char table[8];
+        __attribute__((noinline)) unsigned walk(int n) {
+            seen = table;
+            unsigned low = (unsigned long)table;
+            if (low == 0) return 0;
+            while (n--) low += printf("x");
+            return low - (unsigned)(unsigned long)seen;
+        }
+        int main(void) { printf("%u", walk(3)); }"#;
+    assert_eq!(Sandbox::with(&[("a.c", source)]).tdcc(&["run", "-O2", "a.c"]).success(), "xxx3");
+}

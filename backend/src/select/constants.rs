@@ -161,6 +161,10 @@ fn rewrite(
             *operand = Operand::new(new, operand.constraint(), operand.kind(), operand.pos());
         }
     }
+    // A jump may pass on the low part of an address, which shares the address's register.
+    for arg in function.blocks.iter_mut().flat_map(|block| &mut block.args) {
+        *arg = replacements[arg.vreg()].unwrap_or(*arg);
+    }
     removed.sort_unstable();
     hoisted.sort_by_key(|it| it.0);
     let (mut removed, mut hoisted) =

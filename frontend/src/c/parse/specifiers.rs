@@ -167,6 +167,10 @@ impl Parser<'_> {
             self.advance();
         }
         result.is_inferred |= infers && words.is_empty();
+        if infers && !words.is_empty() {
+            // Beside a type, it is the storage class that it always was.
+            result.storage.get_or_insert(Tok::Auto);
+        }
         result.is_implicit = words.is_empty() && !infers;
         if result.is_constexpr {
             result.storage = Some(Tok::Static);
