@@ -106,10 +106,10 @@ impl Build {
             build.labels.push(label.into());
             build.tdcc("", &format!("{flags} {source} -o {text}"));
         }
-        // A link by `cc` takes as long as the compilation, and tcc's takes no time.
+        // A link by `cc` takes as long as the compilation, and tcc's takes no time but lacks libgcc.
         if records.is_none() && others == "-lm" && rng.u8(..10) > 0 {
             build.tdcc("-c", &format!("{text} -o built.o"));
-            build.script += "tcc built.o -lm -o built; ./built\n";
+            build.script += "tcc built.o -lm -o built || cc built.o -lm -o built; ./built\n";
         } else {
             build.tdcc("run", &format!("{text} {others}"));
         }
