@@ -128,6 +128,26 @@ fn what_stands_in_an_unreachable_block_does_not_matter() {
 }
 
 #[test]
+fn a_shift_whose_count_wraps_keeps_a_distance() {
+    let text = "tir 2
+        data @cell = [i64 0]
+        function @main() -> i32 {
+        a = slot 4 align 4
+        b = slot 4 align 4
+        distance = sub b, a
+        volatile_store distance, @cell
+        copy: i64 = volatile_load @cell
+        same = srl copy, 64
+        p = add a, same
+        store i32 1, b
+        store i32 7, p
+        result: i32 = load b
+        return result
+        }";
+    assert_eq!(Sandbox::with(&[("a.tir", text)]).tdcc(&["run", "-O2", "a.tir"]).status, 7);
+}
+
+#[test]
 fn optimised_ir_reads_back_and_does_not_depend_on_threads() {
     let sandbox = Sandbox::with(&[("a.tir", &tir::program(1000, 40))]);
     let emit = |flags: &[&str]| sandbox.tdcc(&[&["--emit=ir"], flags].concat()).success();

@@ -244,13 +244,14 @@ impl<'a> Origins<'a> {
         if inputs & (ADDRESS | PRIVATE_ADDRESS) != 0 {
             return Origin::Mangled;
         }
+        let bits = i64::from(function.ty(value).bits());
         let is_number =
             match (op, function.args(value).get(1).and_then(|&it| function.as_const(it))) {
                 _ if is_narrow => true,
                 (Op::Shl, Some(count)) => count & 63 != 0,
                 (Op::Mul, Some(factor)) => factor.unsigned_abs() > 1,
                 (Op::And | Op::URem, Some(0..SMALL)) => true,
-                (Op::Srl, Some(count)) if count + 16 >= function.ty(value).bits().into() => true,
+                (Op::Srl, Some(count)) if (bits - 16..bits).contains(&count) => true,
                 _ => inputs == NUMBER,
             };
         if is_number { Origin::Number } else { Origin::Unknown }
