@@ -191,7 +191,6 @@ impl Checker<'_> {
                 check_arity(name, intrinsic.params.len(), args.len())?;
                 check_type(name, 0, ty, intrinsic.result().into())?;
                 for (number, (param, &arg)) in (1..).zip(intrinsic.params.iter().zip(args)) {
-                    check_type(name, number, function.ty(arg), param.ty.into())?;
                     if param.immediate {
                         let (low, high) = param.limits();
                         require!(
@@ -199,6 +198,7 @@ impl Checker<'_> {
                             "argument {number} of `{name}` must be a constant from {low} to {high}"
                         );
                     }
+                    check_type(name, number, function.ty(arg), param.ty.into())?;
                 }
                 return Ok(());
             }
