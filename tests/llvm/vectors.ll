@@ -10,6 +10,7 @@ declare <16 x i8> @llvm.x86.sse2.packuswb.128(<8 x i16>, <8 x i16>)
 declare <4 x i32> @llvm.x86.sse2.pslli.d(<4 x i32>, i32)
 declare <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr>, i32, <4 x i1>, <4 x i32>)
 declare void @llvm.masked.store.v4i32.p0(<4 x i32>, ptr, i32, <4 x i1>)
+declare i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1>, i1)
 declare i1 @llvm.vector.reduce.or.v8i1(<8 x i1>)
 
 define void @show(<4 x i32> %v) noinline {
@@ -72,5 +73,13 @@ done:
   %gathered = call <4 x i32> @llvm.masked.gather.v4i32.v4p0(<4 x ptr> %places, i32 4, <4 x i1> %safe, <4 x i32> %odd)
   call void @show(<4 x i32> %gathered)
 ; prints: 7 23 -593 112
+  %small = icmp ult <4 x i32> %full, splat (i32 9)
+  %none = icmp eq <4 x i32> %full, splat (i32 9)
+  %third = call i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1> %small, i1 false)
+  %length = call i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1> %none, i1 false)
+  %half.found = insertelement <4 x i32> zeroinitializer, i32 %third, i32 0
+  %found = insertelement <4 x i32> %half.found, i32 %length, i32 1
+  call void @show(<4 x i32> %found)
+; prints: 2 4 0 0
   ret i32 0
 }

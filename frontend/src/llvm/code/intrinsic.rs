@@ -270,6 +270,9 @@ impl Reader<'_> {
             (["x86", "sse2" | "sse", name @ ..], _) => {
                 return Ok(self.sse_intrinsic(name, result, args));
             }
+            (["experimental", "cttz", "elts", ..], [_, _]) => {
+                return Ok(self.first_lane_on(&args[0], result));
+            }
             (["masked", name, ..], _) => return Ok(self.masked_access(name, args)),
             (["vector", "reduce", name, ..], _) => return self.reduce(name, result, args),
             _ => return Ok(None),

@@ -7,6 +7,21 @@ use super::{Operand, Parts, Reader};
 use crate::llvm::types::Ty;
 
 impl Reader<'_> {
+    /// The index of a mask's first true lane, or else its length. It tells which round left a vector loop.
+    pub(super) fn first_lane_on(&mut self, mask: &Operand, result: Ty) -> Option<Operand> {
+        let (Some((Ty::BOOL, count)), Ty::Int(32 | 64)) = (self.types.lanes(mask.ty), result)
+        else {
+            return None;
+        };
+        let ty = result.native()?;
+        let mut first = self.b.constant(ty, count as i64);
+        for index in (0..count).rev() {
+            let (is_on, here) = (self.lane(mask, index).value(), self.b.constant(ty, index as i64));
+            first = self.b.select(is_on, here, first);
+        }
+        Some(Operand::new(result, first))
+    }
+
     /// `llvm.masked.NAME`, if `args` suit it. Before LLVM 22 an alignment stands before the mask.
     pub(super) fn masked_access(&mut self, name: &str, args: &[Operand]) -> Option<Operand> {
         let (is_load, data, addresses, mask) = match (name, args) {
