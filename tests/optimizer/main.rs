@@ -138,6 +138,8 @@ fn a_shift_whose_count_wraps_keeps_a_distance() {
         volatile_store distance, @cell
         copy: i64 = volatile_load @cell
         same = srl copy, 64
+        top = srl copy, 9223372036854775807
+        volatile_store top, @cell
         p = add a, same
         store i32 1, b
         store i32 7, p
