@@ -93,7 +93,7 @@ impl Report {
         }
     }
 
-    /// Adds what [`synthesis::costs`] gave for these instructions.
+    /// Adds what [`costs`](crate::synthesis::costs) gave for these instructions.
     pub fn add_costs(&mut self, extensions: &[&Extension], costs: Vec<Cost>) {
         for (extension, cost) in extensions.iter().zip(costs) {
             let row =
