@@ -36,7 +36,7 @@ fn once(job: &Job) -> Cost {
     let mut cost = Cost::default();
     for words in job {
         let start = Instant::now();
-        let child = command(words).stdout(Stdio::null()).spawn();
+        let child = command(words).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
         let end = child.and_then(|child| child.wait4());
         cost.seconds += start.elapsed().as_secs_f64();
         let end = end.unwrap_or_else(|error| panic!("cannot run {words:?}: {error}"));
