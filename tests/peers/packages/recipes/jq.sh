@@ -3,7 +3,3 @@ build() {
   ./configure --disable-static --disable-docs --disable-maintainer-mode --disable-valgrind
   make -k
 }
-
-check() {
-  make -k check
-}

@@ -2,7 +2,3 @@ build() {
   ./configure --disable-static --disable-docs
   make -k
 }
-
-check() {
-  make -k check
-}

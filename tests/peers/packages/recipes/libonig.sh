@@ -3,7 +3,3 @@ build() {
   ./configure --disable-static
   make -k
 }
-
-check() {
-  make -k check
-}

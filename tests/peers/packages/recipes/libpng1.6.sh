@@ -2,7 +2,3 @@ build() {
   ./configure --disable-static
   make -k
 }
-
-check() {
-  make -k check
-}

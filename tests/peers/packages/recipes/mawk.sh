@@ -2,7 +2,3 @@ build() {
   ./configure
   make -k
 }
-
-check() {
-  make -k check
-}

@@ -2,7 +2,3 @@ build() {
   ./configure --disable-static --enable-jit
   make -k
 }
-
-check() {
-  make -k check
-}

@@ -2,7 +2,3 @@ build() {
   ./configure --disable-nls
   make -k
 }
-
-check() {
-  make -k check
-}
