@@ -45,7 +45,12 @@ fn try_seed(seed: u64) -> Verdict {
     let actual = run(&build.script);
     let agrees =
         |other: &Outcome| (other.status, actual.status, &other.stdout) == (0, 0, &actual.stdout);
-    let expected = if agrees(&first) { first } else { answers.next().unwrap_or(first) };
+    let mut expected = first;
+    while !agrees(&expected)
+        && let Some(next) = answers.next()
+    {
+        expected = next;
+    }
     if agrees(&expected) {
         build.labels.extend([format!("generator {generator:?}"), "programs that agree".into()]);
         return Verdict::Agreed(build.labels);

@@ -66,12 +66,13 @@ impl Program {
         Program { sandbox, source, other_inputs: "-lm", oracles: vec![oracle.into()] }
     }
 
-    /// tcc takes a tenth of gcc's time, and is nearly always right.
+    /// tcc takes a tenth of gcc's time, and is nearly always right. Some faults are in both.
     fn in_c(text: &str) -> Program {
         let oracle =
             |cc| format!("{cc} -Dmain=timed_main a.c timer.c -lm -o oracle; exec ./oracle");
+        let others = ["gcc", "clang-19"].map(|cc| format!("{cc} {C_FLAGS}"));
         let oracles =
-            vec![oracle("tcc -w -I/usr/include/csmith".into()), oracle(format!("gcc {C_FLAGS}"))];
+            ["tcc -w -I/usr/include/csmith".into()].into_iter().chain(others).map(oracle).collect();
         let sandbox = Sandbox::with(&[("a.c", text), ("timer.c", TIMER)]);
         Program { sandbox, source: "a.c", other_inputs: "-lm", oracles }
     }
