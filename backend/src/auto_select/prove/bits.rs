@@ -237,8 +237,7 @@ impl<'f> Blaster<'f> {
                 args.sort_unstable();
                 op = Op::Compare(cond.min(cond.inverse()));
                 let bit = self.variables(Opaque::Apply(op, 1, args), 0..1)[0];
-                self.diagrams.fuel = STEPS_PER_OPERATION;
-                let holds = if op == Op::Compare(cond) { bit } else { self.diagrams.not(bit) };
+                let holds = if op == Op::Compare(cond) { bit } else { !bit };
                 return resize(&[holds], width, false);
             }
             _ => {}

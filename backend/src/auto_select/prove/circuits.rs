@@ -67,7 +67,7 @@ impl Diagrams {
             Op::Bswap => a.rchunks(8).flatten().copied().collect(),
             Op::BitReverse => a.iter().rev().copied().collect(),
             Op::SextInReg => resize(a.get(..as_number(b).filter(|&n| n > 0)?)?, width, true),
-            Op::FNeg => [&a[..width - 1], &[self.not(sign)]].concat(),
+            Op::FNeg => [&a[..width - 1], &[!sign]].concat(),
             Op::FAbs => resize(&a[..width - 1], width, false),
             _ => return None,
         })
@@ -96,7 +96,7 @@ impl Diagrams {
     }
 
     fn subtract(&mut self, a: &[Bit], b: &[Bit]) -> Word {
-        let flipped: Word = b.iter().map(|&bit| self.not(bit)).collect();
+        let flipped: Word = b.iter().map(|&bit| !bit).collect();
         self.add(a, &flipped, ONE)
     }
 
@@ -133,10 +133,7 @@ impl Diagrams {
             }
             Cond::Lt | Cond::ULt => self.less(a, b, cond == Cond::Lt),
             Cond::Gt | Cond::UGt => self.less(b, a, cond == Cond::Gt),
-            _ => {
-                let opposite = self.compare(cond.inverse(), a, b)?;
-                self.not(opposite)
-            }
+            _ => !self.compare(cond.inverse(), a, b)?,
         })
     }
 
@@ -165,7 +162,7 @@ impl Diagrams {
         let mut overflows = extra;
         if is_signed {
             overflows = self.xor(extra, exact[width - 1]);
-            limit.fill(self.not(extra));
+            limit.fill(!extra);
             limit[width - 1] = extra;
         }
         self.select(overflows, &limit, &exact[..width])

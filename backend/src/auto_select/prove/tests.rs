@@ -4,7 +4,7 @@ use tdcc_ir::{Effects, Op, Type, TypeSet, evaluate_bits};
 
 use super::bits::{Blaster, Method};
 use super::words::{Form, Forms};
-use super::{Source, prove};
+use super::{Source, decide, prove};
 use crate::auto_select::cuts::{is_arithmetic, works_on};
 use crate::auto_select::expression::{Expression, Input, TermId};
 
@@ -99,4 +99,16 @@ fn what_is_proved_holds_for_every_input() {
         proved += usize::from(is_proved);
     }
     assert!(equal > 300 && proved * 10 > equal * 7, "{proved} of {equal}");
+}
+
+#[test]
+fn casts_between_vectors_need_no_diagrams() {
+    let mut code = Expression::new([Type::V4I32; 2].map(Input::any));
+    code.push(Op::UMax, Type::V4I32, &[0, 1]);
+    let mut meaning = Expression::new([Type::V2I64; 2].map(Input::any));
+    let lanes = [0, 1].map(|input| meaning.push(Op::Bitcast, Type::V4I32, &[input]));
+    let larger = meaning.push(Op::UMax, Type::V4I32, &lanes);
+    meaning.push(Op::Bitcast, Type::V2I64, &[larger]);
+    let leaves = [0, 1].map(|index| Source::Leaf { index, is_signed: false });
+    assert_eq!(decide(&code, &meaning, &leaves, &[]), Some(true));
 }

@@ -70,6 +70,12 @@ impl Forms {
         {
             return self.intern(Form::Constant(bits), ty);
         }
+        // A vector operand has one type, so a meaning has casts that the program does not.
+        if op == Op::Bitcast
+            && let Form::Apply(Op::Bitcast, inner) = &self.forms[args[0]].0
+        {
+            return self.convert(inner[0], ty, false);
+        }
         if op.is_commutative() && args.len() == 2 && self.constant(args[0]).is_some() {
             args.swap(0, 1);
         }
