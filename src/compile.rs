@@ -163,7 +163,6 @@ impl<'f> Compiler<'f> {
         let directory = || remap(&std::env::current_dir().unwrap_or_default().to_string_lossy());
 
         let mut backend = Backend {
-            uses_packed_records: true,
             options: Options {
                 optimize: flags.goal() != Goal::CompileTime,
                 for_size: flags.goal() == Goal::Size,
@@ -177,8 +176,8 @@ impl<'f> Compiler<'f> {
             runs_optimizer: flags.runs_optimizer(module.is_optimized),
             remark: flags.own.remarks.then_some(tell_remark),
             debug_directory: debug.then(directory),
-            machine: self.machine,
             warn: |warning| tell(format_args!("tdcc: warning: {warning}")),
+            ..Backend::new(self.machine)
         };
         backend.run_passes(&mut module, &flags.own.passes);
         Ok((backend, module))

@@ -25,7 +25,7 @@ fn records(report: &Value) -> Vec<String> {
 
 #[test]
 fn planted_patterns_are_found() {
-    let planted: [(&str, &str, &[&str]); 8] = [
+    let planted: [(&str, &str, &[&str]); 9] = [
         ("unsigned", "return ROTATE(a, 5) ^ ROTATE(a, 11) ^ a >> 3 ^ (b & c);", &[]),
         (
             "unsigned",
@@ -40,6 +40,7 @@ fn planted_patterns_are_found() {
             "static const unsigned char box[8] = {3, 1, 4, 1, 5, 9, 2, 6}; return box[a & 7] ^ b >> 8;",
             &[],
         ),
+        ("long", "return data[a >> 7 & 63] ^ b;", &["--memory"]),
         ("long", "return links[i][2] ^ a ^ b << 1;", &["--memory"]),
         (
             "unsigned",

@@ -44,8 +44,8 @@ pub struct Backend<'m> {
     pub order: Order,
     /// Whether the optimiser runs.
     pub runs_optimizer: bool,
-    /// Whether it may vectorise loops with packed AutoSelect records.
-    pub uses_packed_records: bool,
+    /// Whether AutoSelect records replace ordinary code.
+    pub auto_selects: bool,
     /// The folder that source paths are relative to, if the output gets line tables.
     pub debug_directory: Option<String>,
     /// Is told of each warning.
@@ -63,7 +63,7 @@ impl<'m> Backend<'m> {
             custom: Mode::default(),
             order: Order::default(),
             runs_optimizer: false,
-            uses_packed_records: true,
+            auto_selects: true,
             debug_directory: None,
             warn: drop,
             remark: None,
@@ -124,8 +124,7 @@ impl<'m> Backend<'m> {
                 drafts.inspect(|drafts| drafts.keep(self.machine, function));
                 has_changed
             };
-            let records =
-                self.uses_packed_records.then(|| LanewiseRecords::new(self.machine)).flatten();
+            let records = self.auto_selects.then(|| LanewiseRecords::new(self.machine)).flatten();
             let packed_records = records.as_ref().map(|it| it as _);
             optimize::optimize(
                 module,
@@ -154,7 +153,7 @@ impl<'m> Backend<'m> {
     /// The second stage. Where the optimiser has not run, AutoSelect looks at a simplified copy of
     /// each function, which is kept only if it gains an instruction.
     pub fn auto_select(&self, module: &mut Module) {
-        if self.machine.auto_selected().next().is_none() {
+        if !self.auto_selects || self.machine.auto_selected().next().is_none() {
             return;
         }
         let select = AutoSelect::new(self.machine, module, self.options);

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use tdcc_ir::{Block, Effects, Function, Op, Type, Value};
+use tdcc_ir::{Block, Effects, Function, Op, Value};
 use tdcc_tables::{Custom, InstructionId, InstructionTiming, NodeTiming};
 
 use crate::Machine;
@@ -49,10 +49,15 @@ impl Machine {
         })
     }
 
+    /// The custom instruction with this id, if it is one.
+    pub fn extension(&self, id: InstructionId) -> Option<&Extension> {
+        Custom::find(&self.target.customs, id).map(|index| &self.isa().extensions()[index])
+    }
+
     /// An instruction's cycles from its inputs to its result, with any load.
     pub fn latency(&self, id: InstructionId) -> u32 {
-        if let Some(index) = Custom::find(&self.target.customs, id) {
-            return self.custom_timing(&self.isa().extensions()[index]).latency;
+        if let Some(extension) = self.extension(id) {
+            return self.custom_timing(extension).latency;
         }
         let Some(sample) = self.templates(id).first() else { return 1 };
         let timing = self.timing(&format!("{:?}", sample.mnemonic()).to_lowercase());
@@ -68,7 +73,7 @@ impl Machine {
     }
 
     /// The cycles of an operation that ordinary instructions do.
-    pub fn operation_latency(&self, op: Op, _ty: Type) -> u32 {
+    pub fn operation_latency(&self, op: Op) -> u32 {
         match op {
             _ if op.is_constant() || op == Op::Param => 0,
             Op::Intrinsic(id, _) if let Some(it) = self.isa().for_intrinsic(id) => {
@@ -88,7 +93,7 @@ impl Machine {
             || op.effects().contains(Effects::READS)
             || matches!(op, Op::Intrinsic(..))
         {
-            return self.operation_latency(op, function.ty(value)) as f32;
+            return self.operation_latency(op) as f32;
         }
         let timing = self.node_timing(op);
         let constant = args.last().and_then(|&last| function.as_bits(last));

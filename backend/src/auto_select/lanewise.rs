@@ -13,6 +13,7 @@ use tdcc_ir::{
 };
 use tdcc_tables::CustomKind;
 
+use super::apply::constant;
 use super::goal::Goal;
 use super::matcher::{Match, Matcher, Operand};
 use super::remarks::Remark;
@@ -59,11 +60,6 @@ impl<'m> LanewiseRecords<'m> {
         Some(LanewiseRecords { matcher, layouts, remarks: Mutex::default() })
     }
 
-    /// Whether one of them has this name.
-    pub fn has(&self, record: &str) -> bool {
-        self.matcher.goals.iter().any(|goal| goal.extension.record_name() == record)
-    }
-
     /// What the vectoriser has said.
     pub fn into_remarks(self) -> Vec<Remark> {
         self.remarks.into_inner().expect("nothing panics under the lock")
@@ -77,22 +73,14 @@ impl<'m> LanewiseRecords<'m> {
         let argument = |(input, &place): (usize, &u8)| {
             let (declared, lane) = (&custom.inputs()[input], layout.inputs[input]);
             let register = module.intrinsics[id].params[usize::from(place)].ty;
+            let ty = lane.unwrap_or(register);
             let operand = goal.slots.iter().zip(found.operands()).find(|it| it.0.input == input);
             let (value, is_signed) = match operand.map(|it| it.1) {
                 Some(Operand::Value { value, is_signed }) => (value, is_signed),
-                Some(Operand::Constant(bits)) => (
-                    super::apply::constant(
-                        function,
-                        declared,
-                        lane.unwrap_or(register),
-                        Some(bits),
-                    ),
-                    false,
-                ),
-                None => (
-                    super::apply::constant(function, declared, lane.unwrap_or(register), None),
-                    false,
-                ),
+                Some(Operand::Constant(bits)) => {
+                    (constant(function, declared, ty, Some(bits)), false)
+                }
+                None => (constant(function, declared, ty, None), false),
             };
             (place, PackedArgument { value, is_signed, register, lane })
         };
@@ -139,6 +127,11 @@ impl PackedRecords for LanewiseRecords<'_> {
             text,
         });
     }
+}
+
+/// Whether the vectoriser can use an AutoSelect record.
+pub fn is_lanewise(extension: &Extension) -> bool {
+    one_lane(extension, false).is_some()
 }
 
 /// What each lane of an instruction computes, extended to a word, if no lane looks at another.

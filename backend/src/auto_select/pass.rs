@@ -120,7 +120,7 @@ impl<'m> Pass<'_, 'm> {
         let (machine, goals) = (self.select.codegen.machine, &self.select.matcher.goals);
         let latency = |&node: &Value| match prices.nodes[node] {
             0 => 0,
-            _ => machine.operation_latency(function.op(node), function.ty(node)),
+            _ => machine.operation_latency(function.op(node)),
         };
         // One cheap instruction cannot be bettered, unless it comes free with another result.
         let has_siblings = goals.iter().any(|goal| goal.siblings > 1);

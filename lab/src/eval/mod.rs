@@ -40,7 +40,7 @@ impl<'m> Evaluation<'m> {
     ) -> Result<Report> {
         // One after the other, so that a missing library is reported once.
         let baseline = CountedProgram::build(inputs.clone(), linker, |backend, module| {
-            (backend.custom, backend.uses_packed_records) = (Mode::Expand, false);
+            (backend.custom, backend.auto_selects) = (Mode::Expand, false);
             if retarget(module, self.plain).is_ok() {
                 backend.machine = self.plain;
             }

@@ -148,10 +148,7 @@ impl<'m> Dataflow<'m> {
     }
 
     fn custom(&self, site: &Site) -> Operation {
-        let id = site.instruction as u32;
-        let mut extensions = self.machine.isa().extensions().iter();
-        let extension =
-            extensions.find(|it| it.custom.instruction == id).expect("a site is custom");
+        let extension = self.machine.extension(site.instruction as u32).expect("a site is custom");
         let (custom, processor) = (extension.custom, &self.model.target.schedule.processor);
         let locations = |operand: &SiteOperand| -> Vec<Location> {
             match *operand {

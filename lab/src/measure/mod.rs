@@ -155,10 +155,8 @@ impl Meter<'_> {
             Scope::All | Scope::WithCode(_) => true,
         });
         let mut backend = counted.backend(self.machine);
-        backend.options.markers = true;
-        if self.auto_selects {
-            backend.auto_select(&mut module);
-        }
+        (backend.options.markers, backend.auto_selects) = (true, self.auto_selects);
+        backend.auto_select(&mut module);
         let (unit, functions) = backend.unit(module, Format::Object)?;
         let printer = match self.scope {
             Scope::WithCode(syntax) => Some(Printer::new(&unit.module, syntax, None)),
@@ -217,13 +215,11 @@ impl Meter<'_> {
         for step in &executed.steps {
             function.blocks[step.block].instructions += step.instructions();
             if let Some(id) = step.record.filter(|&id| is_added(id) && step.count > 0) {
-                let extension =
-                    self.machine.isa().extensions().iter().find(|it| it.custom.instruction == id);
                 function.uses.push(Use {
                     record: self.machine.instruction(id).name,
                     block: step.block,
                     count: step.count,
-                    operations: extension.map_or(1, |it| {
+                    operations: self.machine.extension(id).map_or(1, |it| {
                         it.function().blocks.values().map(|it| it.body.len()).sum()
                     }),
                     file: file(step.line).clone(),

@@ -12,7 +12,7 @@ const MAX_PRODUCTS: usize = 4;
 
 /// What stands for one of a shape's numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Filling {
+pub enum Binding {
     Fixed(i64),
     /// An operand of this class.
     Immediate(&'static str),
@@ -21,8 +21,8 @@ pub enum Filling {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Proposal {
     pub shape: Shape,
-    /// One for each of the shape's holes.
-    pub fillings: SmallVec<[Filling; 4]>,
+    /// One for each of the shape's numbers.
+    pub bindings: SmallVec<[Binding; 4]>,
 }
 
 /// The narrowest class of immediates that holds these numbers of type `ty`.
@@ -41,14 +41,14 @@ pub fn immediate_class(ty: Type, numbers: impl Iterator<Item = i64> + Clone) -> 
 }
 
 impl Proposal {
-    pub fn filling(&self, id: TermId) -> Option<Filling> {
-        self.shape.holes().position(|hole| hole == id).map(|index| self.fillings[index])
+    pub fn binding(&self, id: TermId) -> Option<Binding> {
+        self.shape.number_terms().position(|place| place == id).map(|index| self.bindings[index])
     }
 
     /// A rough measure of its hardware and of what a reader must take in.
     pub fn complexity(&self) -> usize {
         let is_work = |op: Op| !matches!(op, Op::Zext | Op::Sext | Op::Trunc | Op::Bitcast);
-        let immediates = self.fillings.iter().filter(|it| matches!(it, Filling::Immediate(_)));
+        let immediates = self.bindings.iter().filter(|it| matches!(it, Binding::Immediate(_)));
         self.shape.graph.operations().filter(|term| is_work(term.op)).count() + immediates.count()
     }
 
@@ -76,9 +76,9 @@ impl Proposal {
         let (mut values, mut results) = (Vec::<Value>::new(), Vec::new());
         for (id, term) in (0..).zip(&self.shape.graph.terms) {
             let args: Vec<Value> = term.args.iter().map(|&arg| values[usize::from(arg)]).collect();
-            values.push(match (term.op, self.filling(id)) {
-                (_, Some(Filling::Fixed(number))) => builder.constant(term.ty, number),
-                (Op::Param | Op::Load | Op::Store, _) | (_, Some(Filling::Immediate(_))) => {
+            values.push(match (term.op, self.binding(id)) {
+                (_, Some(Binding::Fixed(number))) => builder.constant(term.ty, number),
+                (Op::Param | Op::Load | Op::Store, _) | (_, Some(Binding::Immediate(_))) => {
                     results.extend(args);
                     builder.function.add_param(Block::ENTRY, term.ty)
                 }
@@ -99,9 +99,9 @@ impl Proposal {
             return None;
         }
         let mut code = graph.clone();
-        for (hole, filling) in self.shape.holes().zip(&self.fillings) {
-            let Filling::Fixed(number) = *filling else { return None };
-            code.terms[usize::from(hole)].op = Op::Const(number);
+        for (place, binding) in self.shape.number_terms().zip(&self.bindings) {
+            let Binding::Fixed(number) = *binding else { return None };
+            code.terms[usize::from(place)].op = Op::Const(number);
         }
         let count = graph.inputs.len();
         let packed = [Type::I8, Type::I16, Type::I32]
@@ -129,7 +129,7 @@ impl Proposal {
             let roots = [convert(&mut meaning, node, ty)].as_slice().into();
             is_equivalent(&code, &meaning).then(|| Proposal {
                 shape: Shape { graph: meaning, roots, address: None },
-                fillings: SmallVec::new(),
+                bindings: SmallVec::new(),
             })
         })
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use tdcc_backend::Machine;
 
 use super::Settings;
-use super::proposal::{Filling, Proposal, immediate_class};
+use super::proposal::{Binding, Proposal, immediate_class};
 use super::shape::{Numbers, Shape};
 use super::sites::Site;
 
@@ -16,7 +16,7 @@ use super::sites::Site;
 const MAX_SHAPES: usize = 1_500;
 const MAX_PROPOSALS: usize = 300;
 /// A shape with more numbers than this gets at most one immediate.
-const MAX_HOLES_FOR_TWO: usize = 8;
+const MAX_NUMBERS_FOR_TWO: usize = 8;
 /// Of two proposals, the one with a further operation must save this much more.
 const PREMIUM: f64 = 1.015;
 
@@ -55,7 +55,7 @@ pub fn rank(sites: &[Site], machine: &Machine, settings: &Settings) -> Vec<Estim
             let proposal = proposal.as_one_node().unwrap_or(proposal);
             proposal.is_buildable(machine, settings.latency).then_some((proposal, uses))
         };
-        fill(shape, uses, numbers, saving).into_iter().filter_map(buildable).take(2)
+        bind(shape, uses, numbers, saving).into_iter().filter_map(buildable).take(2)
     });
     let mut proposals: Vec<(Proposal, Vec<Use>)> = proposals.collect();
     // Different spellings of one node are one proposal.
@@ -86,22 +86,22 @@ fn without_overlaps(sites: &[Site], mut uses: Vec<Use>) -> i64 {
     uses.chunk_by(|a, b| a.0 == b.0).map(saving).sum()
 }
 
-/// The best ways to fill a shape with no immediate, with one and with two, from the best down.
-fn fill<'a>(
+/// The best ways to bind a shape's numbers with no immediate, with one and with two, from the best down.
+fn bind<'a>(
     shape: &Shape,
     uses: &[Use],
     numbers: impl Fn(&Use) -> &'a Numbers,
     saving: impl Fn(&Use) -> i64,
 ) -> Vec<(Proposal, Vec<Use>)> {
-    let types: Vec<_> = shape.holes().map(|hole| shape.graph.term(hole).ty).collect();
+    let types: Vec<_> = shape.number_terms().map(|place| shape.graph.term(place).ty).collect();
     let differs =
-        |hole: &usize| uses.iter().any(|it| numbers(it)[*hole] != numbers(&uses[0])[*hole]);
+        |place: &usize| uses.iter().any(|it| numbers(it)[*place] != numbers(&uses[0])[*place]);
     let open: Vec<usize> = (0..types.len()).filter(differs).collect();
     let mut choices: Vec<SmallVec<[usize; 2]>> = vec![SmallVec::new()];
-    for (index, &hole) in open.iter().enumerate() {
-        choices.push([hole].as_slice().into());
-        let partners = open[..index].iter().filter(|_| open.len() <= MAX_HOLES_FOR_TWO);
-        choices.extend(partners.map(|&other| [other, hole].into()));
+    for (index, &place) in open.iter().enumerate() {
+        choices.push([place].as_slice().into());
+        let partners = open[..index].iter().filter(|_| open.len() <= MAX_NUMBERS_FOR_TWO);
+        choices.extend(partners.map(|&other| [other, place].into()));
     }
     let best_with = |immediates: &SmallVec<[usize; 2]>| {
         let mut groups = FxHashMap::<Numbers, Vec<Use>>::default();
@@ -110,22 +110,22 @@ fn fill<'a>(
             .filter(|it| immediates.iter().all(|&at| i32::try_from(numbers(it)[at]).is_ok()))
         {
             let mut fixed = numbers(it).clone();
-            immediates.iter().for_each(|&hole| fixed[hole] = 0);
+            immediates.iter().for_each(|&place| fixed[place] = 0);
             groups.entry(fixed).or_default().push(*it);
         }
         let total = |uses: &[Use]| uses.iter().map(&saving).sum::<i64>();
         let (fixed, uses) =
             groups.into_iter().max_by_key(|(_, uses)| (total(uses), Reverse(uses[0])))?;
-        let filling = |(hole, &number): (usize, &i64)| match immediates.contains(&hole) {
-            true => Filling::Immediate(immediate_class(
-                types[hole],
-                uses.iter().map(|it| numbers(it)[hole]),
+        let binding = |(place, &number): (usize, &i64)| match immediates.contains(&place) {
+            true => Binding::Immediate(immediate_class(
+                types[place],
+                uses.iter().map(|it| numbers(it)[place]),
             )),
-            false => Filling::Fixed(number),
+            false => Binding::Fixed(number),
         };
         let proposal = Proposal {
             shape: shape.clone(),
-            fillings: fixed.iter().enumerate().map(filling).collect(),
+            bindings: fixed.iter().enumerate().map(binding).collect(),
         };
         Some((merit(&proposal, total(&uses)), immediates.len(), proposal, uses))
     };

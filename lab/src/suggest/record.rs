@@ -1,9 +1,10 @@
 //! Writes a proposal as a `.td` record, with a name that says what it does.
 
+use tdcc_backend::Machine;
 use tdcc_backend::auto_select::{Term, TermId, is_shift};
 use tdcc_ir::{Op, Table, Type};
 
-use super::proposal::{Filling, Proposal};
+use super::proposal::{Binding, Proposal};
 
 const COLUMNS: usize = 100;
 const MAX_NAME_WORDS: usize = 4;
@@ -38,20 +39,19 @@ pub fn name(proposal: &Proposal) -> String {
     format!("{}_{}", words.join("_"), types().find(|ty| ty.is_vector()).unwrap_or(own))
 }
 
-/// The register class that holds a type, and the type that an operand of that class has.
-fn class(ty: Type) -> (&'static str, Type) {
+/// The type of the operand that holds a value of type `ty`.
+pub fn register_type(ty: Type) -> Type {
     match ty {
-        Type::F32 => ("FR32", ty),
-        Type::F64 => ("FR64", ty),
-        _ if ty.bits() <= 32 => ("GR32", Type::I32),
-        _ if ty.bits() == 64 => ("GR64", Type::I64),
-        _ => ("VR128", Type::V2I64),
+        _ if ty.is_float() => ty,
+        _ => Type::int(ty.bits().max(Type::I32.bits())).unwrap_or(Type::V2I64),
     }
 }
 
-/// The type of the register that holds a value of type `ty`.
-pub fn register_type(ty: Type) -> Type {
-    class(ty).1
+/// The name of that operand's register class.
+fn class(ty: Type) -> &'static str {
+    let target = &Machine::builtin().target;
+    let home = target.home(register_type(ty)).expect("tdgen sees that every type has a class");
+    target.classes[usize::from(home.class)].name
 }
 
 /// Whether a record can have an operand or a constant like this term.
@@ -74,11 +74,11 @@ pub fn text(proposal: &Proposal, name: &str) -> String {
     let (mut outs, mut effects) = (Vec::new(), Vec::new());
     for (index, &root) in shape.roots.iter().enumerate() {
         let ty = shape.graph.term(root).ty;
-        let mut dag = printer.value(root, ty == class(ty).1 && !ty.is_vector());
+        let mut dag = printer.value(root, ty == register_type(ty) && !ty.is_vector());
         if index < outputs {
             let out = if outputs == 1 { "$dst" } else { ["$x", "$y"][index] };
-            outs.push(format!(" {}:{out}", class(ty).0));
-            if ty != class(ty).1 {
+            outs.push(format!(" {}:{out}", class(ty)));
+            if ty != register_type(ty) {
                 dag = Dag::node(if ty.is_vector() { "bitconvert" } else { "zext" }, [dag]);
             }
             if shape.roots.len() > 1 {
@@ -90,7 +90,7 @@ pub fn text(proposal: &Proposal, name: &str) -> String {
     let meaning =
         if effects.len() == 1 { effects.remove(0) } else { Dag::node("parallel", effects) };
     let register = |(id, input): (TermId, &tdcc_backend::auto_select::Input)| {
-        let class = if shape.address == Some(id) { "mem" } else { class(input.ty).0 };
+        let class = if shape.address == Some(id) { "mem" } else { class(input.ty) };
         format!("{class}:{}", printer.input_name(id))
     };
     let mut ins: Vec<String> = (0..).zip(&shape.graph.inputs).map(register).collect();
@@ -148,14 +148,14 @@ impl Printer<'_> {
         if let Some(index) = self.names.iter().position(|&it| it == id) {
             return Dag::leaf(format!("$t{index}"));
         }
-        let (dag, has_type) = match (term.op, self.proposal.filling(id)) {
-            (_, Some(Filling::Fixed(value))) => (Dag::leaf(number(term.ty, value, false)), false),
-            (_, Some(Filling::Immediate(class))) => {
+        let (dag, has_type) = match (term.op, self.proposal.binding(id)) {
+            (_, Some(Binding::Fixed(value))) => (Dag::leaf(number(term.ty, value, false)), false),
+            (_, Some(Binding::Immediate(class))) => {
                 let name = ["$n", "$m"][self.immediates.len()];
                 self.immediates.push(format!("{class}:{name}"));
                 (Dag::leaf(name), false)
             }
-            (Op::Param, _) if term.ty == class(term.ty).1 && !term.ty.is_vector() => {
+            (Op::Param, _) if term.ty == register_type(term.ty) && !term.ty.is_vector() => {
                 (Dag::leaf(self.input_name(id)), true)
             }
             (Op::Param, _) => {
@@ -181,7 +181,7 @@ impl Printer<'_> {
         let graph = &self.proposal.shape.graph;
         let arg = |place: usize| graph.term(term.args[place]);
         let is_fixed = |place: usize, value| {
-            self.proposal.filling(term.args[place]) == Some(Filling::Fixed(value))
+            self.proposal.binding(term.args[place]) == Some(Binding::Fixed(value))
         };
         let is_test = matches!(arg(0).op, Op::Compare(_)) && !term.ty.is_vector();
         let (mut name, mut places, mut args) = (term.op.name(), 0..term.args.len(), Vec::new());

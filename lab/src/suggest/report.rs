@@ -47,7 +47,7 @@ pub struct Suggestion {
     pub cycles_left: u64,
 }
 
-fn find<'m>(machine: &'m Machine, name: &str) -> &'m Extension {
+pub(super) fn find<'m>(machine: &'m Machine, name: &str) -> &'m Extension {
     let mut all = machine.isa().extensions().iter();
     all.find(|it| it.record_name() == name).expect("the machine has the record")
 }

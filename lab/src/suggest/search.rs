@@ -9,12 +9,12 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use tdcc_backend::Machine;
-use tdcc_backend::auto_select::{AutoSelect, LanewiseRecords, TableReads};
+use tdcc_backend::auto_select::{AutoSelect, TableReads, is_lanewise};
 use tdcc_ir::Function;
 
 use super::proposal::Proposal;
 use super::rank::{Estimate, merit, rank};
-use super::report::{Suggestion, Suggestions};
+use super::report::{Suggestion, Suggestions, find};
 use super::sites::{Site, Survey};
 use super::{Settings, record};
 use crate::counting::FunctionCounts;
@@ -57,7 +57,6 @@ pub fn suggest(
     if workload.units.iter().all(|unit| !unit.backend(machine).runs_optimizer) {
         fail!("gains over unoptimised code say little about an instruction; give -O2");
     }
-    let progress = crate::progress("searching", 2 * settings.count + SPARES);
     let baseline = evaluate(&workload, machine, Scope::All)?;
     let cold = set_cold_aside(&mut workload, &baseline);
     let nodes: usize = workload
@@ -77,7 +76,7 @@ pub fn suggest(
         trials: (TRIAL_NODES / nodes.max(1)).clamp(*TRIALS.start(), *TRIALS.end()),
         spares: if has_large && !settings.by_cycles { SPARES } else { 0 },
     };
-    let mut chosen = search.run(&|| progress.inc(1))?;
+    let mut chosen = search.run()?;
     let (least, sets) = (search.least, Sets { machine, files });
     for (unit, (functions, counts)) in workload.units.iter_mut().zip(cold) {
         unit.module.functions.extend(functions);
@@ -88,8 +87,7 @@ pub fn suggest(
     let (extended_machine, extended, gains) = loop {
         let (names, machine) = sets.load(&chosen)?;
         // A packed record can change which loops are vectorised, and so the blocks that were counted.
-        let is_packed = |all: LanewiseRecords| names.iter().any(|name| all.has(name));
-        let sources = sources.filter(|_| LanewiseRecords::new(&machine).is_some_and(is_packed));
+        let sources = sources.filter(|_| names.iter().any(|it| is_lanewise(find(&machine, it))));
         let recounted = sources.map(|it| it.count(&machine)).transpose()?;
         let extended = evaluate(recounted.as_ref().unwrap_or(&workload), &machine, Scope::All)?;
         let gains =
@@ -240,22 +238,25 @@ impl Search<'_> {
         Ok(cost(self.settings, &steady) + large.sum::<Result<i64>>()?)
     }
 
-    fn run(&self, step: &dyn Fn()) -> Result<Vec<Proposal>> {
+    fn run(&self) -> Result<Vec<Proposal>> {
+        // Large programs have so many pieces that one choice seldom stands in another's way.
+        let (reconsiders, count) =
+            (self.trials > *TRIALS.start(), self.settings.count + self.spares);
+        let steps = count + if reconsiders { count - 1 } else { 0 } + self.spares;
+        let progress = crate::progress("searching", steps);
         let (mut chosen, mut cost) = (Vec::new(), self.cost(&[])?);
         // What each proposal that was tried saved then. It hardly saves more beside more records.
         let mut tried = Vec::<(Proposal, i64)>::new();
-        while chosen.len() < self.settings.count + self.spares {
+        while chosen.len() < count {
             let Some((best, saved)) = self.best_addition(&chosen, cost, &mut tried, self.least)?
             else {
                 break;
             };
             chosen.push(best);
             cost -= saved;
-            step();
+            progress.inc(1);
         }
-        // Large programs have so many pieces that one choice seldom stands in another's way.
-        let reconsidered =
-            if self.trials > *TRIALS.start() { chosen.len().saturating_sub(1) } else { 0 };
+        let reconsidered = if reconsiders { chosen.len().saturating_sub(1) } else { 0 };
         for index in 0..reconsidered {
             let old = chosen.remove(index);
             let without = self.cost(&chosen)?;
@@ -265,7 +266,7 @@ impl Search<'_> {
             let (kept, saved) = better.unwrap_or((old, without - cost));
             chosen.insert(index, kept);
             cost = without - saved;
-            step();
+            progress.inc(1);
         }
         while chosen.len() > self.settings.count {
             let without =
@@ -275,7 +276,7 @@ impl Search<'_> {
             chosen.remove(
                 (0..costs.len()).rev().min_by_key(|&it| costs[it]).expect("there are some"),
             );
-            step();
+            progress.inc(1);
         }
         Ok(chosen)
     }

@@ -21,7 +21,7 @@ pub struct Shape {
     pub address: Option<TermId>,
 }
 
-/// A piece of code, as a shape and what fills it.
+/// A piece of code, as a shape and its numbers and inputs.
 #[derive(Clone)]
 pub struct Piece {
     pub shape: Shape,
@@ -125,7 +125,7 @@ impl Renumbering<'_> {
 
 impl Shape {
     /// The terms that stand for its numbers.
-    pub fn holes(&self) -> impl Iterator<Item = TermId> {
+    pub fn number_terms(&self) -> impl Iterator<Item = TermId> {
         (0..).zip(&self.graph.terms).filter(|(_, term)| is_number(term)).map(|(id, _)| id)
     }
 

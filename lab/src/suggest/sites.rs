@@ -230,13 +230,18 @@ fn pieces(
     let parts: SmallVec<[_; 2]> =
         cones.iter().map(|(cone, expression)| (expression, &cone.leaves[..])).collect();
     let piece = Piece::new(&parts);
-    if piece.shape.graph.terms.iter().filter(|it| matches!(it.op, Op::Load | Op::Store)).count()
-        > MAX_ACCESSES
-    {
+    let accesses =
+        piece.shape.graph.terms.iter().filter(|it| matches!(it.op, Op::Load | Op::Store)).count();
+    if accesses > MAX_ACCESSES {
         return Vec::new();
     }
     let mut addresses: Vec<_> = piece.shape.addresses().map(Some).collect();
     addresses.extend(addresses.is_empty().then_some(None));
+    // A `mem` operand can name an array that is indexed, where a register would have to be loaded.
+    let arrays =
+        (0..).zip(&piece.leaves).filter(|it| accesses > 0 && function.op(*it.1).is_constant());
+    let arrays: Vec<_> = arrays.map(|it| Some(it.0)).filter(|it| !addresses.contains(it)).collect();
+    addresses.extend(arrays);
     let is_packed = |ty: Type| ty.is_vector() && ty.bits() <= 64;
     let with_address = |address| {
         let (mut way, mut piece) = (Way::new(graph, anchor, &roots, 1), piece.clone());

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tdcc_backend::auto_select::is_shift;
 use tdcc_ir::{Block, Cond, Function, Op, Type, Value};
 use tdcc_tables::CustomKind;
 
@@ -215,14 +216,12 @@ impl Tree<'_> {
         if !has(SELECTED) {
             self.lowered.get_or_insert(name);
         }
-        let is_shift =
-            matches!(op, Op::Shl | Op::Srl | Op::Sra | Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr);
         let mut texts = Vec::new();
         for (at, &arg) in args.iter().enumerate() {
             let is_last = at + 1 == args.len();
             texts.push(match op {
                 Op::Load | Op::Store if is_last => self.address(arg)?,
-                _ if is_shift && is_last && ty.is_int() => self.node(arg, Type::I8)?,
+                _ if is_shift(op) && is_last && ty.is_int() => self.node(arg, Type::I8)?,
                 Op::ExtractElt | Op::InsertElt
                     if is_last && let Some(lane) = function.as_const(arg) =>
                 {
