@@ -10,18 +10,12 @@ use std::path::{Path, PathBuf};
 use object::{Object, ObjectSection, SectionKind};
 
 use crate::measure::{Cost, Job, interleaved, words};
-use crate::support::corpus::{self, Effort, Project};
+use crate::support::corpus::{Effort, PROJECTS, Project};
 use crate::support::{LEVELS, TDCC};
 use crate::table::{Table, Unit};
 use crate::{Plan, folder};
 
 const CLANG: &str = "clang-19";
-
-/// A project is fetched only if its race runs.
-type Fetch = fn() -> Project;
-
-const PROJECTS: [(&str, Fetch); 3] =
-    [("lua", corpus::lua), ("zlib", corpus::zlib), ("sqlite", corpus::sqlite)];
 
 pub fn c(plan: &Plan) {
     for level in LEVELS {

@@ -1,11 +1,10 @@
 //! Custom instructions: from record to result, the modes in a hot loop, and patch mode beside qemu.
 
-use std::ffi::OsString;
 use std::path::Path;
 
-use crate::measure::{Job, interleaved, words};
-use crate::support::corpus::{self, Effort, command};
-use crate::support::{Outcome, TDCC, repo};
+use crate::measure::{Job, interleaved, run, words};
+use crate::support::corpus::{Effort, PROJECTS};
+use crate::support::{TDCC, repo};
 use crate::table::{Table, Unit};
 use crate::{Plan, folder};
 
@@ -53,10 +52,6 @@ fn text(path: impl AsRef<Path>) -> String {
 
 fn example(name: &str) -> String {
     text(repo("examples/isa").join(name))
-}
-
-fn run(words: &[OsString]) -> String {
-    Outcome::of(&mut command(words)).success()
 }
 
 fn seconds(jobs: &[Job]) -> Vec<f64> {
@@ -163,7 +158,7 @@ fn beside_qemu(plan: &Plan) {
         &["patch", "expand", "expand under qemu"],
     );
     let isa = text(repo("benches/workloads/common_dags.td"));
-    for (name, project) in [("zlib", corpus::zlib as fn() -> _), ("lua", corpus::lua)] {
+    for (name, project) in &PROJECTS[..2] {
         if !plan.wants(&format!("custom/qemu/{name}")) {
             continue;
         }

@@ -1,21 +1,15 @@
 //! What counting costs, `isa eval` beside callgrind, and the cycle model beside the processor.
 
-use std::ffi::OsString;
-
 use serde_json::Value;
 
-use crate::measure::{interleaved, words};
-use crate::support::corpus::{Effort, LIBRARIES, command, projects};
-use crate::support::{Outcome, TDCC, repo};
+use crate::measure::{as_options, interleaved, run, words};
+use crate::support::corpus::{Effort, LIBRARIES, PROJECTS};
+use crate::support::{TDCC, repo};
 use crate::table::{Table, Unit};
 use crate::{Plan, folder};
 
 /// Each kernel then runs for about a tenth of a second.
 const ROUNDS: &str = "100000";
-
-fn run(words: &[OsString]) -> String {
-    Outcome::of(&mut command(words)).success()
-}
 
 pub fn race(plan: &Plan) {
     counting(plan);
@@ -32,8 +26,9 @@ fn counting(plan: &Plan) {
         Unit::Seconds,
         &["isa eval", "2 callgrind runs"],
     );
-    for project in projects().iter().filter(|it| plan.wants(&format!("eval/counting/{}", it.name)))
+    for (_, project) in PROJECTS.iter().filter(|it| plan.wants(&format!("eval/counting/{}", it.0)))
     {
+        let project = project();
         let folder = folder(&format!("eval/{}", project.name));
         let path = |name: &str| folder.join(name).display().to_string();
         let inputs = [words(&project.flags), words(&project.sources), words(LIBRARIES)].concat();
@@ -44,12 +39,10 @@ fn counting(plan: &Plan) {
         let job = |start: &[&str]| {
             workloads.iter().map(|it| [words(start), words(it)].concat()).collect::<Vec<_>>()
         };
-        let quoted = workloads.iter().map(|it| {
-            format!("--args={}", shlex::try_join(it.iter().map(String::as_str)).unwrap())
-        });
         // SQLite's benchmark prints its times after four dots.
         let eval =
-            [words([TDCC, "isa", "eval", "--ignore-lines=...."]), inputs, words(quoted)].concat();
+            [words([TDCC, "isa", "eval", "--ignore-lines=...."]), inputs, as_options(&workloads)]
+                .concat();
         let log = format!("--callgrind-out-file={}", path("callgrind"));
         let callgrind = job(&["valgrind", "-q", "--tool=callgrind", &log, &path("plain")]);
         let costs = interleaved(&[

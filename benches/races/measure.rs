@@ -7,6 +7,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use wait4::Wait4;
 
+use crate::support::Outcome;
 use crate::support::corpus::command;
 
 const MAX_ROUNDS: usize = 9;
@@ -30,6 +31,17 @@ pub struct Cost {
 /// A command's words.
 pub fn words<T: Into<OsString>>(words: impl IntoIterator<Item = T>) -> Vec<OsString> {
     words.into_iter().map(Into::into).collect()
+}
+
+/// The options that give `tdcc isa` these runs.
+pub fn as_options(runs: &[Vec<String>]) -> Vec<OsString> {
+    let quoted = |run: &Vec<String>| shlex::try_join(run.iter().map(String::as_str)).unwrap();
+    words(runs.iter().map(|run| format!("--args={}", quoted(run))))
+}
+
+/// Runs a command that must succeed, and gives its output.
+pub fn run(words: &[OsString]) -> String {
+    Outcome::of(&mut command(words)).success()
 }
 
 fn once(job: &Job) -> Cost {

@@ -2,25 +2,22 @@
 
 use serde_json::Value;
 
-use crate::measure::{interleaved, words};
-use crate::support::corpus::{self, Effort, LIBRARIES, Project, command};
+use crate::measure::{as_options, interleaved, run, words};
+use crate::support::TDCC;
+use crate::support::corpus::{self, Effort, LIBRARIES, PROJECTS, Project};
 use crate::support::kernels::kernels;
-use crate::support::{Outcome, TDCC};
 use crate::table::{Table, Unit};
 use crate::{Plan, folder};
 
 /// The words of `tdcc isa ACTION` on a project's sources and runs.
 fn isa(project: &Project, action: &[&str], runs: &[Vec<String>]) -> Vec<std::ffi::OsString> {
-    let runs = runs
-        .iter()
-        .map(|run| format!("--args={}", shlex::try_join(run.iter().map(String::as_str)).unwrap()));
     let start = [
         words([TDCC, "isa"]),
         words(action),
         words(["-O2", "-w", "--no-synthesis"]),
         words(&project.flags),
     ];
-    [start.concat(), words(&project.sources), words(LIBRARIES), words(runs)].concat()
+    [start.concat(), words(&project.sources), words(LIBRARIES), as_options(runs)].concat()
 }
 
 /// Suggests on `seen`, keeps the file, and gives the instructions of `unseen` with and without it.
@@ -31,11 +28,10 @@ fn saving(
     unseen: &[Vec<String>],
 ) -> [f64; 2] {
     let file = folder("suggest").join(project.name).with_extension("td");
-    let run = |words: Vec<_>| Outcome::of(&mut command(&words)).success();
-    std::fs::write(&file, run(isa(project, &[&["suggest"], limits].concat(), seen))).unwrap();
+    std::fs::write(&file, run(&isa(project, &[&["suggest"], limits].concat(), seen))).unwrap();
     // speedtest1 prints its times on lines with dots.
     let eval = ["eval", "--json", "--ignore-lines=....", "--isa", file.to_str().unwrap()];
-    let report: Value = serde_json::from_str(&run(isa(project, &eval, unseen))).unwrap();
+    let report: Value = serde_json::from_str(&run(&isa(project, &eval, unseen))).unwrap();
     ["extended", "baseline"].map(|build| report[build]["instructions"].as_f64().unwrap())
 }
 
@@ -54,9 +50,7 @@ pub fn race(plan: &Plan) {
         Table::new("suggest/programs: executed instructions, with --memory", Unit::Count, &columns);
     let mut times = Table::new("suggest/programs: the whole command", Unit::Seconds, &["--memory"]);
     let mut memory = Table::new("suggest/programs: its peak memory", Unit::Bytes, &["--memory"]);
-    for (name, project) in
-        [("lua", corpus::lua as fn() -> _), ("zlib", corpus::zlib), ("sqlite", corpus::sqlite)]
-    {
+    for (name, project) in PROJECTS {
         if plan.wants(&format!("suggest/programs/{name}")) {
             let project = project();
             let seen = project.workloads(Effort::Check);
@@ -76,7 +70,7 @@ pub fn race(plan: &Plan) {
         let (sqlite, file) = (corpus::sqlite(), folder("suggest").join("twenty.td"));
         let suggest =
             isa(&sqlite, &["suggest", "--memory", "--count=20"], &sqlite.workloads(Effort::Check));
-        std::fs::write(&file, Outcome::of(&mut command(&suggest)).success()).unwrap();
+        std::fs::write(&file, run(&suggest)).unwrap();
         let compile = |flags: &[&str]| {
             vec![sqlite.compile_words(
                 &[&[TDCC, "-O2"], flags].concat(),

@@ -1,26 +1,14 @@
 //! tdgen beside llvm-tblgen, on LLVM's own targets.
 
-use std::path::Path;
-use std::process::Command;
-use std::sync::LazyLock;
-
 use crate::Plan;
 use crate::measure::{interleaved, words};
-use crate::support::{TDCC, corpus};
+use crate::support::corpus;
 use crate::table::{Table, Unit};
 
 const PEER: &str = "llvm-tblgen-22";
 const TARGETS: [&str; 5] = ["X86", "AArch64", "RISCV", "AMDGPU", "MSP430"];
 
 pub fn race(plan: &Plan) {
-    // Cargo builds only this package's commands for its benchmarks.
-    let tdgen = LazyLock::new(|| {
-        let build = Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--release", "-p", "tdgen"])
-            .status();
-        assert!(build.unwrap().success());
-        Path::new(TDCC).with_file_name("tdgen")
-    });
     for action in ["null-backend", "print-records"] {
         let mut time =
             Table::new(format!("tblgen/{action}: time"), Unit::Seconds, &["tdgen", PEER]);
@@ -36,7 +24,7 @@ pub fn race(plan: &Plan) {
                 format!("-I{llvm}/lib/Target/{target}"),
                 format!("{llvm}/lib/Target/{target}/{target}.td"),
             ]);
-            let jobs = [&tdgen, Path::new(PEER)]
+            let jobs = [env!("CARGO_BIN_EXE_tdgen"), PEER]
                 .map(|tool| vec![[words([tool]), arguments.clone()].concat()]);
             let costs = interleaved(&jobs);
             time.add(target, costs.iter().map(|cost| cost.seconds));

@@ -122,8 +122,13 @@ pub struct Project {
 /// What every project links with.
 pub const LIBRARIES: [&str; 3] = ["-lm", "-ldl", "-lpthread"];
 
+/// A project is fetched only when it is wanted.
+type Fetch = fn() -> Project;
+
+pub const PROJECTS: [(&str, Fetch); 3] = [("lua", lua), ("zlib", zlib), ("sqlite", sqlite)];
+
 pub fn projects() -> [Project; 3] {
-    [lua(), zlib(), sqlite()]
+    PROJECTS.map(|(_, fetch)| fetch())
 }
 
 fn words(text: &str) -> Vec<String> {
