@@ -56,6 +56,10 @@ fn wrong_patterns_are_refused_at_their_line() {
         ("def : Pat<(udiv GR32:$a, 1), (CMP32rr $a, $a)>;", "gives none"),
         ("def : Pat<(sub GR32:$a, GR32:$b), (ADD32rr $a, (NEG32r $b))>;", "can never match"),
         ("def : Pat<(sub GR8:$a, 1000), (NEG8r $a)>;", "1000 does not fit i8"),
+        ("def : Pat<(sub GR32:$t, (mul GR32:$a, 3):$t), (MOV32r0)>;", "$t names a node"),
+        ("def : Pat<(xor (mul GR32:$a, 3):$t, $t), (MOV32r0)>;", "$t names a node"),
+        ("def : Pat<(xor (abs GR32:$a):$t, (ctpop $a):$t), (MOV32r0)>;", "$t names a node"),
+        ("def : Pat<(shl (srl GR32:$a, 1:$n), 2:$n), (MOV32r0)>;", "differ in kind"),
         ("def : Pat<(i32 GR32:$a), (MOV32rr $a)>;", "it has no node"),
         (
             r#"def odd : SDNode<"odd", SDTIntUnaryOp>; def : Pat<(odd GR32:$a), (NEG32r $a)>;"#,
@@ -140,4 +144,19 @@ fn costs_follow_the_patterns_and_the_features() {
         assert_eq!(modern.cost(op, ty, ty), Some(1), "{op:?}");
     }
     assert_eq!(baseline.cost(Op::FAdd, Type::I32, Type::I32), None);
+}
+
+#[test]
+fn a_leaf_that_stands_twice_must_fit_both_places() {
+    let records = "def small : ImmOperand<0, 3>;
+        def : Pat<(sub (shl GR32:$a, $n), (srl $a, small:$n)), (BSWAP32r $a)>;";
+    for (count, is_selected) in [("3", true), ("4", false), ("n", false)] {
+        let source = format!(
+            "tir 2\nfunction @f(a: i32, n: i32) -> i32 {{
+                up = shl a, {count}\n down = srl a, {count}\n rest = sub up, down\n return rest\n }}"
+        );
+        let sandbox = Sandbox::with(&[("my.td", records), ("f.tir", &source)]);
+        let text = sandbox.tdcc(&["--isa", "my.td", "--emit=selected", "f.tir"]).success();
+        assert_eq!(text.contains("BSWAP32r"), is_selected, "{text}");
+    }
 }

@@ -175,6 +175,7 @@ fn instruction_rules<'r>(
 fn patterns<'r>(tables: &Tables<'r>, rule: &Rule<'r>) -> Result<Vec<Pattern>, Fault> {
     let mut patterns = Vec::new();
     for tree in rule.source.expand_fragments()? {
+        tree.check_names()?;
         for form in tree.commuted_forms()? {
             let mut source = Source::new(tables, &form)?;
             rule.types

@@ -1,6 +1,6 @@
 //! The side of a pattern that is matched, flattened to tests.
 
-use super::tree::{Head, Tree};
+use super::tree::{Head, Tree, is_operation};
 use super::{Fault, MAX_PATTERN_NODES};
 use crate::typing::Inference;
 use crate::{Check, Table, Tables, Test, Type, TypeSet, value_type};
@@ -16,6 +16,18 @@ pub(super) struct Source<'t, 'r> {
     pub roots: Vec<&'r str>,
     /// The types of the root's results after the first.
     pub further_results: Vec<TypeSet>,
+}
+
+/// The one check that stands for those of two leaves with one name.
+fn both(first: Check, second: Check) -> Option<Check> {
+    match (first, second) {
+        (Check::InRange(min, max), Check::InRange(low, high)) => {
+            Some(Check::InRange(min.max(low), max.min(high)))
+        }
+        (Check::AnyValue, Check::IsNumber(_) | Check::InRange(..) | Check::Pooled) => Some(second),
+        (_, Check::IsNumber(_) | Check::InRange(..) | Check::Pooled) if first != second => None,
+        _ => Some(first),
+    }
 }
 
 impl<'t, 'r> Source<'t, 'r> {
@@ -53,7 +65,7 @@ impl<'t, 'r> Source<'t, 'r> {
             Head::Record(_) if let Some(types) = tree.leaf_types(tables) => {
                 (Check::AnyValue, types)
             }
-            Head::Record(record) if record.is_a("SDNode") || record.is_a("Intrinsic") => {
+            Head::Record(record) if is_operation(record) => {
                 return self.add_node(tables, tree, record);
             }
             Head::Record(record) if record.is_a("ValueType") => {
@@ -103,6 +115,14 @@ impl<'t, 'r> Source<'t, 'r> {
         }
         match tree.name.and_then(|name| self.named(name)) {
             Some(first) => {
+                // This place is only compared with the first, so that one must test for both.
+                let earlier = &mut self.tests[first].check;
+                *earlier = both(*earlier, check).ok_or_else(|| {
+                    format!(
+                        "`{}` and `{tree}` have one name, but differ in kind",
+                        self.trees[first]
+                    )
+                })?;
                 let index = self.push(tree, Check::SameAs(first as u8), types)?;
                 self.relate(first, Relation::Same, index).map(|()| index)
             }

@@ -38,6 +38,11 @@ pub(crate) fn comparison_of(dag: Dag<'_>) -> Result<Option<Record<'_>>, String> 
     })
 }
 
+/// Whether a record stands for an operation of the IR or of the target.
+pub(super) fn is_operation(record: Record<'_>) -> bool {
+    record.is_a("SDNode") || record.is_a("Intrinsic")
+}
+
 impl<'r> Tree<'r> {
     pub fn new(value: Value<'r>, name: Option<&'r str>) -> Result<Tree<'r>, Fault> {
         let leaf = |head| Ok(Tree { head, name, children: Vec::new() });
@@ -180,6 +185,36 @@ impl<'r> Tree<'r> {
             .into()),
             _ => Ok(()),
         }
+    }
+
+    /// Refuses a node's name on anything else. The selector can test only a leaf for being the same
+    /// as another value, so the pattern would match where the two differ.
+    pub fn check_names(&self) -> Result<(), Fault> {
+        let (mut named, mut pending) = (Vec::<&Tree<'r>>::new(), vec![self]);
+        while let Some(tree) = pending.pop() {
+            pending.extend(&tree.children);
+            let Some(name) = tree.name else { continue };
+            // A fragment may repeat its argument, name and all.
+            let clashes = |other: &&Tree<'r>| {
+                other.name == tree.name
+                    && (other.is_node() || tree.is_node())
+                    && other.to_string() != tree.to_string()
+            };
+            if named.iter().any(clashes) {
+                return Err(Fault {
+                    message: format!("${name} names a node, so it cannot stand twice in a pattern"),
+                    note: Some(
+                        "only a leaf's name may; a node with two users is never folded".into(),
+                    ),
+                });
+            }
+            named.push(tree);
+        }
+        Ok(())
+    }
+
+    fn is_node(&self) -> bool {
+        !self.children.is_empty() || self.record().is_some_and(is_operation)
     }
 
     /// This tree first, and then those with commutative operands swapped.
