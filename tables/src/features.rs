@@ -20,7 +20,7 @@ pub struct Feature {
     pub cpuid: Option<(u32, u8, u8)>,
 }
 
-/// One name of a `Architecture` record.
+/// One name of an `Architecture` record.
 #[derive(Clone, Copy, Debug)]
 pub struct Architecture {
     /// What follows `-march=`.
@@ -31,7 +31,7 @@ pub struct Architecture {
 
 impl<'r> Tables<'r> {
     pub(super) fn read_features(&mut self) -> Result<(), Error> {
-        for record in self.number(Table::Feature, self.records.derived_from("Feature")) {
+        for record in self.assign_rows(Table::Feature, self.records.derived_from("Feature")) {
             let (name, row) = (record.string("Name")?, self.features.len() as u32);
             let is_word = |text: &str, others: &str| {
                 text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

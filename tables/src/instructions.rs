@@ -43,7 +43,7 @@ fn choose_syntax(asm: &str, choice: usize) -> String {
 
 impl<'r> Tables<'r> {
     pub(super) fn read_instructions(&mut self) -> Result<(), Error> {
-        for record in self.number(Table::Instruction, self.records.derived_from("I")) {
+        for record in self.assign_rows(Table::Instruction, self.records.derived_from("I")) {
             let instruction = self.read_instruction(record)?;
             self.instructions.push(instruction);
             self.instruction_records.push(record);

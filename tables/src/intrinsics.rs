@@ -68,7 +68,7 @@ impl<'r> Tables<'r> {
             rows.push((intrinsic, record));
         }
         rows.sort_by_key(|(intrinsic, _)| intrinsic.name);
-        self.number(Table::Intrinsic, rows.iter().map(|&(_, record)| record));
+        self.assign_rows(Table::Intrinsic, rows.iter().map(|&(_, record)| record));
         self.intrinsics = rows.into_iter().map(|(intrinsic, _)| intrinsic).collect();
         Ok(())
     }

@@ -72,7 +72,7 @@ impl Target {
         tables.read_instructions()?;
         tables.read_customs()?;
         tables.read_intrinsics()?;
-        let nodes = tables.number(Table::IRNode, records.derived_from("IRNode"));
+        let nodes = tables.assign_rows(Table::IRNode, records.derived_from("IRNode"));
         let mut files = pattern::PatternFiles::default();
         let patterns: List<Pattern> =
             [&pattern::read_all(&tables, &mut files)?[..], &tables.own_patterns(&mut files)]
@@ -125,7 +125,7 @@ fn operand_types(registers: &[Register], classes: &[RegisterClass], kind: Operan
 
 impl<'r> Tables<'r> {
     /// Gives each record the next row of a table.
-    fn number(
+    fn assign_rows(
         &mut self,
         table: Table,
         records: impl IntoIterator<Item = Record<'r>>,

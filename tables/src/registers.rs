@@ -11,9 +11,13 @@ const MAX_SPILL_SIZE: u32 = 256;
 /// Register numbers have four bits.
 const ENCODINGS: u8 = 16;
 
+fn holds_values(class: &RegisterClass) -> bool {
+    class.allocatable && class.copy_cost >= 0
+}
+
 impl<'r> Tables<'r> {
     pub(super) fn read_registers(&mut self) -> Result<(), Error> {
-        for record in self.number(Table::Register, self.records.derived_from("Register")) {
+        for record in self.assign_rows(Table::Register, self.records.derived_from("Register")) {
             let encoding = number(record, "HWEncoding")?;
             if encoding >= ENCODINGS {
                 return Err(record.field_error(
@@ -30,15 +34,12 @@ impl<'r> Tables<'r> {
                 bank: None,
             });
         }
-        for record in self.number(Table::RegisterClass, self.records.derived_from("RegisterClass"))
+        for record in
+            self.assign_rows(Table::RegisterClass, self.records.derived_from("RegisterClass"))
         {
             let class = self.class(record)?;
             self.check_members(record, &class)?;
-            for &id in class.orders[0]
-                .registers
-                .iter()
-                .filter(|_| class.allocatable && class.copy_cost >= 0)
-            {
+            for &id in class.orders[0].registers.iter().filter(|_| holds_values(&class)) {
                 let register = &mut self.registers[usize::from(id)];
                 register.types.0 |= class.types.0;
                 register.bank = register.bank.or(class.types.iter().next().map(Bank::of));
@@ -56,12 +57,11 @@ impl<'r> Tables<'r> {
 
     /// The first allocatable class with a type says which registers can hold that type.
     fn check_members(&self, record: Record<'r>, class: &RegisterClass) -> Result<(), Error> {
-        let is_used = |class: &RegisterClass| class.allocatable && class.copy_cost >= 0;
         let stack_pointer = self.register(self.required("SysV")?, "StackPointer")?;
-        for &id in class.orders[0].registers.iter().filter(|_| is_used(class)) {
+        for &id in class.orders[0].registers.iter().filter(|_| holds_values(class)) {
             let register = &self.registers[usize::from(id)];
             let is_settled =
-                |ty| self.classes.iter().any(|it| is_used(it) && it.types.contains(ty));
+                |ty| self.classes.iter().any(|it| holds_values(it) && it.types.contains(ty));
             let cause =
                 match class.types.iter().find(|&ty| is_settled(ty) && !register.types.contains(ty))
                 {

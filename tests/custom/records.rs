@@ -26,6 +26,35 @@ fn errors(records: impl IntoIterator<Item = String>) -> String {
 }
 
 #[test]
+fn a_comparison_is_a_plain_number_in_another_instruction() {
+    let isa = [
+        binary("less", "(setlt $a, $b)"),
+        binary("flip", "(not $a)"),
+        binary("out", "(not (less $a, $b))"),
+        binary("into", "(flip (setlt $a, $b), $b)"),
+        binary("wide", "(trunc (i64 (sext (less $a, $b))))"),
+        binary("own", "(not (setlt $a, $b))"),
+    ];
+    let source = r#"int printf(const char *, ...);
+        #define OF(name) __builtin_x86_##name(one, 2)
+        int main(int one, char **unused) { printf("%d %d %d %d", OF(out), OF(into), OF(wide), OF(own)); }"#;
+    let sandbox = Sandbox::with(&[("my.td", &isa.concat()), ("main.c", source)]);
+    assert_eq!(sandbox.tdcc(&["run", "--isa", "my.td", "main.c"]).success(), "-2 -2 1 0");
+}
+
+#[test]
+fn a_state_or_a_constant_may_have_a_name_of_its_own() {
+    let isa = |meaning| format!("def ACC : State<i32>;\n{}", binary("mine", meaning));
+    let sandbox = Sandbox::with(&[("my.td", &isa("(add (mul ACC:$old, 3:$n), (sub $old, $n))"))]);
+    let steps =
+        sandbox.tdcc(&["isa", "explain", "--isa", "my.td", "mine", "1", "2", "10"]).success();
+    assert!(steps.ends_with(" 37\n"), "{steps}");
+    for meaning in ["(add ACC:$a, 1)", "(add $a, 5:$a)"] {
+        assert!(errors([isa(meaning)]).contains("the name $a is already taken"), "{meaning}");
+    }
+}
+
+#[test]
 fn wrong_meanings() {
     let meanings = [
         "(umaxx $a, $b)",

@@ -27,6 +27,8 @@ pub enum Kind {
     Fraction(f32, f64),
     Operation(Op, Vec<NodeId>),
     Lookup(&'static str, List<i64>, [NodeId; 1]),
+    /// The same value, in a register of another instruction, where a truth is a number like any other.
+    Register([NodeId; 1]),
 }
 
 /// A dag, and the record that it is written in.
@@ -183,6 +185,16 @@ impl<'r> Graph<'r> {
         Ok(self.push(kind, types, leaf))
     }
 
+    /// What this node, whose type is decided, is once it has been in a register.
+    pub fn as_register(&mut self, id: NodeId) -> NodeId {
+        match self.op(id) {
+            Some(Op::Compare(_) | Op::And | Op::Or | Op::Xor) => {
+                self.push(Kind::Register([id]), self.types(id), Some(self.text(id)))
+            }
+            _ => id,
+        }
+    }
+
     pub fn apply(&mut self, op: Op, args: &[NodeId]) -> Result<NodeId, Error> {
         let is_store = matches!(op, Op::Store | Op::CondStore);
         let types = if is_store { Type::Void.into() } else { TypeSet::VALUES };
@@ -213,7 +225,7 @@ impl<'r> Graph<'r> {
     pub fn args(&self, id: NodeId) -> &[NodeId] {
         match &self.nodes[id].kind {
             Kind::Operation(_, args) => args,
-            Kind::Lookup(_, _, index) => index,
+            Kind::Lookup(_, _, only) | Kind::Register(only) => only,
             _ => &[],
         }
     }

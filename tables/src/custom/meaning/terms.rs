@@ -63,6 +63,7 @@ impl Graph<'_> {
                 Kind::Lookup(name, entries, [index]) => {
                     terms.push(ty, TermKind::LookedUp(name, entries, [places[index]]))
                 }
+                Kind::Register([value]) => places[value],
                 Kind::Operation(op, ref args) => {
                     let truths = args.iter().filter(|&&arg| is_truth[arg]).count();
                     let is_all_ones = |&arg: &NodeId| matches!(self.nodes[arg].kind, Kind::Integer(it) if ty.signed(it) == -1);

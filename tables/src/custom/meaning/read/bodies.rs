@@ -59,7 +59,8 @@ impl<'r> Reader<'_, 'r> {
         Ok((results, scope.names.split_off(inputs.len())))
     }
 
-    /// A value as it goes into or comes out of another instruction. A vector loses its lanes.
+    /// A value as it goes into or comes out of another instruction. A vector loses its lanes,
+    /// and a truth becomes a number.
     pub(super) fn as_operand(
         &mut self,
         node: NodeId,
@@ -70,7 +71,7 @@ impl<'r> Reader<'_, 'r> {
             true => self.graph.apply(Op::Bitcast, &[node])?,
             false => node,
         };
-        self.graph.require(node, types).map(|()| node)
+        self.graph.require(node, types).map(|()| self.graph.as_register(node))
     }
 
     pub(super) fn fragment(

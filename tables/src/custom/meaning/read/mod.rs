@@ -193,24 +193,38 @@ impl<'t, 'r> Reader<'t, 'r> {
         DagArg { value, name }: DagArg<'r>,
         scope: &mut Scope<'r>,
     ) -> Result<NodeId, Error> {
-        match (value, name) {
-            (Value::Dag(dag), _) => self.named_dag(dag, name.or(dag.name()), scope),
-            (Value::Def(record), None) if record.is_a("State") => {
-                self.state(record).map(|index| self.states[index].old)
+        let (node, name) = match (value, name) {
+            (Value::Dag(dag), _) => (self.value_of_dag(dag, scope)?, name.or(dag.name())),
+            (Value::Def(record), _) if record.is_a("State") => {
+                (self.state(record).map(|index| self.states[index].old)?, name)
             }
             (Value::Unset | Value::Def(_), Some(name)) => {
                 let node = self.named(name, scope)?;
                 if let Some(types) = value.as_def().and_then(|class| self.types_of(class)) {
                     self.graph.require(node, types)?;
                 }
-                Ok(node)
+                return Ok(node);
             }
-            (Value::List(lanes), _) if (2..=16).contains(&lanes.len()) => {
+            _ => (self.constant(value, scope)?, name),
+        };
+        if let Some(name) = name {
+            if scope.names.iter().any(|&(known, other)| known == name && other != node) {
+                let message = format!("the name ${name} is already taken in this meaning");
+                return Err(self.graph.error_at(node, message));
+            }
+            scope.names.push((name, node));
+        }
+        Ok(node)
+    }
+
+    fn constant(&mut self, value: Value<'r>, scope: &mut Scope<'r>) -> Result<NodeId, Error> {
+        match value {
+            Value::List(lanes) if (2..=16).contains(&lanes.len()) => {
                 let lane = |value| self.value(DagArg { value, name: None }, scope);
                 let lanes = lanes.iter().map(lane).collect::<Result<Vec<_>, _>>()?;
                 self.operation(Op::BuildVector, &lanes)
             }
-            (Value::String(text), _) if let Some(node) = self.graph.fraction(text) => Ok(node),
+            Value::String(text) if let Some(node) = self.graph.fraction(text) => Ok(node),
             _ if let Some(number) = value.as_int() => Ok(self.graph.integer(number)),
             _ => Err(self.graph.error(format!("`{value}` cannot stand in a meaning")).with_note(
                 "write an operand such as $a, an integer, a float such as \"0.5\", a State, or a node such as (add $a, 1)",
@@ -218,12 +232,7 @@ impl<'t, 'r> Reader<'t, 'r> {
         }
     }
 
-    fn named_dag(
-        &mut self,
-        dag: Dag<'r>,
-        name: Option<&'r str>,
-        scope: &mut Scope<'r>,
-    ) -> Result<NodeId, Error> {
+    fn value_of_dag(&mut self, dag: Dag<'r>, scope: &mut Scope<'r>) -> Result<NodeId, Error> {
         let effects = self.effects;
         let node = match scope.read.get(&dag) {
             Some(&node) => Some(node),
@@ -241,13 +250,6 @@ impl<'t, 'r> Reader<'t, 'r> {
         // `(trunc $a)` may stand for an i8 in one place and an i16 in another.
         if !self.graph.is_open(node) {
             scope.read.insert(dag, node);
-        }
-        if let Some(name) = name {
-            if scope.names.iter().any(|&(known, other)| known == name && other != node) {
-                let message = format!("the name ${name} is already taken in this meaning");
-                return Err(self.graph.error_at(node, message));
-            }
-            scope.names.push((name, node));
         }
         Ok(node)
     }
