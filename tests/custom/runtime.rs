@@ -226,6 +226,24 @@ fn code_that_runs_before_the_runtime_may_use_an_instruction() {
 }
 
 #[test]
+fn code_that_runs_before_the_runtime_may_match_a_pattern() {
+    let isa =
+        "def mix : CustomInstr<(outs GR32:$d), (ins GR32:$a, GR32:$b), (xor (mul $a, $b), 77)>;
+        def : Pat<(xor (mul GR32:$a, GR32:$b), 77), (mix $a, $b)>;";
+    let source = r#"static volatile int x = 3, y = 4;
+        static int forty(void) { return 40; }
+        static void *resolve(void) { return (x * y ^ 77) == 65 ? forty : 0; }
+        int chosen(void) __attribute__((ifunc("resolve")));
+        int main(void) { return chosen() + (x * y ^ 77) - 105; }"#;
+    let sandbox = Sandbox::with(&[("my.td", isa), ("main.c", source)]);
+    for (mode, level) in WITH_RUNTIME.into_iter().zip(LEVELS) {
+        let outcome =
+            sandbox.tdcc(&["run", "--profile=json", "--isa", "my.td", mode, level, "main.c"]);
+        assert_eq!((outcome.status, counts(&outcome)["mix"]), (0, 1), "{mode}");
+    }
+}
+
+#[test]
 fn a_profiled_program_decides_what_an_interrupt_does() {
     let source = "#include \"check.h\"
         int main(void) { kill(getppid(), SIGINT); usleep(200000); USE(); raise(SIGINT); }";

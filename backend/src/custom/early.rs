@@ -2,13 +2,26 @@
 //! resolvers, the functions in `.preinit_array`, and whatever those call in their unit.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tdcc_ir::{Definition, Module, Op, Symbol};
+use tdcc_ir::{Definition, Function, Module, Op, Symbol};
 
 use super::{Mode, Rewriter};
 use crate::Machine;
 
+/// Expands the calls of builtins. What a pattern selects later is left to the [`Emitter`](super::Emitter).
 pub fn expand(machine: &Machine, module: &mut Module) {
-    let mut pending: Vec<Symbol> = Vec::new();
+    let early = symbols(module, &module.functions);
+    if early.is_empty() {
+        return;
+    }
+    let rewriter = Rewriter::new(machine, module, Mode::Expand);
+    for function in module.functions.iter_mut().filter(|it| early.contains(&it.symbol)) {
+        rewriter.expand(function);
+    }
+}
+
+/// What may run before the runtime. `functions` are the module's, which may have been taken out.
+pub(super) fn symbols(module: &Module, functions: &[Function]) -> FxHashSet<Symbol> {
+    let (mut pending, mut early) = (Vec::new(), FxHashSet::default());
     for symbol in module.symbols.values() {
         match &symbol.definition {
             Definition::Resolved(resolver) => pending.push(*resolver),
@@ -19,20 +32,17 @@ pub fn expand(machine: &Machine, module: &mut Module) {
         }
     }
     if pending.is_empty() {
-        return;
+        return early;
     }
-    let rewriter = Rewriter::new(machine, module, Mode::Expand);
-    let mut functions: FxHashMap<_, _> =
-        module.functions.iter_mut().map(|it| (it.symbol, it)).collect();
-    let mut seen = FxHashSet::default();
+    let functions: FxHashMap<_, _> = functions.iter().map(|it| (it.symbol, it)).collect();
     while let Some(symbol) = pending.pop() {
-        if let (Definition::Alias(other), true) =
-            (&module.symbols[symbol].definition, seen.insert(symbol))
-        {
-            pending.push(*other);
+        if !early.insert(symbol) {
+            continue;
         }
-        let Some(function) = functions.remove(&symbol) else { continue };
-        rewriter.expand(function);
+        if let Definition::Alias(other) = module.symbols[symbol].definition {
+            pending.push(other);
+        }
+        let Some(function) = functions.get(&symbol) else { continue };
         for &value in function.blocks.values().flat_map(|block| &block.body) {
             if let Op::Call(_) = function.op(value)
                 && let Op::Global(callee, _) = function.op(function.args(value)[0])
@@ -41,4 +51,5 @@ pub fn expand(machine: &Machine, module: &mut Module) {
             }
         }
     }
+    early
 }

@@ -24,7 +24,8 @@ const MIN_WEIGHT: usize = 2;
 const BUDGET_PERCENT: usize = 15;
 const MIN_BUDGET: usize = 10_000;
 
-/// A copy is there only for speed, and a short loop is slower if it crosses one of these.
+/// A short loop in a copy starts at one of these, so that its speed does not depend on where the
+/// copy lands. No one place in a line is the best for all loops.
 const CACHE_LINE: u32 = 64;
 
 /// Functions as they were when expand mode would have expanded them. A copy starts from there, since

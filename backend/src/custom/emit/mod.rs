@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use iced_x86::{Encoder, Register};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tdcc_ir::{Definition, Function, Line, Module, Symbol, SymbolKind, Visibility};
 use tdcc_runtime::table::room_to_patch;
 use tdcc_runtime::{ANCHOR, Operand};
@@ -22,7 +22,7 @@ use super::record::{self, SiteRecord};
 use super::routine::Routines;
 use super::state;
 use super::statement::{Mnemonics, Named};
-use super::{Extension, Mode, Origin, native_copy, stub};
+use super::{Extension, Mode, Origin, early, native_copy, stub};
 use crate::codegen::Codegen;
 use crate::error::Error;
 use crate::listing::{FrameNote, Item, Label, Listing, Raw, Site, SiteOperand};
@@ -55,6 +55,8 @@ pub struct Emitter<'m> {
     states: state::Symbols,
     /// The copy of each function that has one.
     pub(crate) native_copies: FxHashMap<Symbol, Symbol>,
+    /// The functions that run before the runtime, and so can have no site.
+    early: FxHashSet<Symbol>,
     /// What inline assembly may name, if there is any.
     mnemonics: Option<Mnemonics>,
     shared: Mutex<Shared>,
@@ -86,7 +88,14 @@ impl<'m> Emitter<'m> {
             .syntax
             .map(|it| inline_asm::read(machine.isa(), module, functions, it))
             .unzip();
-        Self::for_uses(machine, module, settings, mnemonics, used.unwrap_or_default())
+        let early = match settings.mode {
+            Mode::Patch | Mode::Trap => early::symbols(module, functions),
+            Mode::Expand | Mode::Bare => FxHashSet::default(),
+        };
+        Emitter {
+            early,
+            ..Self::for_uses(machine, module, settings, mnemonics, used.unwrap_or_default())
+        }
     }
 
     /// One for a unit whose assembly text has these uses.
@@ -118,6 +127,7 @@ impl<'m> Emitter<'m> {
             meanings,
             states,
             native_copies: FxHashMap::default(),
+            early: FxHashSet::default(),
             mnemonics,
             shared: Mutex::new(Shared { used, ..Shared::default() }),
         }
@@ -210,8 +220,8 @@ impl<'m> Emitter<'m> {
             // The lines around it may come to use any register.
             site.free_registers.clear();
         }
-        if self.settings.mode == Mode::Expand {
-            // Calls of the builtin were expanded in the IR. This one came from a pattern.
+        if self.settings.mode == Mode::Expand || self.early.contains(&listing.symbol) {
+            // Calls of the builtin were expanded in the IR. This one came from a pattern or from assembly.
             let mut code = self.native(module, index, &site, frame, listing)?;
             listing.items.append(&mut code);
             return Ok(Vec::new());
