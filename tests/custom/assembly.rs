@@ -89,6 +89,44 @@ fn edited_assembly_does_what_it_says() {
 }
 
 #[test]
+fn macros_read_an_operand_rightly_or_refuse_it() {
+    let isa = "let OpMap = [0x0F], Opcode = 0x0A in
+        def get : CustomInstr<(outs GR32:$d), (ins mem:$p, i8imm:$n), (add (load $p), $n)>;";
+    let sandbox = Sandbox::with(&[("my.td", isa)]);
+    let assemble = |line: &str| {
+        let switch = if line.contains('%') { "" } else { ".intel_syntax noprefix" };
+        sandbox.write("f.s", format!("{switch}\nget {line}\n.section .note.GNU-stack\n"));
+        sandbox.tdcc(&["--isa", "my.td", "-c", "f.s"])
+    };
+    for (line, meant) in [
+        ("$-0x10, 8+4(%rdi), %eax", "$240, 12(%rdi), %eax"),
+        ("eax, [rax + 8*rcx], 1", "$1, (%rax,%rcx,8), %eax"),
+        ("eax, [4*rcx], 1", "$1, (,%rcx,4), %eax"),
+        ("eax, dword ptr [rcx*2 + rax - 8], 1", "$1, -8(%rax,%rcx,2), %eax"),
+        ("eax, 8[rax], 1", "$1, 8(%rax), %eax"),
+    ] {
+        assemble(line).success();
+        let listing = sandbox.tdcc(&["dis", "f.o"]).success();
+        assert!(listing.contains(&format!("get {meant}\n")), "{line}: {listing}");
+    }
+    for line in [
+        "$8-1, (%rdi), %eax",
+        "$1x2, (%rdi), %eax",
+        "$, (%rdi), %eax",
+        "$1, 4*8(%rdi), %eax",
+        "$1, -(4+4)(%rdi), %eax",
+        "$1, 4(%rdi,2), %eax",
+        "$1, %rdi, %eax",
+        "eax, [rax+2*4], 1",
+        "eax, [rax+rcx*2*2], 1",
+        "eax, [rax*rcx], 1",
+        "eax, [rax-(8+4)], 1",
+    ] {
+        assert!(assemble(line).failure().contains("write th"), "{line}");
+    }
+}
+
+#[test]
 fn aliases_are_printed_where_their_operands_fit() {
     let isa = r#"
         def spin : CustomInstr<(outs GR32:$dst), (ins GR32:$a, GR32:$b, i8imm:$n), (rotl (add $a, $b), $n)>;

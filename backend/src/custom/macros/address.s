@@ -14,19 +14,18 @@
 	.if .Lcode == 0
 	.error "write this address with registers and numbers alone"
 	.elseif .Lcode > LAST_LETTER
-	tdcc_address_term (.Lcode-LAST_LETTER)
+	tdcc_address_term .Lcode
 	.elseif (.Lword != 0) || ((.Lradix == 0) && (.Lcode > 10))
 	.set .Lword, .Lword * 64 + .Lcode
 	.elseif .Lcode == LAST_LETTER
-	.set .Lradix, 16
+	tdcc_hexadecimal
 	.else
 	tdcc_digit (.Lcode-1)
 	.endif
 	.endr
 	tdcc_address_term 0
 	.endm
-	.macro tdcc_address_term then
-	.if .Lword != 0
+	.macro tdcc_address_register then
 	.set .Lregister, -1
 	.set .Lseen, 0
 	.irp word, REGISTERS
@@ -35,25 +34,49 @@
 	.endif
 	.set .Lseen, .Lseen + 1
 	.endr
-	.if (.Lregister < 0) || (.Lindex >= 0) || (.Lsign < 0)
-	.error "write this address with registers and numbers alone"
-	.elseif (.Lbase < 0) && (.Lcommas == 0) && (\then != 2)
+	.set .Lwrong, (.Lregister < 0) || (.Lsign < 0) || ((.Lbracket != OPEN_ROUND) && (.Lbracket != OPEN_SQUARE))
+	.if (.Lbase < 0) && (.Lcommas == 0) && (.Lfactor == 0) && (\then != TIMES)
 	.set .Lbase, .Lregister
 	.else
+	.set .Lwrong, .Lwrong || (.Lindex >= 0) || (.Lfactor == 1)
 	.set .Lindex, .Lregister
 	.endif
-	.elseif (.Lradix != 0) && ((.Lafter == 2) || (.Lcommas == 2))
-	.set .Lscale, .Lnumber
-	.elseif .Lradix != 0
+	.endm
+	.macro tdcc_address_number then
+	.if .Lbracket == OPEN_ROUND
+	.set .Lwrong, (.Lcommas != 2) || (\then != CLOSE_ROUND)
+	.set .Lscale, .Lsign * .Lnumber
+	.elseif (.Lfactor != 0) || (\then == TIMES)
+	.set .Lwrong, .Lfactor == 2
+	.set .Lscale, .Lsign * .Lnumber
+	.else
+	.set .Lwrong, .Lcommas != 0
 	.set .Ldisplacement, .Ldisplacement + .Lsign * .Lnumber
 	.endif
-	.if (.Lword != 0) || (.Lradix != 0)
+	.endm
+	.macro tdcc_address_term then
+	.if .Lword != 0
+	tdcc_address_register \then
+	.set .Lterm, 1
 	.set .Lsign, 1
+	.elseif .Lradix != 0
+	tdcc_address_number \then
+	.set .Lterm, 2
+	.set .Lsign, 1
+	.else
+	.set .Lwrong, (.Lfactor != 0) || (\then == TIMES)
 	.endif
-	.if \then == 1
+	.if .Lwrong || ((.Lfactor != 0) && (\then == TIMES))
+	.error "write this address as a base, an index with its scale, and a sum of numbers"
+	.endif
+	.set .Lfactor, 0
+	.if \then == TIMES
+	.set .Lfactor, .Lterm
+	.elseif \then == MINUS
 	.set .Lsign, -.Lsign
+	.elseif \then >= OPEN_ROUND
+	.set .Lbracket, \then
 	.endif
-	.set .Lafter, \then
 	.set .Lword, 0
 	.set .Lnumber, 0
 	.set .Lradix, 0
@@ -64,7 +87,9 @@
 	.set .Lscale, 1
 	.set .Ldisplacement, 0
 	.set .Lsign, 1
-	.set .Lafter, 0
+	.set .Lterm, 0
+	.set .Lfactor, 0
+	.set .Lbracket, 0
 	.set .Lcommas, 0
 	tdcc_address_part "\first"
 	.ifnb \second

@@ -10,21 +10,36 @@ use crate::custom::Extension;
 use crate::custom::operand::{Class, REGISTER_COUNT};
 use crate::output::{Syntax, quoted};
 
-/// The characters of an address. Digits come first and `x` is the last letter. After it, `-` and
-/// `*` are the two that `address.s` tells apart.
+/// The characters of an address. Digits come first, `x` is the last letter, and brackets come last.
 const ALPHABET: &str = "0123456789abcdefiprsx-*+%()[]";
 
+/// The words in `address.s` that stand for the codes of characters.
+const CHARACTERS: [(&str, char); 6] = [
+    ("LAST_LETTER", 'x'),
+    ("MINUS", '-'),
+    ("TIMES", '*'),
+    ("OPEN_ROUND", '('),
+    ("CLOSE_ROUND", ')'),
+    ("OPEN_SQUARE", '['),
+];
+
 /// The helpers that read an address of registers and numbers, and write its bytes.
+///
+/// They take one term at a time, with the character that ends it. `.Lbracket` is the last bracket,
+/// and `.Lfactor` is 1 after a register and `*`, or 2 after a number and `*`. They refuse any other
+/// arithmetic, since they would get it wrong.
 pub fn address_reader() -> String {
     let code = |letter: char| 1 + ALPHABET.find(letter).expect("names have only these letters");
     let words = (0..REGISTER_COUNT).map(|number| {
         let name = Class::General(8).register_name(number, Syntax::Intel);
         name.chars().fold(0, |word, letter| word * 64 + code(letter)).to_string()
     });
-    include_str!("address.s")
+    let text = include_str!("address.s")
         .replace("ALPHABET", ALPHABET)
-        .replace("LAST_LETTER", &code('x').to_string())
-        .replace("REGISTERS", &words.collect::<Vec<_>>().join(", "))
+        .replace("REGISTERS", &words.collect::<Vec<_>>().join(", "));
+    CHARACTERS
+        .iter()
+        .fold(text, |text, &(word, letter)| text.replace(word, &code(letter).to_string()))
 }
 
 /// The lines for one use.

@@ -10,6 +10,12 @@
 	.endif
 	.set .Lnumber, .Lnumber * .Lradix + \digit
 	.endm
+	.macro tdcc_hexadecimal
+	.if (.Lradix != 8) || (.Lnumber != 0)
+	.error "write the number in decimal, or in hexadecimal after 0x"
+	.endif
+	.set .Lradix, 16
+	.endm
 	.macro tdcc_number n, text
 	.set .Lnumber, 0
 	.set .Lradix, 0
@@ -17,9 +23,12 @@
 	.irpc char, \text
 	.ifc \char, -
 	.set .Lsign, -.Lsign
+	.if .Lradix != 0
+	.error "write this immediate as one number"
+	.endif
 	.else
 	.ifc \char, x
-	.set .Lradix, 16
+	tdcc_hexadecimal
 	.else
 	.ifnc \char, $
 	tdcc_digit 0x\char
@@ -27,5 +36,8 @@
 	.endif
 	.endif
 	.endr
+	.if .Lradix == 0
+	.error "write this immediate as one number"
+	.endif
 	.set .Lvalue\n, .Lsign * .Lnumber
 	.endm
