@@ -82,6 +82,8 @@ fn errors_point_at_their_cause() {
         ("!1:7", "!2:7"),
         ("second_result low", "second_result wide"),
         ("i64, ...) ->", "i64) ->"),
+        ("file \"main.c\"", "data @wide align 64 = [i8 1]"),
+        ("[zeros 64]", "[void 0]"),
     ];
     let report = changes.map(|(old, new)| {
         let text = EVERYTHING.replacen(old, new, 1);

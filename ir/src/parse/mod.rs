@@ -13,7 +13,7 @@ use self::tokens::{Kind, Result, Token, Tokens};
 use super::keywords::{self, INLININGS, KINDS, LINKAGES, PROTECTORS, VERSION, VISIBILITIES};
 use super::{
     CallDiagnostic, Data, Definition, FunctionAttributes, Hook, Inlining, Line, Linkage, Module,
-    ModuleAsm, Place, Reloc, RelocKind, Symbol, Type,
+    ModuleAsm, Place, Reloc, RelocKind, Symbol, SymbolKind, Type,
 };
 use crate::SourceError;
 
@@ -156,7 +156,16 @@ impl Parser<'_> {
             if self.tokens.peek(0).text == "(" {
                 return body::parse(self, symbol);
             }
-            self.attributes(symbol)?;
+            let first = self.tokens.peek(0);
+            let (_, of_code) = self.attributes(symbol)?;
+            if self.module.symbols[symbol].kind != SymbolKind::Function
+                && of_code != FunctionAttributes::default()
+            {
+                let message = "one of these attributes is only for a function";
+                return Err(SourceError::new(self.tokens.span_from(first), message).with_note(
+                    "a variable's alignment follows the `=`, as in `= align 64 [zeros 64]`",
+                ));
+            }
             if self.tokens.eat("=") {
                 self.module.symbols[symbol].definition = self.definition()?;
             } else if self.module.symbols[symbol].linkage == Linkage::Local {
@@ -265,7 +274,9 @@ impl Parser<'_> {
                 self.tokens.take().bytes()?
             } else {
                 let what = "a string, an address, `zeros` or a number with its type";
-                let ty = self.tokens.eat_with(Type::from_name);
+                let ty = self
+                    .tokens
+                    .eat_with(|word| Type::from_name(word).filter(|&ty| ty != Type::Void));
                 let ty = ty.ok_or_else(|| self.tokens.expected(what))?;
                 let bits = self.tokens.expect_kind(Kind::Number, "a number")?.constant(ty)?;
                 i128::from(bits).to_le_bytes()[..ty.bytes() as usize].to_vec()
