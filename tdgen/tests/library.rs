@@ -82,3 +82,12 @@ fn dumps_are_kept_even_after_an_error() {
     let Err(error) = load("dump \"cost \" # 3; oops") else { panic!("it was accepted") };
     assert!(error.to_string().starts_with("note: cost 3"), "{error}");
 }
+
+#[test]
+fn a_substring_holds_whole_characters() {
+    let text = |range| load(&format!("def a {{ string s = !substr(\"aéb\", {range}); }}"));
+    assert_eq!(text("1, 2").unwrap().get("a").unwrap().string("s").unwrap(), "é");
+    for range in ["2", "0, 2"] {
+        assert!(text(range).is_err_and(|error| error.message().contains("cut a character")));
+    }
+}

@@ -21,7 +21,7 @@ fn absurd_input_is_refused() {
         ("class A<int n> { int x = A<!add(n, 1)>.x; } def a : A<0>;".into(), "steps deep"),
         ("class A<int n> { A next = A<n>; } def a : A<0>;".into(), "steps deep"),
         ("class A<int n> { list<A> x = !foreach(i, [n], !head(!foreach(j, [i], A<j>))); } def a : A<0>;".into(), "steps deep"),
-("foreach i = 0...9999999999 in def a#i;".into(), "too long"),
+        ("foreach i = 0...9999999999 in def a#i;".into(), "too long"),
         ("foreach i = 0...99999 in foreach j = 0...99999 in def a#i#_#j;".into(), "nested loops"),
         ("defvar v = !range(9223372036854775807);".into(), "too long"),
         ("defvar v = !listsplat(0, 99999999999);".into(), "too long"),

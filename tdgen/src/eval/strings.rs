@@ -57,15 +57,18 @@ impl Store {
             Op::Substr => {
                 let (text, length) =
                     (known!(self.text_of(first)), known!(self.values.as_int(operands[2])));
-                let rest = &text.as_bytes()
-                    [start_in(op, text, known!(self.values.as_int(operands[1])))?..];
+                let start = start_in(op, text, known!(self.values.as_int(operands[1])))?;
                 let Ok(length) = usize::try_from(length) else {
                     bail!("the length of a `!substr` is negative: {length}")
                 };
-                (
-                    String::from_utf8_lossy(&rest[..length.min(rest.len())]).into_owned(),
-                    first.is_code(),
-                )
+                let end = start + length.min(text.len() - start);
+                match text.get(start..end) {
+                    Some(part) => (part.to_owned(), first.is_code()),
+                    None if start == end => (String::new(), first.is_code()),
+                    None => {
+                        bail!("`!substr` counts bytes, and here it would cut a character apart")
+                    }
+                }
             }
             Op::ToLower => (known!(self.text_of(first)).to_ascii_lowercase(), false),
             Op::ToUpper => (known!(self.text_of(first)).to_ascii_uppercase(), false),
