@@ -31,6 +31,9 @@ pub mod counts;
 #[allow(unsafe_code)]
 mod embedded;
 mod encoding;
+#[cfg(any(embedded, clippy))]
+#[allow(unsafe_code)]
+mod environment;
 mod exchange;
 pub mod profile;
 #[cfg(any(embedded, clippy))]

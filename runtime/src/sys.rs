@@ -9,6 +9,8 @@ pub const READ: usize = 1;
 pub const WRITE: usize = 2;
 pub const EXECUTE: usize = 4;
 
+pub const PRIVATE_ANONYMOUS: usize = 0x22;
+
 pub const READ_ONLY_CLOSE_ON_EXEC: usize = 0o2000000;
 
 #[derive(Clone, Copy)]

@@ -1,11 +1,12 @@
 //! The files in the folder that `TDCC_COUNTS` names. No two threads write the same one, so the
 //! folder may be shared over a network.
 
-use core::ffi::c_ulong;
+use core::ffi::c_char;
 use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::{counters, units};
 use crate::counts::{FOLDER_VARIABLE, Record};
+use crate::environment::output_path;
 use crate::sys::{self, Call, PAGE};
 
 const MAX_PATH: usize = 4096;
@@ -14,8 +15,7 @@ const MAX_PATH: usize = 4096;
 static FOLDER: [AtomicU8; MAX_PATH] = [const { AtomicU8::new(0) }; MAX_PATH];
 
 unsafe extern "C" {
-    static __environ: *const *const u8;
-    safe fn getauxval(kind: c_ulong) -> c_ulong;
+    static __environ: *const *const c_char;
 }
 
 pub fn fail() -> ! {
@@ -28,14 +28,15 @@ pub fn is_wanted() -> bool {
 
 /// Makes the folder, and leaves this module's units in it, so that it needs the program no more.
 pub fn start() {
-    const AT_SECURE: c_ulong = 23;
-    // A set-user-ID program must not write where its caller says.
-    let Some(path) = variable().filter(|_| getauxval(AT_SECURE) == 0) else { return };
+    // SAFETY: the C library keeps the environment in that form.
+    let Some(path) = (unsafe { output_path(__environ, FOLDER_VARIABLE) }) else { return };
+    // SAFETY: the walk stops at the string's end.
+    let path = (0..).map(|at| unsafe { *path.add(at) }).take_while(|&byte| byte != 0);
     let store = |at: usize, byte| {
         FOLDER[..MAX_PATH - 1].get(at).unwrap_or_else(|| fail()).store(byte, Relaxed)
     };
     let mut length = 0;
-    if path.clone().next().is_some_and(|first| first != b'/') {
+    if path.clone().next() != Some(b'/') {
         // SAFETY: the buffer has this size, and the kernel ends the name with a zero.
         length =
             check(unsafe { sys::call(Call::WorkingFolder, [FOLDER.as_ptr() as usize, MAX_PATH]) });
@@ -44,30 +45,9 @@ pub fn start() {
     for (at, byte) in (length..).zip(path) {
         store(at, byte);
     }
-    if is_wanted() {
-        // SAFETY: it is a C string. If this fails, the folder exists or the next step tells.
-        _ = unsafe { sys::call(Call::MakeFolder, [FOLDER.as_ptr() as usize, 0o777]) };
-        write_units();
-    }
-}
-
-/// The value of the variable. `getenv` might be the program's own, and counted.
-fn variable() -> Option<impl Iterator<Item = u8> + Clone> {
-    // SAFETY: the environment is null, or C strings followed by a null pointer. Each walk stops at
-    // the end of its list or string.
-    unsafe {
-        let entries = (0..).map_while(|at| __environ.as_ref().map(|_| *__environ.add(at)));
-        let entries = entries.take_while(|entry| !entry.is_null());
-        let mut texts =
-            entries.map(|entry| (0..).map(move |at| *entry.add(at)).take_while(|&byte| byte != 0));
-        texts.find_map(|mut text| {
-            FOLDER_VARIABLE
-                .bytes()
-                .chain(*b"=")
-                .all(|byte| text.next() == Some(byte))
-                .then_some(text)
-        })
-    }
+    // SAFETY: it is a C string. If this fails, the folder exists or the next step tells.
+    _ = unsafe { sys::call(Call::MakeFolder, [FOLDER.as_ptr() as usize, 0o777]) };
+    write_units();
 }
 
 fn write_units() {

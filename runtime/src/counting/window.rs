@@ -8,7 +8,7 @@ use core::arch::asm;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{counters, files};
-use crate::sys::{self, Call, PAGE, READ, WRITE};
+use crate::sys::{self, Call, PAGE, PRIVATE_ANONYMOUS, READ, WRITE};
 
 const SIZE: usize = 1 << 32;
 const STRIDE: usize = SIZE + PAGE;
@@ -17,7 +17,6 @@ const ADDRESSES: core::ops::Range<usize> = 1 << 40..5 << 44;
 const MAX_MODULES: usize = 250;
 
 const SHARED: usize = 0x01;
-const PRIVATE_ANONYMOUS: usize = 0x22;
 const FIXED: usize = 0x10;
 const FIXED_UNLESS_TAKEN: usize = 0x10_0000;
 const TAKEN: i32 = 17;

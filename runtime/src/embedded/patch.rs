@@ -81,7 +81,7 @@ fn is_traced() -> bool {
         let path = c"/proc/self/status".as_ptr() as usize;
         if let Ok(file) = sys::call(Call::Open, [path, sys::READ_ONLY_CLOSE_ON_EXEC]) {
             _ = sys::call(Call::Read, [file, (&raw mut status) as usize, status.len()]);
-            _ = sys::call(Call::Close, [file]);
+            sys::close(file);
         }
     }
     let mut windows = status.windows(FIELD.len() + 1);

@@ -4,12 +4,13 @@
 //! file from every thread and forked child, however the process ends. After the copy comes as much
 //! memory again, for the code that counts on the way from a patched site to its stub.
 
-use core::ffi::{c_char, c_ulong};
+use core::ffi::c_char;
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::patch::{write_jump, write_relative};
-use super::sys::{self, Call, EXECUTE, PAGE, READ, WRITE};
+use super::sys::{self, Call, EXECUTE, PAGE, PRIVATE_ANONYMOUS, READ, WRITE};
 use super::{code_range, sites, table};
+use crate::environment::output_path;
 use crate::profile::{MARK, VARIABLE, is_profile, mark};
 use crate::table::{Record, Site};
 
@@ -22,24 +23,15 @@ static COUNTS_PATCHED_SITES: AtomicBool = AtomicBool::new(false);
 /// `lock incq …(%rip)`
 const INCREMENT: [u8; 4] = [0xf0, 0x48, 0xff, 0x05];
 
-unsafe extern "C" {
-    safe fn getauxval(kind: c_ulong) -> c_ulong;
-}
-
 /// Starts counting if the environment asks for it.
 ///
 /// # Safety
 /// `environment` must be null, or C strings followed by a null pointer.
 pub unsafe fn start(environment: *const *const c_char) {
-    const AT_SECURE: c_ulong = 23;
     // SAFETY: the caller's promise.
-    let Some(path) = (unsafe { find_path(environment) }) else { return };
-    // A set-user-ID program must not write where its caller says.
-    if getauxval(AT_SECURE) != 0 {
-        return;
-    }
+    let Some(path) = (unsafe { output_path(environment, VARIABLE) }) else { return };
     let near = reserve_near_code();
-    let Ok(copy) = near.or_else(|_| reserve(0)).and_then(|copy| add_run(path, copy)) else {
+    let Ok(copy) = near.or_else(|_| reserve(0)).and_then(|copy| add_run(path.addr(), copy)) else {
         sys::fail("tdcc: cannot write to the file that TDCC_PROFILE names\n")
     };
     COPY.store(copy, Relaxed);
@@ -72,22 +64,6 @@ fn count_address(copy: usize, record: Record) -> usize {
     copy + MARK + record.range().start + Record::COUNT
 }
 
-/// The variable's value, unless it is empty. `getenv` does not work yet in a first initialiser.
-unsafe fn find_path(mut entry: *const *const c_char) -> Option<usize> {
-    // SAFETY: the walk stops at the null pointer, and each comparison at the string's end.
-    unsafe {
-        while !entry.as_ref()?.is_null() {
-            let mut name = VARIABLE.bytes().chain(*b"=").enumerate();
-            if name.all(|(index, byte)| *(*entry).add(index) as u8 == byte) {
-                let value = (*entry).add(VARIABLE.len() + 1);
-                return (*value != 0).then_some(value.addr());
-            }
-            entry = entry.add(1);
-        }
-    }
-    None
-}
-
 fn copy_size() -> usize {
     (table().len() + 2 * MARK).next_multiple_of(PAGE)
 }
@@ -97,7 +73,6 @@ fn counting_code(copy: usize, site: Site) -> usize {
 }
 
 fn reserve(hint: usize) -> Result<usize, i32> {
-    const PRIVATE_ANONYMOUS: usize = 0x22;
     // SAFETY: without MAP_FIXED, a new mapping replaces nothing.
     unsafe { sys::call(Call::Map, [hint, 2 * copy_size(), READ | WRITE, PRIVATE_ANONYMOUS, !0]) }
 }

@@ -134,13 +134,10 @@ fn set_kernel_action(signal: c_int, action: &Action) {
 
 /// Sends a signal to this thread. It arrives when the handler that runs now has returned.
 fn send(info: &Info) {
-    // SAFETY: `info` is a whole `siginfo_t`, and the other calls touch no memory.
-    unsafe {
-        let [process, thread] =
-            [Call::ProcessId, Call::ThreadId].map(|id| sys::call(id, []).unwrap_or(0));
-        let arguments = [process, thread, info.signal as usize, info as *const Info as usize];
-        _ = sys::call(Call::QueueSignal, arguments);
-    }
+    let [process, thread] = [Call::ProcessId, Call::ThreadId].map(sys::id);
+    let arguments = [process, thread, info.signal as usize, info as *const Info as usize];
+    // SAFETY: `info` is a whole `siginfo_t`.
+    _ = unsafe { sys::call(Call::QueueSignal, arguments) };
 }
 
 /// Gives the interrupted code a signal as the kernel does for a fault, which nothing can hold off.

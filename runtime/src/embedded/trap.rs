@@ -159,7 +159,7 @@ fn byte_in_file(address: usize) -> Option<u8> {
         let (file, mut byte) =
             (sys::call(Call::Open, [path, sys::READ_ONLY_CLOSE_ON_EXEC]).ok()?, 0u8);
         let read = sys::call(Call::ReadAt, [file, (&raw mut byte) as usize, 1, offset]);
-        _ = sys::call(Call::Close, [file]);
+        sys::close(file);
         (read == Ok(1)).then_some(byte)
     }
 }
