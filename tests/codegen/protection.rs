@@ -134,3 +134,28 @@ fn without_a_red_zone_nothing_lies_below_the_stack_pointer() {
     };
     assert!(is_below("", "-O2") && !is_below("noredzone", "-O2") && !is_below("", "-mno-red-zone"));
 }
+
+/// Each count of values leaves other registers free before the early return.
+#[test]
+fn the_guard_of_an_empty_variable_destroys_no_value() {
+    let mut source = r#"int printf(const char *, ...);
+        struct empty {};
+        volatile long v[] = {1, 2, 3, 4, 5, 6, 7, 8};
+        __attribute__((noinline)) long use(void *p, long a) { return a; }"#
+        .to_owned();
+    let mut calls = String::new();
+    for count in 3..8 {
+        let loads: String = (0..=count).map(|at| format!("long x{at} = v[{at}];")).collect();
+        let terms: String = (0..count).map(|at| format!(" ^ (3 + x{at})")).collect();
+        source += &format!(
+            "__attribute__((noinline)) long f{count}(long a) {{
+                {loads} if (a == 77) return 0;
+                struct empty none;
+                return use(&none, x{count}){terms};
+            }}"
+        );
+        calls += &format!(r#"printf("%ld ", f{count}(3));"#);
+    }
+    source += &format!("int main(void) {{ {calls} }}");
+    Sandbox::with(&[("a.c", &source)]).assert_agrees_with_cc(&["-fstack-protector-strong", "a.c"]);
+}

@@ -8,7 +8,7 @@
 use cranelift_entity::SecondaryMap;
 use regalloc2::PReg;
 use smallvec::SmallVec;
-use tdcc_ir::StackProtector;
+use tdcc_ir::{Slot, SlotData, StackProtector};
 
 use super::{Block, BlockData, Exit, Inst, Physical, Units};
 use crate::selected::Kind;
@@ -21,19 +21,8 @@ const MAX_COPIED: usize = 4;
 /// `order` has the general registers that the function may use.
 pub(super) fn run(function: &mut Physical, order: &[PReg]) {
     let (selected, abi) = (function.selected, &function.machine.abi);
-    let attributes = selected.attributes;
-    let is_guarded = attributes.stack_protector.is_some_and(|level| {
-        level == StackProtector::Always
-            || level != StackProtector::Never
-                && selected.frame.slots.values().flatten().any(|it| it.size > 0)
-    });
-    // Guards and long probes use a register, which might hold a value later on.
-    let is_probed = attributes.probes_stack
-        && function.slots.values().flatten().map(|it| u64::from(it.size)).sum::<u64>()
-            > function.machine.target.convention.probe_interval.into();
     let names_saved = Units::of(selected.fixed & abi.callee_saved) != Units::NONE;
-    if is_guarded
-        || is_probed
+    if prologue_may_use_scratch(function)
         || names_saved
         || selected.frame.frame_pointer
         || selected.frame.is_stub
@@ -72,6 +61,25 @@ pub(super) fn run(function: &mut Physical, order: &[PReg]) {
         // Nothing in the region comes after its last block, so that one can leave it.
         region.pop();
     }
+}
+
+/// Guards and long probes use a register, which is sure to be free only at the function's entry.
+fn prologue_may_use_scratch(function: &Physical) -> bool {
+    let (attributes, frame) = (function.selected.attributes, &function.selected.frame);
+    // Even a variable without bytes gets a guard.
+    let is_at_risk = |(slot, data): (Slot, &Option<SlotData>)| {
+        data.is_some_and(|it| it.size > 0 || slot != frame.incoming && slot != frame.outgoing)
+    };
+    let is_guarded = match attributes.stack_protector {
+        None | Some(StackProtector::Never) => false,
+        Some(StackProtector::Always) => true,
+        Some(_) => frame.slots.iter().any(is_at_risk),
+    };
+    let padded = |it: &SlotData| u64::from(it.size).next_multiple_of(it.align.into());
+    is_guarded
+        || attributes.probes_stack
+            && function.slots.values().flatten().map(padded).sum::<u64>()
+                > function.machine.target.convention.probe_interval.into()
 }
 
 fn needs_frame(inst: &Inst) -> bool {
