@@ -50,3 +50,23 @@ fn an_address_may_lie_far_from_its_variable() {
         assert_eq!(output, "-2147483648 2147483647 -2147483648 2147483647 6 8");
     }
 }
+
+#[test]
+fn an_alias_of_a_resolved_function_is_resolved_too() {
+    let source = r#"int printf(const char *, ...);
+        static int answer(void) { return 42; }
+        static void *choose(void) { return answer; }
+        int before(void) __attribute__((alias("chosen")));
+        int chosen(void) __attribute__((ifunc("choose")));
+        int after(void) __attribute__((alias("chosen")));
+        static int local(void) __attribute__((alias("chosen")));
+        int main(void) {
+            int (*volatile pointer)(void) = local;
+            printf("%d %d %d %d ", before(), after(), local(), pointer());
+        }"#;
+    let folder = Sandbox::with(&[("a.c", source)]);
+    for level in LEVELS {
+        let script = format!("$TDCC {level} a.c; ./a.out; $TDCC {level} -S a.c; cc a.s; ./a.out");
+        assert_eq!(folder.shell(&script).success(), "42 ".repeat(8));
+    }
+}

@@ -8,6 +8,7 @@ use object::{
 };
 use rustc_hash::FxHashMap;
 
+use super::aliases::{is_resolved, owner_of_place};
 use super::dwarf;
 use super::encode::{Chunk, Destination, Encoded, Fixup};
 use super::exceptions::{self, Field};
@@ -151,8 +152,7 @@ impl Writer<'_> {
     fn place_labels_and_aliases(&mut self, functions: &[Encoded]) {
         let with_labels = functions.iter().filter(|function| !function.goto_labels.is_empty());
         let labels: FxHashMap<_, _> = with_labels.map(|it| (it.symbol, &it.goto_labels)).collect();
-        let symbols = &self.module.symbols;
-        for (symbol, about) in symbols {
+        for (symbol, about) in &self.module.symbols {
             match about.definition {
                 Definition::Label { function, index } => {
                     let offset = labels.get(&function).and_then(|all| all.get(index as usize));
@@ -163,13 +163,8 @@ impl Writer<'_> {
                     };
                     self.places[symbol] = Some((start.plus(offset.copied().unwrap_or(0)), 0));
                 }
-                Definition::Alias(first) | Definition::Resolved(first) => {
-                    let next = |&alias: &Symbol| match symbols[alias].definition {
-                        Definition::Alias(next) => Some(next),
-                        _ => None,
-                    };
-                    let chain = std::iter::successors(Some(first), next).take(symbols.len());
-                    self.places[symbol] = chain.last().and_then(|last| self.places[last]);
+                Definition::Alias(_) | Definition::Resolved(_) => {
+                    self.places[symbol] = self.places[owner_of_place(self.module, symbol)];
                 }
                 _ => {}
             }
@@ -225,7 +220,7 @@ impl Writer<'_> {
             _ if !defined || matches!(about.definition, Definition::Label { .. }) => {
                 elf::STT_NOTYPE
             }
-            _ if matches!(about.definition, Definition::Resolved(_)) => elf::STT_GNU_IFUNC,
+            _ if is_resolved(self.module, symbol) => elf::STT_GNU_IFUNC,
             SymbolKind::Function => elf::STT_FUNC,
             SymbolKind::Data => elf::STT_OBJECT,
         };
@@ -252,8 +247,7 @@ impl Writer<'_> {
     /// Where a symbol is, if no other unit can define it.
     fn local_place(&self, symbol: Symbol) -> Option<Place> {
         let about = &self.module.symbols[symbol];
-        let local =
-            about.linkage == Linkage::Local && !matches!(about.definition, Definition::Resolved(_));
+        let local = about.linkage == Linkage::Local && !is_resolved(self.module, symbol);
         self.places[symbol].filter(|_| local).map(|(place, _)| place)
     }
 

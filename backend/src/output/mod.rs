@@ -3,6 +3,7 @@
 //! Both outputs take two steps, so that functions are handled in parallel and their listings can be
 //! dropped at once: [`encode`] then [`object()`], or [`Printer::function`] then [`Printer::file`].
 
+mod aliases;
 mod assembly;
 mod dwarf;
 mod elf;
@@ -13,6 +14,7 @@ mod relax;
 mod sections;
 mod syntax;
 
+pub(crate) use aliases::is_resolved;
 pub use assembly::{Printed, Printer};
 pub use elf::object;
 pub(crate) use encode::pad;

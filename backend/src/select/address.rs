@@ -6,6 +6,7 @@ use super::Selector;
 use super::instantiate::Argument;
 use crate::error::Error;
 use crate::listing::ReferenceKind;
+use crate::output::is_resolved;
 use crate::selected::{Address, Base};
 use tdcc_ir::{Definition, Linkage, Op, Symbol, Table, Type, Value, Visibility};
 
@@ -222,7 +223,7 @@ impl Selector<'_> {
         let defined =
             data.definition != Definition::External && data.linkage != Linkage::InlineOnly;
         match data.visibility {
-            _ if matches!(data.definition, Definition::Resolved(_)) => false,
+            _ if is_resolved(self.module, symbol) => false,
             _ if data.linkage == Linkage::Local && defined => true,
             Visibility::Hidden => defined || data.linkage != Linkage::Weak,
             Visibility::Default | Visibility::Protected => defined && !self.options.pic,

@@ -12,7 +12,7 @@ use super::exceptions::{self, Field, INDIRECT, RELATIVE};
 use super::names::{self, OWN_PREFIX};
 use super::sections::{self, READ_ONLY, Sections, TEXT};
 use super::syntax::{Syntax, print_branch};
-use super::{FUNCTION_ALIGN, TABLE_ALIGN};
+use super::{FUNCTION_ALIGN, TABLE_ALIGN, is_resolved};
 use crate::listing::{
     AsmText, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
 };
@@ -146,9 +146,9 @@ impl<'m> Printer<'m> {
             Visibility::Protected => line!(text, "\t.protected {name}"),
         }
         if defined && !name.starts_with(".L") {
-            let kind = match (&about.definition, about.kind) {
-                (Definition::Resolved(_), _) => "gnu_indirect_function",
-                (_, SymbolKind::Function) => "function",
+            let kind = match about.kind {
+                _ if is_resolved(self.module, symbol) => "gnu_indirect_function",
+                SymbolKind::Function => "function",
                 _ => "object",
             };
             line!(text, "\t.type {name}, @{kind}");
