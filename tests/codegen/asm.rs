@@ -59,3 +59,16 @@ fn an_empty_asm_keeps_its_operands_and_needs_no_assembler() {
     let script = "PATH= $TDCC -O2 -c a.ll; objdump -d a.o";
     assert!(Sandbox::with(&[("a.ll", text)]).shell(script).success().contains("div"));
 }
+
+#[test]
+fn the_high_half_of_a_distant_operand_lies_above_it() {
+    let source = r#"__attribute__((noinline)) long distance(char *p) {
+            char *high;
+            asm("lea %H1, %0" : "=r"(high) : "o"(*(long *)(p + 0x7ffffffc)));
+            return high - p;
+        }
+        int main(int n, char **words) { return distance(*words) != 0x80000004; }"#;
+    for level in LEVELS {
+        Sandbox::with(&[("a.c", source)]).tdcc_and_run(&[level, "a.c"]).success();
+    }
+}

@@ -12,6 +12,7 @@ use super::instruction::MemoryOperand;
 use crate::error::Error;
 use crate::listing::{AsmText, Item, Referent, sized_register};
 use crate::physical::Inst;
+use crate::select::HIGH_HALF;
 use crate::selected::AsmOperand;
 
 /// Each size of an operand, with its letter in AT&T mnemonics and its word in Intel operands.
@@ -126,7 +127,7 @@ impl ListingBuilder<'_> {
                 name(symbol, offset, out);
             }
             AsmOperand::Memory { mut address, at, .. } => {
-                address.displacement += if modifier == Some('H') { 8 } else { 0 };
+                address.displacement += if modifier == Some('H') { HIGH_HALF } else { 0 };
                 if let Some((.., word)) = size.filter(|_| out.is_intel && !is_bare) {
                     _ = write!(out.text, "{word} PTR ");
                 }

@@ -57,6 +57,7 @@ impl Memory {
         Memory { base, ..Memory::at(Base::Register, 0) }
     }
 
+    /// For one that [`Selector::movable_address`] gave.
     pub fn moved(mut self, bytes: i32) -> Memory {
         self.address.displacement += bytes;
         self
@@ -116,6 +117,19 @@ impl Selector<'_> {
             memory.index = if repeated { memory.base } else { self.register(index)? };
         }
         Ok(memory)
+    }
+
+    /// The same, for an operand whose displacement may still grow by `bytes`.
+    pub(super) fn movable_address(&mut self, value: Value, bytes: i32) -> Result<Memory, Error> {
+        let memory = self.address(value, false)?;
+        let has_room = memory.address.displacement.checked_add(bytes).is_some();
+        Ok(if has_room { memory } else { self.through_register(memory) })
+    }
+
+    /// The same address, computed into one register.
+    pub(super) fn through_register(&mut self, memory: Memory) -> Memory {
+        let record = self.machine.target.roles.make_address;
+        Memory::at_register(self.push(record, None, &[Argument::Memory(memory)]))
     }
 
     /// Whether computing `value` as an address beats the plain instruction for its operation.

@@ -14,6 +14,9 @@ use crate::error::Error;
 use crate::machine::register_class;
 use crate::selected::{AsmOperand, Kind, SelectedAsm};
 
+/// What the modifier `H` adds to an address.
+pub(crate) const HIGH_HALF: i32 = 8;
+
 /// The letters that stand for some of the registers.
 const SUBSETS: [(char, &str); 8] = [
     ('a', "rax"),
@@ -117,10 +120,11 @@ impl Selector<'_> {
         let (ty, at) = (self.function.ty(arg), requests.len());
         let bytes = ty.bytes();
         if let Some(size) = constraint.strip_prefix('*') {
+            let mut memory = self.movable_address(arg, HIGH_HALF)?;
             // With an index, the operands might need more registers than there are.
-            let mut address = Argument::Memory(self.address(arg, false)?);
-            self.drop_index(&mut address);
-            let Argument::Memory(memory) = address else { unreachable!("it stays an address") };
+            if memory.address.scale != 0 {
+                memory = self.through_register(memory);
+            }
             for register in memory.registers() {
                 requests.push(Request { input: Some(register), ..self.request("r", ty)? });
             }

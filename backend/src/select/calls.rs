@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::listing::ReferenceKind;
 use crate::machine::register_class;
 use crate::selected::{Base, Kind};
-use tdcc_ir::{Block, Exit, Function, Op, Symbol, Type, Value};
+use tdcc_ir::{Block, Exit, Function, Op, Signature, Symbol, Type, Value};
 
 /// Pairs each value with the next register of its bank.
 fn in_registers<'a>(
@@ -68,6 +68,11 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// The memory that holds a signature's `long double` results.
+    fn f80_result(&mut self, address: Value, signature: &Signature) -> Result<Memory, Error> {
+        self.movable_address(address, signature.f80_offsets().last().copied().unwrap_or(0))
+    }
+
     pub(super) fn ret(&mut self, values: &[Value]) -> Result<(), Error> {
         let roles = &self.machine.target.roles;
         let mut operands = Operands::new();
@@ -76,7 +81,7 @@ impl Selector<'_> {
         self.check_results(&signature.results)?;
         self.pass(values, &self.machine.abi.results, &mut operands)?;
         for &address in f80_result {
-            let result = self.address(address, false)?;
+            let result = self.f80_result(address, signature)?;
             for &offset in signature.f80_offsets().iter().rev() {
                 self.push(roles.push_f80, None, &[Argument::Memory(result.moved(offset))]);
             }
@@ -176,7 +181,7 @@ impl Selector<'_> {
         self.end(inst);
 
         for &address in f80_result {
-            let result = self.address(address, false)?;
+            let result = self.f80_result(address, signature)?;
             for &offset in signature.f80_offsets() {
                 self.push(roles.pop_f80, None, &[Argument::Memory(result.moved(offset))]);
             }

@@ -191,21 +191,19 @@ impl Selector<'_> {
 
     /// The bytes of a custom instruction hold no relocation.
     fn drop_symbol(&mut self, argument: &mut Argument) {
-        if let Argument::Memory(memory) = *argument
+        if let Argument::Memory(memory) = argument
             && !matches!(memory.address.base, Base::None | Base::Register | Base::Slot(_))
         {
-            let address = self.push(self.machine.target.roles.make_address, None, &[*argument]);
-            *argument = Argument::Memory(Memory::at_register(address));
+            *memory = self.through_register(*memory);
         }
     }
 
     /// An instruction with a fixed register and an index could need more than the shortest order has.
-    pub(super) fn drop_index(&mut self, argument: &mut Argument) {
-        if let Argument::Memory(memory) = *argument
+    fn drop_index(&mut self, argument: &mut Argument) {
+        if let Argument::Memory(memory) = argument
             && memory.address.scale != 0
         {
-            let address = self.push(self.machine.target.roles.make_address, None, &[*argument]);
-            *argument = Argument::Memory(Memory::at_register(address));
+            *memory = self.through_register(*memory);
         }
     }
 

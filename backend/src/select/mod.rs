@@ -28,6 +28,7 @@ use crate::legalize::Legal;
 use crate::machine::register_class;
 use crate::options::Options;
 use crate::selected::{FrameNeeds, Selected};
+pub(crate) use asm::HIGH_HALF;
 use flow::Flow;
 pub(crate) use pressure::Pressure;
 use tdcc_ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
