@@ -10,7 +10,7 @@ use tdcc_ir::{Slot, SlotData, StackProtector};
 
 use crate::Machine;
 use crate::error::Error;
-use crate::physical::{Inst, Physical, Units};
+use crate::physical::{Inst, Physical};
 use crate::selected::{AsmOperand, Base, Kind, Selected};
 
 /// The size of a return address or a pushed register.
@@ -79,11 +79,9 @@ impl Frame {
 }
 
 fn pushed(code: &Physical) -> Vec<PReg> {
-    let abi = &code.machine.abi;
-    let written = code.insts().fold(Units::NONE, |all, inst| all | inst.writes);
-    let frame_pointer = code.selected.frame.frame_pointer.then_some(abi.frame_pointer);
-    let is_saved = |&it: &PReg| abi.callee_saved.contains(it) && Some(it) != frame_pointer;
-    frame_pointer.into_iter().chain(written.registers().filter(is_saved)).collect()
+    let frame_pointer = code.selected.frame.frame_pointer.then_some(code.machine.abi.frame_pointer);
+    let others = code.changed_callee_saved().registers().filter(|&it| Some(it) != frame_pointer);
+    frame_pointer.into_iter().chain(others).collect()
 }
 
 /// What lies below the pushed registers, from the top: the guard, which is no slot, and slots.

@@ -31,7 +31,7 @@ struct ListingBuilder<'a> {
     /// Whether the notes for unwinders now describe the frame, and not a function's entry.
     has_frame: bool,
     /// Each block's index in the order.
-    positions: SecondaryMap<Block, u32>,
+    positions: SecondaryMap<Block, usize>,
     /// Worked out at the first custom instruction.
     liveness: Option<Liveness>,
     /// The function that reports an overwritten guard, and the code that calls it.
@@ -60,7 +60,7 @@ pub(crate) fn emit(
         code,
         frame: Frame::new(code)?,
         has_frame: false,
-        positions: code.block_map(0),
+        positions: code.positions(),
         liveness: None,
         guard_handler,
         guard_failure: None,
@@ -72,7 +72,6 @@ pub(crate) fn emit(
         frequencies: Vec::new(),
         frequency: 0,
     };
-    (0..).zip(&code.order).for_each(|(position, &block)| builder.positions[block] = position);
     builder.start_frequencies();
     builder.set_line(function.line);
     let start = (!function.special_calls.is_empty()).then(|| builder.label_here());

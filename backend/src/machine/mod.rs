@@ -1,5 +1,6 @@
 //! The target's tables, with the indexes that make them quick to use.
 
+mod addresses;
 mod facts;
 mod features;
 mod patterns;

@@ -67,6 +67,12 @@ impl Abi {
                 .collect(),
         }
     }
+
+    /// Whether a register holds the frame's address, and so no value.
+    #[inline]
+    pub fn is_reserved(&self, register: PReg, has_frame_pointer: bool) -> bool {
+        register == self.stack_pointer || register == self.frame_pointer && has_frame_pointer
+    }
 }
 
 impl Machine {

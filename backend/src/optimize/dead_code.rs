@@ -3,6 +3,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::analysis::{argument, param_places};
 use super::edit::Replacements;
 use tdcc_ir::{Block, Cfg, Effect, Function, Op, Value};
 
@@ -27,10 +28,6 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
         params.retain(|&param| live[param]);
         function.blocks[block].params = params;
     }
-}
-
-fn argument(function: &Function, (from, edge): (Block, u32), index: usize) -> Value {
-    function.blocks[from].end.edges[edge as usize].args[index]
 }
 
 fn replace_fixed_params(function: &mut Function, cfg: &Cfg) {
@@ -84,11 +81,7 @@ fn find_live(function: &Function, cfg: &Cfg) -> SecondaryMap<Value, bool> {
     if pending.is_empty() {
         return live;
     }
-    let mut places = function.value_map((Block::ENTRY, 0));
-    for &block in &cfg.order {
-        let params = function.blocks[block].params.iter();
-        params.zip(0u32..).for_each(|(&param, index)| places[param] = (block, index));
-    }
+    let places = param_places(function, &cfg.order);
     while let Some(value) = pending.pop() {
         if std::mem::replace(&mut live[value], true) {
             continue;

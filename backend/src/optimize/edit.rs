@@ -4,6 +4,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::{SmallVec, smallvec};
 
+use super::analysis::argument;
 use tdcc_ir::{Block, Builder, Cfg, Edge, Exit, Function, Signature, Terminator, Value};
 
 pub type Values = SmallVec<[Value; 4]>;
@@ -97,9 +98,7 @@ pub fn add_preheaders(function: &mut Function, cfg: &Cfg) -> bool {
                 }
                 // A counter's start is worth knowing, and is mostly the same on every way in.
                 for at in 0..function.blocks[header].params.len() {
-                    let start = |&(from, index): &(Block, u32)| {
-                        function.blocks[from].end.edges[index as usize].args[at]
-                    };
+                    let start = |&edge: &(Block, u32)| argument(function, edge, at);
                     let Some(first) = forward.first().map(start) else { break };
                     let is_same = |it: Value| {
                         it == first

@@ -17,8 +17,8 @@ use tdcc_ir::{
     Block, Builder, Cfg, Dominators, Effect, Effects, Exit, Function, Module, Op, Type, Value,
 };
 
-/// With more writes than this, a loop counts as changing all memory.
-const MAX_WRITES: usize = 48;
+/// With more writes or reads than this, a loop counts as changing or reading all memory.
+const MAX_ACCESSES: usize = 48;
 /// With more ways out than this, only a loop's header counts as sure to run.
 const MAX_ENDS: usize = 8;
 /// The most values that leave one loop.
@@ -31,7 +31,7 @@ const MAX_LEVELS: usize = 4;
 #[derive(Clone, Default)]
 struct Summary {
     writes: Vec<(Value, Write)>,
-    /// The operations that read memory, up to as many.
+    /// The operations that read memory.
     reads: Vec<Value>,
     has_call: bool,
     size: usize,
@@ -190,8 +190,8 @@ impl Hoister<'_> {
         for (each, data) in &loops.all {
             let (forward, backward) = cfg.incoming_by_direction(data.header);
             let summary = &mut self.summaries[each];
-            summary.writes.truncate(MAX_WRITES + 1);
-            summary.reads.truncate(MAX_WRITES + 1);
+            summary.writes.truncate(MAX_ACCESSES + 1);
+            summary.reads.truncate(MAX_ACCESSES + 1);
             summary.may_stop |= summary.ends.len() > MAX_ENDS;
             summary.ends.truncate(MAX_ENDS);
             summary.last_latch = backward.last().map(|edge| edge.0);
@@ -288,7 +288,7 @@ impl Hoister<'_> {
             .all(|&end| matches!(function.blocks[end].end.exit, Exit::Branch | Exit::Jump));
         let can_wait = !summary.may_stop
             && is_plain
-            && summary.reads.len() <= MAX_WRITES
+            && summary.reads.len() <= MAX_ACCESSES
             && stores.iter().any(is_sure)
             && !summary.reads.iter().any(sees);
         let exits = |&end: &Block| {
@@ -303,7 +303,7 @@ impl Hoister<'_> {
     /// The loop's stores to just what `load` reads, if nothing else changes that.
     fn stores_to(&self, function: &Function, load: Value, summary: &Summary) -> Option<Values> {
         let reads = self.aliases.read(function, load);
-        if !reads.is_empty() && summary.writes.len() > MAX_WRITES {
+        if !reads.is_empty() && summary.writes.len() > MAX_ACCESSES {
             return None;
         }
         let is_exact = |store: Value| match (function.op(store), function.args(store)) {

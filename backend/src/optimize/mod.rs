@@ -39,7 +39,7 @@ mod vectorize;
 mod widen_loads;
 mod widen_params;
 
-pub(crate) use self::analysis::{AddressBase, Aliases, may_speculate, split_address};
+pub(crate) use self::analysis::{AddressBase, Aliases, argument, may_speculate, split_address};
 pub use self::layout::block_order;
 use self::passes::Runner;
 pub(crate) use self::questions::cautious_answer;

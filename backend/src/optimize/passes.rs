@@ -76,7 +76,7 @@ passes! {
     VECTORIZE_OR_REDUCE = "vectorize-or-reduce", Graph: |c, f, cfg| loops::run(c, f, cfg, Goal::Speed);
     JOIN_STORES = "join-stores", Code: |_, f, cfg| join_stores::run(f, &cfg.order);
     PACK_NEIGHBOURS = "pack-neighbours", Code: |c, f, cfg| vectorize::neighbours::run(c, f, cfg);
-    REASSOCIATE = "reassociate", Code: |_, f, cfg| reassociate::run(f, cfg);
+    REASSOCIATE = "reassociate", Code: |c, f, cfg| reassociate::run(c.settings.machine, f, cfg);
     SPLIT_BRANCHES = "split-branches", Graph: |_, f, cfg| split_branches::run(f, &cfg.order);
     WIDEN_PARAMS = "widen-params", Code: |_, f, cfg| widen_params::run(f, cfg);
     WIDEN_LOADS = "widen-loads", Code: |_, f, cfg| widen_loads::run(f, &cfg.order);

@@ -4,7 +4,7 @@
 //! come first, since the C library asks whether a comparison with one is constant.
 
 use super::Context;
-use super::analysis::direct_callee;
+use super::analysis::{argument, direct_callee, param_places};
 use super::edit::{Replacements, with_builder};
 use cranelift_entity::SecondaryMap;
 use tdcc_ir::{Block, Builder, Cfg, Cond, Definition, Function, Op, Type, Value};
@@ -63,11 +63,7 @@ pub fn answer_is_constant(function: &mut Function, cfg: &Cfg) {
 }
 
 pub fn answer_object_size(context: Context, function: &mut Function, cfg: &Cfg) {
-    let mut places = SecondaryMap::with_default((Block::ENTRY, 0));
-    for &block in &cfg.order {
-        let params = function.blocks[block].params.iter().enumerate();
-        params.for_each(|(index, &param)| places[param] = (block, index));
-    }
+    let places = param_places(function, &cfg.order);
     answer_each(function, cfg, Op::ObjectSize, |builder, question| {
         let (address, kind) =
             (builder.function.args(question)[0], kind(&builder.function, question));
@@ -96,7 +92,7 @@ struct Search<'a> {
     context: Context<'a>,
     cfg: &'a Cfg,
     /// The block of each parameter, and its number there.
-    places: &'a SecondaryMap<Value, (Block, usize)>,
+    places: &'a SecondaryMap<Value, (Block, u32)>,
     is_lower: bool,
     steps: u32,
 }
@@ -157,9 +153,7 @@ impl Search<'_> {
             (Op::Select, args) => args[1..].to_vec(),
             (Op::Param, _) => {
                 let (block, index) = self.places[address];
-                let arg = |&(from, edge): &(Block, u32)| {
-                    function.blocks[from].end.edges[edge as usize].args[index]
-                };
+                let arg = |&edge: &(Block, u32)| argument(function, edge, index as usize);
                 self.cfg.incoming(block).iter().take(MAX_STEPS as usize).map(arg).collect()
             }
             _ => {

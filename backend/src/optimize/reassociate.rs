@@ -7,7 +7,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::analysis::use_counts;
 use super::edit::Values;
-use tdcc_ir::{Block, Cfg, Function, Op, Value};
+use crate::Machine;
+use tdcc_ir::{Block, Cfg, Function, Op, Type, Value};
 
 /// Shorter blocks have no chain that matters.
 const MIN_OPERATIONS: usize = 6;
@@ -15,7 +16,7 @@ const MAX_LINKS: usize = 48;
 /// What the last round of a loop has left in a parameter counts as this late, in cycles.
 const CARRIED: u32 = 16;
 
-pub fn run(function: &mut Function, cfg: &Cfg) {
+pub fn run(machine: &Machine, function: &mut Function, cfg: &Cfg) {
     let is_link = |function: &Function, value: Value| {
         function.op(value).is_associative() && function.ty(value).is_int()
     };
@@ -32,6 +33,8 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
     if blocks.is_empty() {
         return;
     }
+    let [load_latency, product_latency] =
+        [Op::Load, Op::Mul].map(|op| machine.operation_latency(op, Type::I64));
     let uses = use_counts(function, &cfg.order);
     // When each value of the current block is ready, and which user continues its chain.
     let (mut ready, mut user) =
@@ -64,8 +67,8 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
         }
         for &value in &body {
             let latency = match function.op(value) {
-                Op::Load => 4,
-                Op::Mul => 3,
+                Op::Load => load_latency,
+                Op::Mul => product_latency,
                 Op::Trunc | Op::Zext => 0,
                 _ => 1,
             };
@@ -119,5 +122,5 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
 
 /// An address mode takes a constant only from the outside of a sum.
 fn is_offset(function: &Function, value: Value) -> bool {
-    function.ty(value) == tdcc_ir::Type::I64 && function.as_const(function.args(value)[1]).is_some()
+    function.ty(value) == Type::I64 && function.as_const(function.args(value)[1]).is_some()
 }

@@ -5,13 +5,14 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::analysis::{Conditions, Operand, Test, fold};
+use super::analysis::{Conditions, Operand, Test, fold, switch_edge};
 use super::duplicate::{copy_block, is_small, with_copies};
 use super::edit::take_edge;
 use tdcc_ir::{Block, Cfg, Cond, Dominators, Edge, Exit, Function, Op, Type, Value};
 
 const MAX_COPIED_SIZE: usize = 6;
 const MAX_PARAMS: usize = 16;
+const MAX_EDGES: usize = 16;
 
 /// An edge that will lead to a copy of its target.
 struct Thread {
@@ -56,7 +57,7 @@ fn find_threads(function: &Function, cfg: &Cfg) -> Vec<Thread> {
         matches!(cfg.incoming_by_direction(block), ([_, _, ..], []))
             && matches!(data.end.exit, Exit::Branch | Exit::Switch(_))
             && data.params.len() <= MAX_PARAMS
-            && data.end.edges.len() <= MAX_PARAMS
+            && data.end.edges.len() <= MAX_EDGES
             && is_small(function, block, MAX_COPIED_SIZE)
     };
     let mut candidates = EntitySet::new();
@@ -68,13 +69,7 @@ fn find_threads(function: &Function, cfg: &Cfg) -> Vec<Thread> {
     let dominators = Dominators::new(function, cfg);
     let mut conditions = Conditions::new(function);
     for &from in &dominators.preorder {
-        let learnt = match *cfg.incoming(from) {
-            [(above, index)] => {
-                Test::on_edge(function, &function.blocks[above].end, index as usize)
-            }
-            _ => None,
-        };
-        conditions.enter(&dominators, from, learnt);
+        conditions.enter(&dominators, from, Test::on_entry(function, cfg, from));
         let end = &function.blocks[from].end;
         for (index, edge) in end.edges.iter().enumerate() {
             if !candidates.contains(edge.block) || end.exit == Exit::Indirect {
@@ -133,9 +128,7 @@ impl Arrival<'_> {
             }
         }
         match (&data.end.exit, self.operand(data.end.args[0])) {
-            (Exit::Switch(cases), Operand::Const(bits)) => {
-                Some(cases.iter().position(|&case| case == bits).map_or(0, |index| index + 1))
-            }
+            (Exit::Switch(cases), Operand::Const(bits)) => Some(switch_edge(cases, bits)),
             (Exit::Switch(_), _) => None,
             (_, Operand::Const(bits)) => Some(usize::from(bits == 0)),
             (_, Operand::Value(tested)) => {

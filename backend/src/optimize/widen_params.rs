@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::analysis::argument;
 use super::edit::Replacements;
 use tdcc_ir::{Cfg, Function, Op, Type, Value};
 
@@ -32,22 +33,21 @@ pub fn run(function: &mut Function, cfg: &Cfg) {
         for index in 0..function.blocks[block].params.len() {
             let param = function.blocks[block].params[index];
             let Some(extension) = extensions[param] else { continue };
-            let arg = |function: &Function, (from, edge): (_, u32)| {
-                function.blocks[from].end.edges[edge as usize].args[index]
+            let is_free = |&edge: &_| {
+                matches!(function.op(argument(function, edge, index)), Op::Load | Op::Const(_))
             };
-            let is_free =
-                |&edge: &_| matches!(function.op(arg(function, edge)), Op::Load | Op::Const(_));
             if !cfg.incoming_by_direction(block).1.iter().all(is_free) {
                 continue;
             }
             for &(from, edge) in cfg.incoming(block) {
-                let (narrow, line) = (arg(function, (from, edge)), function.blocks[from].end.line);
+                let narrow = argument(function, (from, edge), index);
                 let extended = match function.as_const(narrow) {
                     Some(bits) if extension == Op::Sext => function.constant(Type::I32, bits),
                     Some(bits) => {
                         function.constant(Type::I32, function.ty(narrow).unsigned(bits) as i64)
                     }
                     None => {
+                        let line = function.blocks[from].end.line;
                         let extended = function.add_node(extension, Type::I32, &[narrow], line);
                         function.blocks[from].body.push(extended);
                         extended

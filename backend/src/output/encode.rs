@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use iced_x86::{Encoder, Instruction};
 
 use super::relax::{Filler, Gap, Layout, Mark};
-use super::{FUNCTION_ALIGN, TABLE_ALIGN};
+use super::{FUNCTION_ALIGN, TABLE_ALIGN, constant_align};
 use crate::listing::{
     CallSite, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent,
 };
@@ -206,7 +206,7 @@ fn append(
 }
 
 fn has_rex(instruction: &[u8]) -> bool {
-    let is_legacy_prefix = |byte: &&u8| matches!(**byte, 0x64..=0x67 | 0xF0 | 0xF2 | 0xF3);
+    let is_legacy_prefix = |byte: &&u8| matches!(**byte, 0x3E | 0x64..=0x67 | 0xF0 | 0xF2 | 0xF3);
     instruction.iter().find(|byte| !is_legacy_prefix(byte)).is_some_and(|byte| byte & 0xF0 == 0x40)
 }
 
@@ -243,7 +243,7 @@ fn encode_noting(listing: &Listing, offsets: Option<&mut Vec<u32>>) -> Encoded {
     let mut tables = Chunk::default();
     let mut table_offsets = SecondaryMap::<Label, Option<u32>>::new();
     for (label, bytes) in &listing.constants {
-        table_offsets[*label] = Some(tables.align_to(bytes.len().min(16) as u32));
+        table_offsets[*label] = Some(tables.align_to(constant_align(bytes)));
         tables.bytes.extend(bytes);
     }
     for (label, targets) in &listing.jump_tables {

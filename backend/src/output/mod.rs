@@ -28,3 +28,8 @@ const FUNCTION_ALIGN: u32 = 16;
 
 /// The alignment of a jump table.
 const TABLE_ALIGN: u32 = 4;
+
+/// The alignment of a constant in memory. A packed instruction needs that of a whole vector.
+fn constant_align(bytes: &[u8]) -> u32 {
+    (bytes.len() as u32).min(tdcc_ir::Type::MAX_BITS / 8)
+}

@@ -1,6 +1,6 @@
 //! The final order of blocks, now that it is known which edges needed moves.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 
 use super::{Block, Exit, Physical};
 use crate::options::Options;
@@ -54,15 +54,9 @@ pub(super) fn skip_empty_blocks(function: &mut Physical) {
     function.order.retain(|&block| reached[block]);
 }
 
-fn positions(function: &Physical) -> SecondaryMap<Block, usize> {
-    let mut positions = function.block_map(0);
-    function.order.iter().enumerate().for_each(|(at, &block)| positions[block] = at);
-    positions
-}
-
 /// Finds the loops without calls. A loop is in one piece, from its header to its last back edge.
 fn mark_hot_loops(function: &mut Physical) {
-    let positions = positions(function);
+    let positions = function.positions();
     // The first position after the last call, and after the last hot loop.
     let (mut after_call, mut marked) = (0, 0..0);
     for at in 0..function.order.len() {
@@ -85,7 +79,7 @@ fn mark_hot_loops(function: &mut Physical) {
 
 /// An edge's moves stay after their branch unless that would break a fall-through. Then they go last.
 fn place_edges(function: &mut Physical) {
-    let (blocks, positions) = (&function.blocks, positions(function));
+    let (blocks, positions) = (&function.blocks, function.positions());
     let leads_to =
         |block: Block| if blocks[block].is_edge { blocks[block].successors[0] } else { block };
     let (mut order, mut deferred) = (Vec::with_capacity(function.order.len()), Vec::new());
@@ -146,7 +140,7 @@ pub(super) fn join_chains(function: &mut Physical) {
 
 /// Where a loop's back edge has come to run through the block before its header, aligns that one.
 pub(super) fn realign_loops(function: &mut Physical) {
-    let (positions, predecessors) = (positions(function), function.predecessors());
+    let (positions, predecessors) = (function.positions(), function.predecessors());
     for at in (1..function.order.len()).rev() {
         let (before, header) = (function.order[at - 1], function.order[at]);
         let closes_loop =

@@ -153,6 +153,19 @@ impl<'a> Physical<'a> {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts)
     }
 
+    /// The callee-saved registers that its instructions write.
+    pub fn changed_callee_saved(&self) -> Units {
+        let written = self.insts().fold(Units::NONE, |all, inst| all | inst.writes);
+        written & Units::of(self.machine.abi.callee_saved)
+    }
+
+    /// Each block's index in the order.
+    pub fn positions(&self) -> SecondaryMap<Block, usize> {
+        let mut positions = self.block_map(0);
+        self.order.iter().enumerate().for_each(|(at, &block)| positions[block] = at);
+        positions
+    }
+
     /// The spill slot that an instruction names.
     #[inline]
     pub fn spill_slot(&self, inst: &Inst) -> Option<Slot> {
@@ -167,18 +180,12 @@ impl<'a> Physical<'a> {
         })
     }
 
-    /// Whether a register holds the frame's address, and so no value.
-    fn is_reserved(&self, register: PReg) -> bool {
-        let abi = &self.machine.abi;
-        register == abi.stack_pointer
-            || register == abi.frame_pointer && self.selected.frame.frame_pointer
-    }
-
     /// The destination and the source, if an instruction copies a whole value.
     #[inline]
     fn as_copy(&self, inst: &Inst) -> Option<[PReg; 2]> {
         let [to, from, ..] = inst.registers;
-        let is_copy = inst.kind == Kind::Copy && !self.is_reserved(from);
+        let is_copy = inst.kind == Kind::Copy
+            && !self.machine.abi.is_reserved(from, self.selected.frame.frame_pointer);
         is_copy.then_some([to, from])
     }
 

@@ -34,11 +34,10 @@ pub(super) fn run(function: &mut Physical, order: &[PReg]) {
     if !region.iter().any(|&block| returns_early(function, block)) {
         return;
     }
-    let saved = Units::of(abi.callee_saved);
-    if !selected.frame.has_calls && !function.insts().any(|inst| inst.writes.meets(saved)) {
+    if !selected.frame.has_calls && function.changed_callee_saved() == Units::NONE {
         return;
     }
-    let live = function.liveness();
+    let (live, saved) = (function.liveness(), Units::of(abi.callee_saved));
     while region.iter().any(|&block| returns_early(function, block)) {
         let outside = |&&block: &&Block| !region.contains(&block);
         let exits =

@@ -36,10 +36,8 @@ struct Merger<'f, 'a> {
 
 /// Where blocks end in the same instructions and go on alike, one keeps those and the others jump there.
 pub(super) fn merge(function: &mut Physical, options: Options) {
-    let saved = Units::of(function.machine.abi.callee_saved);
-    let written = function.insts().fold(Units::NONE, |all, inst| all | inst.writes);
-    let epilogue =
-        (written & saved).registers().count() + usize::from(function.selected.frame.has_calls);
+    let pops = function.changed_callee_saved().registers().count();
+    let epilogue = pops + usize::from(function.selected.frame.has_calls);
     copy_short_returns(function, epilogue);
     for _ in 0..MAX_ROUNDS {
         let groups = alike_at_end(function);

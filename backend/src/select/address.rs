@@ -19,23 +19,6 @@ fn is_far(offset: i32) -> bool {
     offset.unsigned_abs() >= NEAR
 }
 
-impl crate::Machine {
-    /// The factors that an address applies to its index for free.
-    pub fn address_scales(&self) -> &'static [u8] {
-        self.target.roles.index_scales.0
-    }
-
-    /// Whether a product with `factor` is as quick as a sum, being an address whose base is its index.
-    pub fn is_cheap_factor(&self, factor: i64) -> bool {
-        self.as_scale(factor.wrapping_sub(1)).is_some()
-    }
-
-    #[inline]
-    fn as_scale(&self, factor: i64) -> Option<u8> {
-        self.address_scales().iter().copied().find(|&scale| i64::from(scale) == factor)
-    }
-}
-
 /// An address with its registers.
 #[derive(Clone, Copy)]
 pub(super) struct Memory {
@@ -177,9 +160,7 @@ impl Selector<'_> {
                     .or_else(|| both(args[1], args[0]))
                     .or_else(|| self.add_term(self.add_term(sum, args[0])?, args[1]))
             }
-            (Op::Shl, Some(shift @ 1..32))
-                if let Some(scale) = self.machine.as_scale(1 << shift) =>
-            {
+            (Op::Shl, Some(count)) if let Some(scale) = self.machine.shift_as_scale(count) => {
                 self.add_scaled(sum, args[0], scale)
             }
             (Op::Mul, Some(factor @ 2..)) if let Some(scale) = self.machine.as_scale(factor) => {

@@ -220,9 +220,7 @@ impl Selector<'_> {
     }
 
     fn is_reserved(&self, register: PReg) -> bool {
-        let abi = &self.machine.abi;
-        register == abi.stack_pointer
-            || register == abi.frame_pointer && self.out.frame.frame_pointer
+        self.machine.abi.is_reserved(register, self.out.frame.frame_pointer)
     }
 
     fn clobbered_registers(&self, asm: &InlineAsm) -> Result<PRegSet, Error> {

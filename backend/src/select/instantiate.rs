@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use regalloc2::{Operand, PReg, VReg};
 use smallvec::SmallVec;
-use tdcc_tables::{Check, Input, InstructionId, OperandKind, Pattern, RegisterId, Step};
+use tdcc_tables::{
+    Check, Input, InstructionId, MAX_PATTERN_NODES, OperandKind, Pattern, RegisterId, Step,
+};
 
 use super::Selector;
 use super::address::Memory;
@@ -32,11 +34,10 @@ impl Selector<'_> {
         results: &[Option<VReg>],
         sole_use: bool,
     ) -> Result<(), Error> {
-        let commutes = pattern
-            .steps
-            .iter()
-            .rev()
-            .fold(0u64, |all, it| all << 1 | u64::from(self.should_commute(it, seen)));
+        let mut commutes = [false; MAX_PATTERN_NODES];
+        for (commutes, step) in commutes.iter_mut().zip(pattern.steps.iter()) {
+            *commutes = self.should_commute(step, seen);
+        }
         // Making a constant may change the flags, so every leaf is made before the first step.
         let mut leaves: SmallVec<[Argument; 8]> = SmallVec::new();
         for (index, (test, &value)) in pattern.tests.iter().zip(seen).enumerate() {
@@ -76,7 +77,7 @@ impl Selector<'_> {
                     Input::StackTemp => Argument::Memory(self.stack_temp()),
                 });
             }
-            if commutes >> position & 1 == 1 {
+            if commutes[position] {
                 arguments.swap(0, 1);
             }
             let is_last = pattern.result == Some(Input::Output(position as u8));

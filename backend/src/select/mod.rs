@@ -31,6 +31,7 @@ use crate::selected::{FrameNeeds, Selected};
 pub(crate) use asm::HIGH_HALF;
 use flow::Flow;
 pub(crate) use pressure::Pressure;
+use pressure::Survey;
 use tdcc_ir::{Block, Effect, Function, Line, Module, Op, Slot, Type, Value};
 use usage::{Place, Usage};
 
@@ -126,10 +127,9 @@ pub(crate) fn select(
     }
     let constants = std::mem::take(&mut selector.constants);
     let mut selected = selector.finish();
-    let mut peaks = Vec::with_capacity(selected.blocks.len());
-    let keep_apart;
-    (selected.pressure, keep_apart) =
-        Pressure::of(&selected, options.optimize || !selected.frame.has_calls, &mut peaks);
+    let Survey { pressure, peaks, keep_apart } =
+        pressure::survey(&selected, options.optimize || !selected.frame.has_calls);
+    selected.pressure = pressure;
     if !constants.is_empty() {
         constants::share(machine, options, &mut selected, &constants, &peaks);
     }

@@ -99,23 +99,29 @@ impl Groups {
     }
 }
 
-impl Pressure {
-    /// With `wants_groups`, also tells for each register whether to keep it apart from fixed
-    /// registers: if its group is live across such a call, or is very large. `peaks` gets the
-    /// most of each block, up to the first that has plenty.
-    pub(super) fn of(
-        function: &Selected,
-        wants_groups: bool,
-        peaks: &mut Vec<[usize; 2]>,
-    ) -> (Pressure, Option<Vec<bool>>) {
-        let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
-        let mut groups = wants_groups.then(|| Groups::new(function.vreg_count));
-        match Self::measure(function, groups.as_mut(), peaks) {
-            Some(pressure) => (pressure, groups.map(Groups::keep_apart)),
-            None => (plenty, wants_groups.then(|| vec![true; function.vreg_count])),
-        }
-    }
+/// What the live values of a function show.
+pub(super) struct Survey {
+    pub pressure: Pressure,
+    /// The most that each block has live, up to the first block that has plenty.
+    pub peaks: Vec<[usize; 2]>,
+    /// For each register, whether to keep it apart from fixed registers: if its group is live across
+    /// a call that is not cold, or is very large. None unless groups were wanted.
+    pub keep_apart: Option<Vec<bool>>,
+}
 
+pub(super) fn survey(function: &Selected, wants_groups: bool) -> Survey {
+    let plenty = Pressure { most: [PLENTY; 2], across_calls: [PLENTY; 2] };
+    let mut groups = wants_groups.then(|| Groups::new(function.vreg_count));
+    let mut peaks = Vec::with_capacity(function.blocks.len());
+    let (pressure, keep_apart) = match Pressure::measure(function, groups.as_mut(), &mut peaks) {
+        Some(pressure) => (pressure, groups.map(Groups::keep_apart)),
+        None => (plenty, wants_groups.then(|| vec![true; function.vreg_count])),
+    };
+    Survey { pressure, peaks, keep_apart }
+}
+
+impl Pressure {
+    /// None as soon as a block has plenty.
     fn measure(
         function: &Selected,
         mut groups: Option<&mut Groups>,

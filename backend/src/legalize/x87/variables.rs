@@ -11,6 +11,7 @@ use tdcc_ir::{
 };
 
 use super::whole_slot;
+use crate::optimize::{AddressBase, argument, remove_dead_code, split_address};
 
 const SLOT: SlotData = SlotData { size: 16, align: 16 };
 const SIGN: i64 = i16::MIN as i64;
@@ -80,22 +81,10 @@ pub(in crate::legalize) fn find(function: &mut Function) -> EntitySet<Slot> {
 }
 
 impl Finder<'_> {
-    /// What an address is counted from, and its offset.
-    fn locate(&self, address: Value) -> ((Op, Option<Value>), i64) {
-        match (self.function.op(address), self.function.args(address)) {
-            (Op::Slot(slot, offset), _) => ((Op::Slot(slot, 0), None), offset.into()),
-            (Op::Global(symbol, offset), _) => ((Op::Global(symbol, 0), None), offset.into()),
-            (Op::Add, &[base, step]) if let Some(step) = self.function.as_const(step) => {
-                ((Op::Param, Some(base)), step)
-            }
-            _ => ((Op::Param, Some(address)), 0),
-        }
-    }
-
     /// Whether two addresses are those of a significand and its exponent.
     fn are_parts(&self, [low, high]: Pair) -> bool {
-        let ((base, offset), upper) = (self.locate(low), self.locate(high));
-        upper == (base, offset.wrapping_add(8)) || upper == ((Op::Param, Some(low)), 8)
+        let [(base, offset), upper] = [low, high].map(|it| split_address(self.function, it));
+        upper == (base, offset.wrapping_add(8)) || upper == (AddressBase::Value(low), 8)
     }
 
     /// Notes where values are defined, and gives the pairs of stores that write a `long double`.
@@ -238,11 +227,8 @@ impl Finder<'_> {
         let ((block, low), (other, high)) =
             (self.definitions[pair[0]].param?, self.definitions[pair[1]].param?);
         (block == other && block != Block::ENTRY).then_some(())?;
-        let passed = |&(from, edge): &(Block, u32)| {
-            (
-                from,
-                [low, high].map(|at| self.function.blocks[from].end.edges[edge as usize].args[at]),
-            )
+        let passed = |&edge: &(Block, u32)| {
+            (edge.0, [low, high].map(|at| argument(self.function, edge, at)))
         };
         let mut all: Vec<(Block, Pair)> = self.cfg.incoming(block).iter().map(passed).collect();
         all.sort();
@@ -387,7 +373,7 @@ impl Finder<'_> {
             function.blocks[block].body = body;
         }
 
-        crate::optimize::remove_dead_code(function);
+        remove_dead_code(function);
         let mut uses = SecondaryMap::<Slot, u32>::new();
         for &block in &self.cfg.order {
             function.for_each_use(block, |used| {

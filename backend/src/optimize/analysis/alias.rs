@@ -7,6 +7,7 @@
 use smallvec::SmallVec;
 
 use super::origins::{Object, Origins};
+use super::{AddressBase, split_address};
 use tdcc_ir::{Block, Definition, Effect, Effects, Function, Module, Op, Slot, Value};
 
 /// The bytes of a `long double` that hold its value.
@@ -129,14 +130,10 @@ impl<'a> Aliases<'a> {
 
     fn access(&self, function: &Function, address: Value, size: Option<u32>) -> Access {
         let object = self.origins.object(function, address);
-        let (base, offset) = match (function.op(address), function.args(address)) {
-            (Op::Slot(_, offset) | Op::Global(_, offset), _) if object.is_some() => {
-                (None, offset.into())
-            }
-            (Op::Add, &[base, right]) if let Some(offset) = function.as_const(right) => {
-                (Some(base), offset)
-            }
-            _ => (Some(address), 0),
+        let (base, offset) = match split_address(function, address) {
+            (AddressBase::Value(base), offset) => (Some(base), offset),
+            (AddressBase::Constant(_), offset) if object.is_some() => (None, offset),
+            (AddressBase::Constant(_), _) => (Some(address), 0),
         };
         Access {
             object,

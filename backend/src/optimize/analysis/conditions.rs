@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use tdcc_ir::{Block, Cond, Dominators, Exit, Function, Op, Terminator, Type, Value};
+use tdcc_ir::{Block, Cfg, Cond, Dominators, Exit, Function, Op, Terminator, Type, Value};
 
 /// How many of a value's latest facts a question looks at.
 const FACTS_PER_QUESTION: usize = 6;
@@ -51,6 +51,12 @@ impl Test {
             }
             _ => None,
         }
+    }
+
+    /// What holds in `block` because of the one edge that leads there.
+    pub fn on_entry(function: &Function, cfg: &Cfg, block: Block) -> Option<Test> {
+        let &[(from, index)] = cfg.incoming(block) else { return None };
+        Test::on_edge(function, &function.blocks[from].end, index as usize)
     }
 
     /// The answer to `question`, if this claim settles it. Both compare values of type `ty`.

@@ -39,6 +39,27 @@ pub fn homes(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, Block
     homes
 }
 
+/// The block of each parameter of `blocks`, and its number there.
+pub fn param_places(function: &Function, blocks: &[Block]) -> SecondaryMap<Value, (Block, u32)> {
+    let mut places = function.value_map((Block::ENTRY, 0));
+    for &block in blocks {
+        let params = function.blocks[block].params.iter();
+        params.zip(0..).for_each(|(&param, index)| places[param] = (block, index));
+    }
+    places
+}
+
+/// What one of a block's [incoming](Cfg::incoming) edges passes for its parameter `index`.
+#[inline]
+pub fn argument(function: &Function, (from, edge): (Block, u32), index: usize) -> Value {
+    function.blocks[from].end.edges[edge as usize].args[index]
+}
+
+/// The edge that a switch with these cases takes for a constant.
+pub fn switch_edge(cases: &[i64], bits: i64) -> usize {
+    cases.iter().position(|&case| case == bits).map_or(0, |index| index + 1)
+}
+
 /// Whether any edge goes back, which is quicker to tell than where the loops are.
 pub fn has_cycle(cfg: &Cfg) -> bool {
     cfg.order.iter().any(|&block| !cfg.incoming_by_direction(block).1.is_empty())
@@ -72,6 +93,7 @@ pub enum AddressBase {
 }
 
 /// An address as a base and a constant offset.
+#[inline]
 pub fn split_address(function: &Function, address: Value) -> (AddressBase, i64) {
     match (function.op(address), function.args(address)) {
         (Op::Global(symbol, offset), _) => {

@@ -10,7 +10,7 @@
 use super::count::Count;
 use super::linear::{Claims, Linear};
 use super::rounds::{Memory, Rounds};
-use crate::optimize::analysis::{Interval, may_speculate};
+use crate::optimize::analysis::{AddressBase, Interval, may_speculate, split_address};
 use crate::optimize::edit::Values;
 use tdcc_ir::{Cond, Op, Type, Value, shift_mask};
 
@@ -114,13 +114,10 @@ impl Rounds<'_> {
 
     /// The first round is sure to read the same address, so reading it early cannot fault.
     fn assume_fixed(&mut self, load: Value, address: Value) -> Option<Evolution> {
-        let base = match (self.function.op(address), self.function.args(address)) {
-            (Op::Add, &[base, offset]) if self.function.as_const(offset).is_some() => base,
-            _ => address,
-        };
+        let (base, _) = split_address(self.function, address);
+        let moves = matches!(base, AddressBase::Value(base) if self.is_inside(base));
         let always_runs = [self.shape.header, self.shape.latch].contains(&self.nest.home(load));
-        (self.memory == Memory::AssumedFixed && always_runs && !self.is_inside(base))
-            .then_some(())?;
+        (self.memory == Memory::AssumedFixed && always_runs && !moves).then_some(())?;
         self.has_assumed = true;
         let address = self.evolution(address)?.start;
         let address = self.value_of(&address, Type::I64);

@@ -17,7 +17,7 @@ use self::rounds::Memory;
 pub use self::rounds::Rounds;
 use self::shape::Nest;
 pub use self::shape::Shape;
-pub use self::versions::{Versions, results};
+pub use self::versions::Versions;
 use super::analysis::{Aliases, Intervals};
 use super::edit::add_preheaders;
 use super::{Context, vectorize};

@@ -135,11 +135,7 @@ fn guards(
     preheader: Block,
 ) -> impl Iterator<Item = Test> {
     let above = std::iter::successors(Some(preheader), |&block| Some(dominators.parent(block)));
-    let shown = |block| match *cfg.incoming(block) {
-        [(from, index)] => Test::on_edge(function, &function.blocks[from].end, index as usize),
-        _ => None,
-    };
-    above.take(MAX_GUARD_DISTANCE).filter_map(shown)
+    above.take(MAX_GUARD_DISTANCE).filter_map(|block| Test::on_entry(function, cfg, block))
 }
 
 impl Shape {

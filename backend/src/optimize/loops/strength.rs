@@ -9,7 +9,8 @@
 use super::evolution::Evolution;
 use super::linear::{Claims, Linear};
 use super::rounds::Rounds;
-use super::versions::{Versions, results};
+use super::versions::Versions;
+use crate::Machine;
 use crate::optimize::Context;
 use crate::optimize::analysis::{Operand, Test};
 use crate::optimize::edit::{Replacements, Values, with_builder};
@@ -41,9 +42,9 @@ struct Form {
 
 /// Returns whether anything changed.
 pub fn run(context: Context, rounds: &mut Rounds, may_version: bool) -> bool {
-    let shape = rounds.shape;
+    let (shape, machine) = (rounds.shape, context.settings.machine);
     test_after_step(rounds);
-    let mut roots = find_roots(rounds);
+    let mut roots = find_roots(machine, rounds);
     let mut claims = Claims::default();
     roots.iter().for_each(|root| claims.add_all(&root.evolution.claims));
     let saved: usize =
@@ -56,7 +57,7 @@ pub fn run(context: Context, rounds: &mut Rounds, may_version: bool) -> bool {
     let mut counters = find_counters(rounds);
     let (mut bases, mut forms, mut claims) = (Vec::new(), Vec::new(), Claims::default());
     for root in &roots {
-        let scales = if root.is_address { context.settings.machine.address_scales() } else { &[1] };
+        let scales = if root.is_address { machine.address_scales() } else { &[1] };
         let has_room = root.is_address && has_room && bases.len() < MAX_NEW_VALUES;
         if let Some(form) =
             choose(rounds.function, root, scales, &mut counters, &mut bases, has_room)
@@ -74,8 +75,7 @@ pub fn run(context: Context, rounds: &mut Rounds, may_version: bool) -> bool {
     }
 
     let holds = rounds.test_of(&claims);
-    let results = results(rounds.function, shape, |value| rounds.is_inside(value));
-    let versions = Versions::new(rounds.function, shape, results);
+    let versions = Versions::new(rounds);
     let slow = versions.copy(rounds.function).header;
     let slow = Edge { cold: true, ..Edge::new(slow, shape.entry_args(rounds.function)) };
     rewrite(rounds, &counters, &forms);
@@ -118,7 +118,7 @@ struct Root {
     work: usize,
 }
 
-fn find_roots(rounds: &mut Rounds) -> Vec<Root> {
+fn find_roots(machine: &Machine, rounds: &mut Rounds) -> Vec<Root> {
     let operations = rounds.shape.operations(rounds.function);
     let function = &*rounds.function;
     let address = |&value: &Value| match function.op(value) {
@@ -138,7 +138,7 @@ fn find_roots(rounds: &mut Rounds) -> Vec<Root> {
             && seen.insert(value)
             && let Some(evolution) = rounds.evolution(value).filter(|it| !it.is_invariant())
         {
-            let (work, terms) = work(rounds, value, 8);
+            let (work, terms) = work(machine, rounds, value, 8);
             let work = work + terms.saturating_sub(2);
             roots.extend((work > 0).then_some(Root {
                 value,
@@ -152,19 +152,19 @@ fn find_roots(rounds: &mut Rounds) -> Vec<Root> {
 }
 
 /// The operations in `value` that no address mode does, and the number of registers that it sums.
-fn work(rounds: &Rounds, value: Value, depth: u32) -> (usize, usize) {
+fn work(machine: &Machine, rounds: &Rounds, value: Value, depth: u32) -> (usize, usize) {
     let (function, op) = (&*rounds.function, rounds.function.op(value));
     if !rounds.is_inside(value) || op == Op::Param || depth == 0 {
         return (0, usize::from(function.as_const(value).is_none()));
     }
-    let parts = function.args(value).iter().map(|&arg| work(rounds, arg, depth - 1));
+    let parts = function.args(value).iter().map(|&arg| work(machine, rounds, arg, depth - 1));
     let (inner, terms) = parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+    let is_scale =
+        |count| function.as_const(count).and_then(|it| machine.shift_as_scale(it)).is_some();
     match op {
         _ if function.ty(value) != Type::I64 => (inner + 1, 1),
         Op::Add => (inner, terms),
-        Op::Shl if matches!(function.as_const(function.args(value)[1]), Some(1..=3)) => {
-            (inner + terms - 1, 1)
-        }
+        Op::Shl if is_scale(function.args(value)[1]) => (inner + terms - 1, 1),
         _ => (inner + 1, 1),
     }
 }

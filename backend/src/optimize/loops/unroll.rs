@@ -1,7 +1,7 @@
 //! Unrolls a loop: in full if it takes a small constant number of rounds, and on request in part.
 
 use super::rounds::Rounds;
-use super::versions::{Versions, results};
+use super::versions::Versions;
 use crate::optimize::Context;
 use crate::optimize::analysis::size_of;
 use crate::optimize::edit::{add_block_before, take_edge, with_builder};
@@ -61,9 +61,8 @@ pub fn run(
         return false;
     }
 
-    let results = results(rounds.function, shape, |value| rounds.is_inside(value));
+    let (versions, mut from) = (Versions::new(rounds), shape.preheader);
     let function = &mut *rounds.function;
-    let (versions, mut from) = (Versions::new(function, shape, results), shape.preheader);
     for round in 1..=count {
         let onward = if round < count { shape.back_edge } else { 1 - shape.back_edge };
         from = append_round(function, &versions, from, onward);
@@ -95,9 +94,8 @@ pub fn partly(rounds: &mut Rounds) -> bool {
     claims.add_test(rounds.emit_const(Op::Compare(Cond::Ne), total, 0));
     let may_start = rounds.test_of(&claims);
 
-    let results = results(rounds.function, shape, |value| rounds.is_inside(value));
+    let versions = Versions::new(rounds);
     let function = &mut *rounds.function;
-    let versions = Versions::new(function, shape, results);
     let (rest, starts) = (versions.copy(function).header, shape.entry_args(function).to_vec());
     let header = add_block_before(function, rest);
     let left = function.add_param(header, Type::I64);

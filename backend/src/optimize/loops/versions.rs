@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::rounds::Rounds;
 use super::shape::Shape;
 use crate::optimize::duplicate::with_new_values;
 use crate::optimize::edit::jump;
@@ -14,7 +15,7 @@ pub struct Versions<'a> {
     shape: &'a Shape,
     pub exit: Block,
     /// The loop's values that the exit takes.
-    pub results: Vec<Value>,
+    results: Vec<Value>,
 }
 
 /// The header and the latch of a copy.
@@ -24,9 +25,12 @@ pub struct Version {
 }
 
 impl<'a> Versions<'a> {
-    /// `results` are those of [`results`].
-    pub fn new(function: &mut Function, shape: &'a Shape, results: Vec<Value>) -> Self {
-        Versions { shape, exit: function.add_block(), results }
+    pub fn new(rounds: &mut Rounds<'a>) -> Self {
+        Versions {
+            shape: rounds.shape,
+            results: rounds.results(),
+            exit: rounds.function.add_block(),
+        }
     }
 
     /// Adds a copy of the loop as it is now.
@@ -60,15 +64,14 @@ impl<'a> Versions<'a> {
     }
 }
 
-/// The values of a simple loop that code after it uses.
-pub fn results(
-    function: &Function,
-    shape: &Shape,
-    is_inside: impl Fn(Value) -> bool,
-) -> Vec<Value> {
-    let mut results = shape.results.clone();
-    results.extend(shape.exit_edge(function).args.iter().filter(|&&arg| is_inside(arg)));
-    results.sort_unstable();
-    results.dedup();
-    results
+impl Rounds<'_> {
+    /// The values of a simple loop that code after it uses.
+    pub fn results(&self) -> Vec<Value> {
+        let passed = self.shape.exit_edge(self.function).args.iter();
+        let mut results = self.shape.results.clone();
+        results.extend(passed.filter(|&&arg| self.is_inside(arg)));
+        results.sort_unstable();
+        results.dedup();
+        results
+    }
 }

@@ -25,7 +25,7 @@ use smallvec::SmallVec;
 
 use self::memory::{Memory, Version};
 use super::Context;
-use super::analysis::{Aliases, Conditions, Test, fold, use_counts};
+use super::analysis::{Aliases, Conditions, Test, argument, fold, use_counts};
 use super::edit::{Values, take_edge};
 use tdcc_ir::{Block, Cfg, Dominators, Effect, Function, Line, Op, Type, Value};
 
@@ -163,9 +163,7 @@ impl Simplifier<'_> {
 
     fn visit_params(&mut self, forward: &[(Block, u32)], backward: &[(Block, u32)]) {
         for (index, &param) in self.function.blocks[self.block].params.iter().enumerate() {
-            let arg = |&(from, edge): &(Block, u32)| {
-                self.function.blocks[from].end.edges[edge as usize].args[index]
-            };
+            let arg = |&edge: &(Block, u32)| argument(self.function, edge, index);
             let first = arg(&forward[0]);
             // The blocks that lead back are not visited yet, so they have their own constants.
             let is_first = |value| {
@@ -287,8 +285,8 @@ impl Simplifier<'_> {
         if ones == 0 {
             return self.constant(ty, 0);
         }
-        let argument = |index: usize| args.get(index).copied().unwrap_or(Value::reserved_value());
-        let mut key = Key(op, ty, std::array::from_fn(argument));
+        let padded = |index: usize| args.get(index).copied().unwrap_or(Value::reserved_value());
+        let mut key = Key(op, ty, std::array::from_fn(padded));
         let mut create = || node.unwrap_or_else(|| self.function.add_node(op, ty, args, self.line));
         let value = if args.len() <= key.2.len() {
             if op.is_commutative() && args[0] > args[1] {

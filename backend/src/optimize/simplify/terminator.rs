@@ -1,8 +1,8 @@
 //! Rules for the ends of blocks.
 
 use super::Simplifier;
-use crate::optimize::analysis::Test;
-use tdcc_ir::{Exit, Op, Terminator};
+use crate::optimize::analysis::{Test, switch_edge};
+use tdcc_ir::{Exit, Terminator};
 
 impl Simplifier<'_> {
     /// Simplifies the current block's terminator. Gives the edge that it takes, if that is known.
@@ -35,10 +35,7 @@ impl Simplifier<'_> {
                 let holds = self.decide(Test::nonzero(self.function, tested))?;
                 Some(usize::from(!holds))
             }
-            Exit::Switch(cases) => {
-                let Op::Const(bits) = self.op(end.args[0]) else { return None };
-                Some(cases.iter().position(|&case| case == bits).map_or(0, |index| index + 1))
-            }
+            Exit::Switch(cases) => Some(switch_edge(cases, self.as_const(end.args[0])?)),
             _ => None,
         }
     }

@@ -71,15 +71,15 @@ pub fn plan(context: Context, aliases: &Aliases, rounds: &mut Rounds) -> Option<
         return None;
     }
 
-    let mut sums = Vec::new();
+    let mut carried = Vec::new();
     let params = rounds.function.blocks[shape.header].params.clone();
     for (index, &param) in params.iter().enumerate() {
         let counter = rounds.evolution(param);
         region.counters.extend(counter.as_ref().and_then(|it| Some((param, it.step.as_const()?))));
         let next = shape.next_args(rounds.function)[index];
-        sums.push(match counter {
-            Some(counter) => Err(counter),
-            None => Ok(Chain::find(rounds.function, &mut region, param, next)?),
+        carried.push(match counter {
+            Some(counter) => Carried::Counter(counter),
+            None => Carried::Terms(Chain::find(rounds.function, &mut region, param, next)?),
         });
     }
     let mut stores = Vec::new();
@@ -94,7 +94,7 @@ pub fn plan(context: Context, aliases: &Aliases, rounds: &mut Rounds) -> Option<
     let steps = accesses.bases.iter().map(|it| it.1).filter(|&step| step != 0);
     let most = (BYTES >> steps.map(i64::trailing_zeros).min().unwrap_or(2).min(3)) as u64;
     let most = rounds.constant_rounds().map_or(most, |known| most.min(1 << known.ilog2())) as usize;
-    let mut body = Body { region, accesses, claims, sums, stores, scalar_cost };
+    let mut body = Body { region, accesses, claims, carried, stores, scalar_cost };
     let plain = (!context.settings.tuning.no_loop_vectors)
         .then(|| body.plan(context, aliases, rounds, most, None))
         .flatten();
@@ -126,13 +126,19 @@ pub fn plan(context: Context, aliases: &Aliases, rounds: &mut Rounds) -> Option<
     }
 }
 
+/// How a value goes from round to round.
+enum Carried {
+    Counter(Evolution),
+    Terms(Chain),
+}
+
 /// What all plans for a loop start from.
 struct Body {
     region: Region,
     accesses: Accesses,
     claims: Claims,
-    /// Each parameter of the header gathers terms, or is a counter.
-    sums: Vec<Result<Chain, Evolution>>,
+    /// One for each parameter of the header.
+    carried: Vec<Carried>,
     /// Stores that fill vectors together, and their values.
     stores: Vec<(Pack, Pack)>,
     scalar_cost: usize,
@@ -148,7 +154,7 @@ impl Body {
         count: usize,
         packed_uses: Option<&PackedUses>,
     ) -> Option<Plan> {
-        let Body { region, accesses, sums, stores, .. } = self;
+        let Body { region, accesses, carried, stores, .. } = self;
         let mut claims = self.claims.clone();
         region.rounds = Some(count).filter(|&count| count > 1)?;
         let reads_ahead = accesses.describe(region);
@@ -158,10 +164,10 @@ impl Body {
             Packer::new(context.settings.machine, rounds.function, region, rounds.intervals);
         packer.packed_uses = packed_uses;
         let (mut partials, mut roles) = (Vec::new(), Vec::new());
-        for sum in sums.iter() {
-            roles.push(match sum {
-                Err(counter) => Role::Counter(counter.clone()),
-                Ok(Chain { op, terms, .. }) => {
+        for param in carried.iter() {
+            roles.push(match param {
+                Carried::Counter(counter) => Role::Counter(counter.clone()),
+                Carried::Terms(Chain { op, terms, .. }) => {
                     let (op, mut own) = ((*op)?, Vec::new());
                     for group in packer.group(terms) {
                         // Terms that were written out by hand read neighbours, and so share their vectors.

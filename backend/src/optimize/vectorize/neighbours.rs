@@ -14,7 +14,7 @@ use super::reductions::{Term, is_reducible};
 use super::region::{Base, Input, Place, Region};
 use crate::optimize::Context;
 use crate::optimize::analysis::{
-    Aliases, Intervals, Write, cold_blocks, is_observable, use_counts,
+    AddressBase, Aliases, Intervals, Write, cold_blocks, is_observable, split_address, use_counts,
 };
 use crate::optimize::copy::Copier;
 use crate::optimize::edit::Values;
@@ -89,18 +89,10 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg) -> bool {
     has_changed
 }
 
-/// An address as a base and a constant. Two addresses of one variable have equal bases.
-fn split(function: &Function, address: Value) -> ((Op, Option<Value>), i64) {
-    match (function.op(address), function.args(address)) {
-        (Op::Slot(slot, offset), _) => ((Op::Slot(slot, 0), None), offset.into()),
-        (Op::Global(symbol, offset), _) => ((Op::Global(symbol, 0), None), offset.into()),
-        (Op::Add, &[base, offset])
-            if let Some(Ok(offset)) = function.as_const(offset).map(i32::try_from) =>
-        {
-            ((Op::Param, Some(base)), offset.into())
-        }
-        _ => ((Op::Param, Some(address)), 0),
-    }
+/// An address as a base and an offset that is small enough to compute with.
+fn split(function: &Function, address: Value) -> (AddressBase, i64) {
+    let (base, offset) = split_address(function, address);
+    if i32::try_from(offset).is_ok() { (base, offset) } else { (AddressBase::Value(address), 0) }
 }
 
 fn seeds(function: &Function, block: Block) -> Vec<Seed> {

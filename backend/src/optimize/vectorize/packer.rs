@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::records::PackedUses;
 use super::region::{Input, Region};
 use crate::Machine;
+use crate::legalize::whole;
 use crate::optimize::analysis::{Interval, Intervals, with_signedness};
 use crate::optimize::edit::Values;
 use tdcc_ir::{Block, Builder, Cond, Function, Line, Op, Signature, Type, Value, shift_mask};
@@ -254,9 +255,7 @@ impl<'a> Packer<'a> {
         } else {
             [Op::UMax, Op::SMax]
         };
-        let whole = Type::vector(width, Type::MAX_BITS / width.bits())
-            .expect("every lane divides a vector");
-        let cost = |op| self.machine.cost(op, whole, whole);
+        let cost = |op| self.machine.cost(op, whole(width), whole(width));
         match (interval.fits(width, true), interval.low >= 0) {
             (true, false) => op,
             (true, true) if cost(signed) <= cost(unsigned) => signed,

@@ -13,7 +13,7 @@ use super::loops::{Plan, Role};
 use super::region::Input;
 use crate::optimize::copy::Copier;
 use crate::optimize::edit::{Values, add_block_before, with_builder};
-use crate::optimize::loops::{Evolution, Rounds, Versions, results};
+use crate::optimize::loops::{Evolution, Rounds, Versions};
 use tdcc_ir::{Block, Builder, Cond, Edge, Op, Type, Value};
 
 pub fn apply(rounds: &mut Rounds, mut plan: Plan) {
@@ -24,7 +24,7 @@ pub fn apply(rounds: &mut Rounds, mut plan: Plan) {
     let last = rounds.last_round().expect("the loop is counted");
 
     // The middle block may leave if it can tell every result: a reduction's, or a counter's last value.
-    let results = results(rounds.function, shape, |value| rounds.is_inside(value));
+    let results = rounds.results();
     let final_value = |&result: &Value| match rounds.evolution(result) {
         Some(Evolution { start, step, claims }) => {
             let ty = rounds.function.ty(result);
@@ -48,8 +48,8 @@ pub fn apply(rounds: &mut Rounds, mut plan: Plan) {
     };
     let steps: Vec<_> = plan.roles.iter().zip(&params).map(step_of).collect();
 
+    let versions = Versions::new(rounds);
     let function = &mut *rounds.function;
-    let versions = Versions::new(function, shape, results);
     let scalar = versions.copy(function).header;
     let scalar = add_block_before(function, scalar);
     let line = function.blocks[shape.latch].end.line;

@@ -12,7 +12,7 @@ use super::exceptions::{self, Field, INDIRECT, RELATIVE};
 use super::names::{self, OWN_PREFIX};
 use super::sections::{self, READ_ONLY, Sections, TEXT};
 use super::syntax::{Syntax, print_branch};
-use super::{FUNCTION_ALIGN, TABLE_ALIGN, is_resolved};
+use super::{FUNCTION_ALIGN, TABLE_ALIGN, constant_align, is_resolved};
 use crate::listing::{
     AsmText, FrameNote, Item, Label, Listing, Reference, ReferenceKind, Referent, SectionEntry,
 };
@@ -191,7 +191,7 @@ impl<'m> Printer<'m> {
             self.switch_to(&sections::tables_section(&self.module.symbols[symbol]), &mut text);
         }
         for (label, bytes) in &listing.constants {
-            line!(text, "\t.balign {}\n{}:", bytes.len().min(16), label_name(symbol, *label));
+            line!(text, "\t.balign {}\n{}:", constant_align(bytes), label_name(symbol, *label));
             print_bytes(bytes, &mut text);
         }
         for (label, targets) in &listing.jump_tables {
