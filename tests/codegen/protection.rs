@@ -159,3 +159,17 @@ fn the_guard_of_an_empty_variable_destroys_no_value() {
     source += &format!("int main(void) {{ {calls} }}");
     Sandbox::with(&[("a.c", &source)]).assert_agrees_with_cc(&["-fstack-protector-strong", "a.c"]);
 }
+
+#[test]
+fn a_variadic_function_can_realign_its_stack() {
+    let source = r#"#include <stdarg.h>
+        #include <stdio.h>
+        __attribute__((noinline)) void say(const char *format, ...) {
+            va_list list;
+            va_start(list, format);
+            vprintf(format, list);
+            va_end(list);
+        }
+        int main(void) { say("%d %g %s %Lg", 1, 2.5, "three", 4.5L); }"#;
+    Sandbox::with(&[("a.c", source)]).assert_agrees_with_cc(&["-mstackrealign", "a.c"]);
+}

@@ -106,7 +106,7 @@ impl Legalizer<'_> {
     fn save_unnamed_registers(&mut self, placement: &Placement) {
         let banks = self.machine.target.convention.abi().banks;
         let last = banks[1];
-        let save_area = self.b.temporary(last.saved_at(last.arguments), last.saved_bytes);
+        let save_area = self.aligned_temporary(last.saved_at(last.arguments), last.saved_bytes);
         let used = placement.registers_used.map(|count| count as u32);
         for ((bank, used), ty) in banks.iter().zip(used).zip([Type::I64, Type::V2I64]) {
             for index in used..bank.arguments {

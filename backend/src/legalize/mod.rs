@@ -230,13 +230,29 @@ impl Legalizer<'_> {
         self.replaced[value] = memory.into();
     }
 
-    /// A slot that needs more alignment than the stack has grows, and its address is rounded up.
-    fn align_slots(&mut self) -> bool {
+    /// The most alignment that the frame gives a slot.
+    fn frame_alignment(&self) -> u32 {
         // Slots are addressed from the frame pointer, which is no more aligned than the caller was.
-        let stack = match self.b.function.attributes.realign_stack {
+        match self.b.function.attributes.realign_stack {
             0 => self.machine.target.convention.stack_alignment,
             _ => 1,
-        };
+        }
+    }
+
+    /// New stack memory. If the frame cannot align it, it grows, and its address is rounded up.
+    fn aligned_temporary(&mut self, size: u32, align: u32) -> Value {
+        let stack = self.frame_alignment();
+        if align <= stack {
+            return self.b.temporary(size, align);
+        }
+        let room = self.b.temporary(size.saturating_add(align), stack);
+        let padded = self.b.offset(room, i64::from(align) - 1);
+        self.b.binary_const(Op::And, padded, -i64::from(align))
+    }
+
+    /// Replaces the slots that the frame cannot align. Only code after this place may use those.
+    fn align_slots(&mut self) -> bool {
+        let stack = self.frame_alignment();
         if self.b.function.slots.values().all(|slot| slot.align <= stack) {
             return false;
         }
@@ -246,9 +262,7 @@ impl Legalizer<'_> {
         for slot in self.b.function.slots.keys() {
             let data = self.b.function.slots[slot];
             if data.align > stack && slot != self.incoming && slot != self.outgoing {
-                let room = self.b.temporary(data.size.saturating_add(data.align), stack);
-                let padded = self.b.offset(room, i64::from(data.align) - 1);
-                aligned[slot] = self.b.binary_const(Op::And, padded, -i64::from(data.align)).into();
+                aligned[slot] = self.aligned_temporary(data.size, data.align).into();
             }
         }
         for value in old_nodes {
