@@ -173,3 +173,14 @@ fn a_variadic_function_can_realign_its_stack() {
         int main(void) { say("%d %g %s %Lg", 1, 2.5, "three", 4.5L); }"#;
     Sandbox::with(&[("a.c", source)]).assert_agrees_with_cc(&["-mstackrealign", "a.c"]);
 }
+
+#[test]
+fn no_flag_gives_a_naked_function_a_frame() {
+    let source = r#"__attribute__((naked)) int next(int x) { asm("lea 1(%rdi), %eax; ret"); }
+        int main(void) { return next(-1); }"#;
+    let flags = ["-mstackrealign", "-fno-omit-frame-pointer", "-fstack-protector-all"];
+    for level in LEVELS {
+        let arguments = [&flags[..], &[level, "a.c"]].concat();
+        Sandbox::with(&[("a.c", source)]).tdcc_and_run(&arguments).success();
+    }
+}

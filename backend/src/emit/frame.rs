@@ -94,8 +94,7 @@ fn areas(code: &Physical) -> Vec<(Option<Slot>, SlotData)> {
     let own = code.slots.iter().filter(|&(slot, _)| is_own(slot) && is_used(slot));
     let mut slots: Vec<_> = own.filter_map(|(slot, data)| Some((slot, (*data)?))).collect();
 
-    let level = function.attributes.stack_protector.filter(|_| !function.attributes.naked);
-    let level = level.unwrap_or(StackProtector::Never);
+    let level = function.attributes.stack_protector.unwrap_or(StackProtector::Never);
     let exposed = match level {
         StackProtector::Never => EntitySet::new(),
         _ => exposed_slots(code.machine, function),

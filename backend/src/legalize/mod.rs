@@ -59,6 +59,12 @@ pub(crate) fn legalize(
     mut function: Function,
     optimize: bool,
 ) -> Legal {
+    // Flags ask for these in every function, but a naked one has no frame to shape.
+    let attributes = &mut function.attributes;
+    if attributes.naked {
+        (attributes.frame_pointer, attributes.realign_stack) = (false, 0);
+        attributes.stack_protector = None;
+    }
     let has_second_return = function.calls_returns_twice();
     let x87_variables = (optimize && !has_second_return).then(|| x87::find(&mut function));
     let mut b = Builder::new(function);

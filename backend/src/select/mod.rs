@@ -80,7 +80,7 @@ pub(crate) fn select(
         has_calls: false,
         is_stub: false,
         moves_stack_pointer: usage.moves_stack_pointer,
-        frame_pointer: function.attributes.frame_pointer && !function.attributes.naked
+        frame_pointer: function.attributes.frame_pointer
             || usage.moves_stack_pointer
             || usage.reads_frame_pointer,
     };
