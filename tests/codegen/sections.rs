@@ -66,7 +66,8 @@ fn an_alias_of_a_resolved_function_is_resolved_too() {
         }"#;
     let folder = Sandbox::with(&[("a.c", source)]);
     for level in LEVELS {
-        let script = format!("$TDCC {level} a.c; ./a.out; $TDCC {level} -S a.c; cc a.s; ./a.out");
+        let script =
+            format!("$TDCC {level} --verify a.c; ./a.out; $TDCC {level} -S a.c; cc a.s; ./a.out");
         assert_eq!(folder.shell(&script).success(), "42 ".repeat(8));
     }
 }

@@ -71,8 +71,10 @@ fn check_symbol(
             });
             let last = chain.take(MAX_ALIAS_CHAIN).last().expect("the chain has a start");
             require!(
-                matches!(last.definition, Definition::Function | Definition::Data(_))
-                    && !matches!(last.linkage, Linkage::InlineOnly | Linkage::Common),
+                matches!(
+                    last.definition,
+                    Definition::Function | Definition::Data(_) | Definition::Resolved(_)
+                ) && !matches!(last.linkage, Linkage::InlineOnly | Linkage::Common),
                 "an alias must lead to a function or data that this file defines"
             );
             require!(
