@@ -3,7 +3,7 @@
 use tdcc_ir::{Builder, Cond, Edge, Op, Type, Value};
 
 use super::{
-    asm::{self, Content, Operand, Statement},
+    asm::{Content, instruction},
     float::{from_bits, to_bits},
     wide::Wide,
 };
@@ -29,34 +29,7 @@ pub fn compare_and_swap(
     (from_bits(b, old, ty), b.compare(Cond::Eq, old, expected))
 }
 
-/// Appends a volatile `asm` that may touch any memory, and gives its outputs.
-pub(crate) fn instruction(
-    b: &mut Builder,
-    template: &str,
-    operands: Vec<(&str, Content)>,
-    clobbers: &[&str],
-) -> Vec<Content> {
-    let operand = |(constraint, content): (&str, _)| Operand {
-        name: None,
-        constraint: constraint.into(),
-        register: None,
-        content,
-    };
-    let (outputs, inputs) =
-        operands.into_iter().map(operand).partition(|it| it.constraint.starts_with(['=', '+']));
-    let statement = Statement {
-        template: template.into(),
-        is_basic: false,
-        is_volatile: true,
-        outputs,
-        inputs,
-        clobbers: ["memory"].iter().chain(clobbers).map(|it| it.to_string()).collect(),
-        labels: Vec::new(),
-    };
-    asm::lower(b, statement).expect("the constraints are fixed").outputs
-}
-
-/// The same for 16 aligned bytes. It gives only what was there. It is also their atomic load.
+/// [`compare_and_swap`], for 16 aligned bytes. It gives only what was there. It is also their atomic load.
 pub fn compare_and_swap_wide(b: &mut Builder, address: Value, expected: Wide, new: Wide) -> Wide {
     let halves = [("+a", expected.low), ("+d", expected.high), ("b", new.low), ("c", new.high)];
     let mut operands = vec![("+m", Content::Memory(address, 16))];

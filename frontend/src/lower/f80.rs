@@ -52,16 +52,22 @@ pub fn copy(b: &mut Builder, to: Value, from: Value) {
     Parts::load(b, from).store(b, to);
 }
 
-/// `*to = -*from`.
-pub fn negate(b: &mut Builder, to: Value, from: Value) {
+/// `*to = op(*from)`, for [`Op::FNeg`] or [`Op::FAbs`].
+pub fn unary(b: &mut Builder, op: Op, to: Value, from: Value) {
     let parts = Parts::load(b, from);
-    Parts { exponent: b.binary_const(Op::Xor, parts.exponent, SIGN), ..parts }.store(b, to);
+    let (op, mask) = if op == Op::FNeg { (Op::Xor, SIGN) } else { (Op::And, !SIGN) };
+    Parts { exponent: b.binary_const(op, parts.exponent, mask), ..parts }.store(b, to);
 }
 
-/// `*to = fabsl(*from)`.
-pub fn abs(b: &mut Builder, to: Value, from: Value) {
-    let parts = Parts::load(b, from);
-    Parts { exponent: b.binary_const(Op::And, parts.exponent, !SIGN), ..parts }.store(b, to);
+/// `*to = op(*left, *right)`, for one of the four arithmetic operations on floats.
+pub fn binary(b: &mut Builder, op: Op, to: Value, left: Value, right: Value) {
+    let op = match op {
+        Op::FAdd => Op::F80Add,
+        Op::FSub => Op::F80Sub,
+        Op::FMul => Op::F80Mul,
+        _ => Op::F80Div,
+    };
+    b.effect(op, &[to, left, right]);
 }
 
 /// `*to = copysignl(*magnitude, *sign)`.

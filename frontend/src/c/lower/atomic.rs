@@ -10,7 +10,11 @@ use crate::{
         tree::{ExprId, Form, Temp},
         types::{Shape, Ty},
     },
-    lower::{asm::Content, atomic, call_library, wide::Wide},
+    lower::{
+        asm::{self, Content},
+        atomic, call_library,
+        wide::Wide,
+    },
 };
 
 /// The room for x87's environment, and for SSE's after it.
@@ -137,7 +141,7 @@ impl Lowering<'_, '_> {
 
     fn with_environment(&mut self, template: &str, address: Option<Value>) {
         if address.is_some() {
-            atomic::instruction(
+            asm::instruction(
                 &mut self.b,
                 template,
                 vec![("r", Content::Scalar(Type::I64, address))],

@@ -5,17 +5,13 @@ use tdcc_ir::{Op, Type, Value};
 use super::{Lowering, Val, memory::Place};
 use crate::{
     c::types::{Bits, Shape, Ty},
-    lower::wide::Wide,
+    lower::{exact_accesses, wide::Wide},
 };
 
-/// The accesses that cover exactly the bytes of a bit-field, so that no neighbour is touched and
-/// nothing is read past the end. Each is its offset and its type.
+/// Only a bit-field's own bytes are accessed, so that no neighbour is touched and nothing is read
+/// past the end.
 fn accesses(bits: Bits) -> impl Iterator<Item = (i64, Type)> {
-    let bytes = bits.bytes() as u32;
-    let used = [Type::I64, Type::I32, Type::I16, Type::I8]
-        .into_iter()
-        .filter(move |ty| bytes & ty.bytes() != 0);
-    used.map(move |ty| (i64::from(bytes & !(2 * ty.bytes() - 1)), ty))
+    exact_accesses(bits.bytes() as u32)
 }
 
 impl Lowering<'_, '_> {

@@ -11,7 +11,7 @@ use crate::{
         types::Ty,
     },
     lower::{
-        asm::Content,
+        asm::{self, Content},
         atomic, f80, f128,
         float::{self, Representation},
         overflow, varargs,
@@ -21,7 +21,7 @@ use crate::{
 /// The 64-bit results of an instruction without inputs.
 fn outputs<const N: usize>(b: &mut Builder, template: &str, constraints: [&str; N]) -> [Value; N] {
     let operands = constraints.map(|it| (it, Content::Scalar(Type::I64, None)));
-    let results = atomic::instruction(b, template, operands.into(), &[]);
+    let results = asm::instruction(b, template, operands.into(), &[]);
     std::array::from_fn(|index| match results[index] {
         Content::Scalar(_, Some(value)) => value,
         _ => unreachable!("it has these outputs"),
@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
                 Val::Scalar(self.length(bound.map_or(u64::MAX, |it| it.1)))
             }
             (Builtin::SaveRegisters, _) => {
-                atomic::instruction(b, "", Vec::new(), self.sema.module.abi.callee_saved);
+                asm::instruction(b, "", Vec::new(), self.sema.module.abi.callee_saved);
                 b.function.attributes.frame_pointer = true;
                 Val::Void
             }

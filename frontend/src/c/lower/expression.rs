@@ -170,8 +170,7 @@ impl Lowering<'_, '_> {
             Val::Wide(operand) => Val::Wide(operand.unary(&mut self.b, op)),
             Val::At(operand) => {
                 let result = self.temporary(Ty::LONG_DOUBLE);
-                let apply = if op == Op::FNeg { f80::negate } else { f80::abs };
-                apply(&mut self.b, result, operand);
+                f80::unary(&mut self.b, op, result, operand);
                 Val::At(result)
             }
             Val::Scalar(operand) if self.b.ty(operand) == f128::TYPE => {
@@ -211,14 +210,8 @@ impl Lowering<'_, '_> {
                 Val::Wide(left.binary(&mut self.b, &mut self.sema.module, op, right))
             }
             (_, Val::At(left), Val::At(right)) => {
-                let op = match op {
-                    Op::FAdd => Op::F80Add,
-                    Op::FSub => Op::F80Sub,
-                    Op::FMul => Op::F80Mul,
-                    _ => Op::F80Div,
-                };
                 let result = self.temporary(Ty::LONG_DOUBLE);
-                self.b.effect(op, &[result, left, right]);
+                f80::binary(&mut self.b, op, result, left, right);
                 Val::At(result)
             }
             (_, Val::Scalar(left), Val::Scalar(right)) if self.b.ty(left) == f128::TYPE => {

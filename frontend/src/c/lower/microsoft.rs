@@ -18,7 +18,7 @@ use crate::{
         tree::{Base, ExprId},
         types::{Kind, Ty, Types},
     },
-    lower::{asm::Content, atomic::instruction},
+    lower::asm::{Content, instruction},
 };
 
 const SLOT_BYTES: i64 = 8;

@@ -32,7 +32,7 @@ impl Reader<'_> {
             (None, Some(count)) => self.scale(count, layout.size),
             _ => self.b.constant(Type::I64, size.unwrap_or(0) as i64),
         };
-        let slack = i64::from(align.saturating_sub(16));
+        let slack = i64::from(align.saturating_sub(self.module.abi.stack_alignment));
         let size = self.b.offset(size, slack);
         let mut address = self.b.push(Op::Alloca, Type::I64, &[size]);
         if slack > 0 {

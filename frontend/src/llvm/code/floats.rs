@@ -48,7 +48,7 @@ impl Reader<'_> {
             return Operand::new(value.ty, self.b.unary(op, value.value()));
         }
         let address = self.spill(value);
-        (if op == Op::FNeg { f80::negate } else { f80::abs })(&mut self.b, address, address);
+        f80::unary(&mut self.b, op, address, address);
         self.load_f80(address)
     }
 
@@ -56,15 +56,10 @@ impl Reader<'_> {
         if left.ty != Ty::F80 {
             return Operand::new(left.ty, self.b.binary(op, left.value(), right.value()));
         }
-        let op = match op {
-            Op::FAdd => Op::F80Add,
-            Op::FSub => Op::F80Sub,
-            Op::FMul => Op::F80Mul,
-            _ => Op::F80Div,
-        };
+
         let (left, right) = (self.spill(left), self.spill(right));
         let result = self.scratch();
-        self.b.effect(op, &[result, left, right]);
+        f80::binary(&mut self.b, op, result, left, right);
         self.load_f80(result)
     }
 

@@ -5,17 +5,11 @@ use tdcc_ir::{Op, Type, Value};
 use super::{Operand, Parts, Reader};
 use crate::llvm::Result;
 use crate::llvm::types::{Member, Ty, container};
-use crate::lower::{atomic, varargs};
+use crate::lower::{atomic, exact_accesses, varargs};
 
-/// The accesses that cover the `bytes` bytes of one part of an integer: their offsets and types.
-fn pieces(bytes: u32) -> impl Iterator<Item = (i64, Type)> {
-    let sizes = [8, 4, 2, 1].into_iter().filter(move |size| bytes & size != 0);
-    sizes.map(move |size| (i64::from(bytes & !(2 * size - 1)), container(8 * size)))
-}
-
-/// How many bytes of memory part `index` of an integer of `bits` bits takes.
-fn part_bytes(bits: u32, index: u32) -> u32 {
-    (bits.div_ceil(8) - 8 * index).min(8)
+/// The accesses that cover part `index` of an integer of `bits` bits: their offsets and types.
+fn pieces(bits: u32, index: u32) -> impl Iterator<Item = (i64, Type)> {
+    exact_accesses((bits.div_ceil(8) - 8 * index).min(8))
 }
 
 impl Reader<'_> {
@@ -112,7 +106,7 @@ impl Reader<'_> {
             (Ty::Int(bits), _) => {
                 for index in 0..bits.div_ceil(64) {
                     let mut part = None;
-                    for (offset, piece) in pieces(part_bytes(bits, index)) {
+                    for (offset, piece) in pieces(bits, index) {
                         let from = self.b.offset(address, 8 * i64::from(index) + offset);
                         let piece = self.b.push(op, piece, &[from]);
                         let piece = self.b.resize(piece, container(bits), false);
@@ -160,7 +154,7 @@ impl Reader<'_> {
             return Ok(());
         }
         for (index, &part) in (0..ty.bits().div_ceil(64)).zip(parts) {
-            for (offset, piece) in pieces(part_bytes(ty.bits(), index)) {
+            for (offset, piece) in pieces(ty.bits(), index) {
                 let mut value =
                     if offset > 0 { self.b.binary_const(Op::Srl, part, 8 * offset) } else { part };
                 if ty.is_int() {

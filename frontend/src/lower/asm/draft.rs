@@ -48,10 +48,7 @@ impl Pending {
 
 /// The integer type with the size of a type of up to 8 bytes.
 fn integer_like(ty: Type) -> Type {
-    [Type::I8, Type::I16, Type::I32]
-        .into_iter()
-        .find(|it| it.bits() == ty.bits())
-        .unwrap_or(Type::I64)
+    Type::int(ty.bits()).unwrap_or(Type::I64)
 }
 
 /// The low bits of a value, as another type.

@@ -130,6 +130,33 @@ pub fn lower_in(
     Ok(Lowered { outputs, label: label.map(|index| results[index]) })
 }
 
+/// Appends a volatile `asm` that may touch any memory, and gives its outputs.
+pub(crate) fn instruction(
+    b: &mut Builder,
+    template: &str,
+    operands: Vec<(&str, Content)>,
+    clobbers: &[&str],
+) -> Vec<Content> {
+    let operand = |(constraint, content): (&str, _)| Operand {
+        name: None,
+        constraint: constraint.into(),
+        register: None,
+        content,
+    };
+    let (outputs, inputs) =
+        operands.into_iter().map(operand).partition(|it| it.constraint.starts_with(['=', '+']));
+    let statement = Statement {
+        template: template.into(),
+        is_basic: false,
+        is_volatile: true,
+        outputs,
+        inputs,
+        clobbers: ["memory"].iter().chain(clobbers).map(|it| it.to_string()).collect(),
+        labels: Vec::new(),
+    };
+    lower(b, statement).expect("the constraints are fixed").outputs
+}
+
 /// A character of plain text, as a template spells it.
 pub fn escaped(character: char) -> impl Iterator<Item = char> {
     "%{|}".contains(character).then_some('%').into_iter().chain([character])
