@@ -25,6 +25,11 @@ struct s { int a; } *p; int f(void) { return p.@a; } => reached with `->`
 struct s { int a, @a; }; => duplicate member
 struct s { struct s @inner; }; => is incomplete
 struct s { int @a[]; int b; }; => must be the last
+int @a[3] __attribute__((mode(QI))); => does not suit the type
+int __attribute__((mode(QI))) *@p; => does not suit the type
+int *f(int x) { static int *p = (int[]){@x}; return p; } => not a constant
+void f(void) { const volatile int k = 1; static int n = @k; } => not a constant
+void f(enum { A } e); int n = @A; => not declared
 struct s { int @a : 33; }; => from 1 to 32
 struct s { float @a : 3; }; => integer type
 struct s { int a; }; struct @s { int a; }; => already defined

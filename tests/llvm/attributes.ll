@@ -4,6 +4,7 @@
 @first_text = private constant [49 x i8] c"aligned %d, realigned %d, resolved %d, naked %d\0A\00"
 @second_text = private constant [47 x i8] c"trapped %d, rounded up %d, invalid %d then %d\0A\00"
 @traps = internal global i32 0
+@also_chosen = alias i32 (), ptr @chosen
 @chosen = ifunc i32 (), ptr @choose
 declare i32 @printf(ptr, ...)
 declare ptr @signal(i32, ptr)
@@ -49,7 +50,7 @@ define i32 @main() strictfp {
   %address = call i32 asm "movl ${1:k}, $0", "=r,r"(ptr @nine) strictfp
   %low = and i32 %address, 1023
   %off = call i32 @call_badly(ptr @misalignment) strictfp
-  %nine = call i32 @chosen() strictfp
+  %nine = call i32 @also_chosen() strictfp
   %six = call i32 @doubled(i32 3) strictfp
   call i32 (ptr, ...) @printf(ptr @first_text, i32 %low, i32 %off, i32 %nine, i32 %six) strictfp
 

@@ -66,7 +66,7 @@ pub enum State {
     Parsed(Rc<Body>),
     /// A copy of one, for some of its calls.
     Instance(Rc<Body>, Box<Instance>),
-    /// One that would be an error then.
+    /// One, or a compound literal, that is an error if something uses it.
     Unsupported(Box<Fault>),
     /// It is in the module.
     Emitted,

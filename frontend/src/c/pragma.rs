@@ -132,14 +132,20 @@ impl Pragmas {
             ([], 0) => self.pack = None,
             ([], 1) | (["show"], 0) => {}
             (["push"] | ["push", _], 0 | 1) => self.saved_packs.push((label, self.pack)),
-            (["pop"] | ["pop", _], 0 | 1) => {
+            // gcc and clang disagree on what a number after `pop` does.
+            (["pop"] | ["pop", _], 0) => {
                 // As in gcc, a label that was never pushed pops the last.
                 let saved = &mut self.saved_packs;
                 let named = saved.iter().rposition(|it| label.is_some() && it.0 == label);
                 saved.truncate(named.map_or(saved.len(), |index| index + 1));
                 self.pack = saved.pop().map_or(self.pack, |it| it.1);
             }
-            _ => return fail(at, "`#pragma pack` takes a number, `push` or `pop`"),
+            _ => {
+                return fail(
+                    at,
+                    "`#pragma pack` takes a number, `push`, or `pop` without a number",
+                );
+            }
         }
         match numbers.first().map(|number| literal::number(number.as_bytes())) {
             None => {}

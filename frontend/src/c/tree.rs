@@ -313,6 +313,10 @@ pub struct Body {
     pub member_ends: FxHashMap<ExprId, i64>,
     /// For a `_Float16` that an operator has given, its value before rounding.
     pub unrounded: FxHashMap<ExprId, ExprId>,
+    /// The member that was named last, and its alignment, which may not be that of its type.
+    pub latest_member: Option<(ExprId, u32)>,
+    /// The values of the `const` variables that start as constants.
+    pub constants: FxHashMap<LocalId, Form>,
     /// The registers that `asm` labels give to variables.
     pub registers: FxHashMap<LocalId, String>,
     /// What a debugger is told of, if it is told anything.
@@ -353,10 +357,22 @@ impl Body {
         self.registers.clear();
         self.member_ends.clear();
         self.unrounded.clear();
+        self.latest_member = None;
+        self.constants.clear();
         self.uses_pack = false;
         self.bounded_params.clear();
         self.strict_floats = false;
         (self.chain, self.reads_chain) = (None, false);
+    }
+
+    /// Drops the expressions from this index on, with what is noted of them.
+    #[inline]
+    pub fn truncate(&mut self, length: usize) {
+        if !self.unrounded.is_empty() {
+            (length..self.exprs.len()).for_each(|id| _ = self.unrounded.remove(&ExprId(id as u32)));
+        }
+        self.latest_member = None;
+        self.exprs.truncate(length);
     }
 
     /// The function that a pointer is known to point at.

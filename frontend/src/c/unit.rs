@@ -262,17 +262,18 @@ impl Sema<'_> {
     }
 
     fn emit_alias(&mut self, id: GlobalId, defined: &FxHashMap<String, GlobalId>) -> Result<()> {
-        let is_resolved = |id: GlobalId| self.globals[id].properties.is_resolved;
-        let next = |link: &GlobalId| {
-            let target = self.globals[*link].properties.texts().alias.as_ref();
-            defined.get(target.filter(|_| *link == id || !is_resolved(*link))?).copied()
+        let next = |&link: &GlobalId| {
+            defined.get(self.globals[link].properties.texts().alias.as_ref()?).copied()
         };
-        let last = std::iter::successors(Some(id), next).take(MAX_ALIAS_CHAIN).last().unwrap_or(id);
+        let chain = std::iter::successors(Some(id), next).take(MAX_ALIAS_CHAIN);
+        // An alias of an `ifunc` is one more with the same resolver.
+        let ifuncs =
+            chain.clone().filter(|&link| self.globals[link].properties.is_resolved).count();
+        let last = chain.last().unwrap_or(id);
         let (alias, target) = (&self.globals[id], &self.globals[last]);
         let is_function = |global: &Global| self.types.is_function(global.ty);
-        if (target.properties.texts().alias.is_some()
-            && (last == id || is_resolved(id) || !is_resolved(last)))
-            || (is_resolved(id) && !is_function(alias))
+        if target.properties.texts().alias.is_some()
+            || ifuncs > usize::from(is_function(alias))
             || (is_function(target) && target.is_inline_only())
             || is_function(alias) != is_function(target)
             || alias.thread_local != target.thread_local
@@ -285,10 +286,8 @@ impl Sema<'_> {
         }
         self.globals[last].properties.common = Some(false);
         let (symbol, target) = (self.claim(id)?, self.symbol(last));
-        self.module.symbols[symbol].definition = match self.globals[id].properties.is_resolved {
-            true => Definition::Resolved(target),
-            false => Definition::Alias(target),
-        };
+        self.module.symbols[symbol].definition =
+            if ifuncs == 0 { Definition::Alias(target) } else { Definition::Resolved(target) };
         Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! The few warnings: code that gcc accepts, but that is almost always a mistake. gcc's flags
 //! control them, since configure scripts turn them into errors to probe the system.
 
+/// The preprocessor and the parser each drop later warnings.
+pub const MAX_WARNINGS: usize = 20;
+
 /// A kind of warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Warning {

@@ -386,13 +386,18 @@ impl<'a> Unit<'a> {
     /// Points each alias at the definition that it leads to, once all are in `module`.
     pub fn resolve_aliases(&self, module: &mut Module) -> Result<()> {
         let mut next = FxHashMap::default();
-        for alias in self.aliases.iter().filter(|alias| !alias.is_resolved) {
-            next.insert(alias.symbol, self.global(&mut { alias.target })?.symbol);
+        for alias in &self.aliases {
+            next.insert(
+                alias.symbol,
+                (self.global(&mut { alias.target })?.symbol, alias.is_resolved),
+            );
         }
         for alias in &self.aliases {
-            let first = self.global(&mut { alias.target })?.symbol;
-            let chain = std::iter::successors(Some(first), |at| next.get(at).copied());
-            let target = chain.take(super::MAX_NESTING as usize).last().unwrap_or(first);
+            let chain = std::iter::successors(next.get(&alias.symbol), |link| next.get(&link.0));
+            let chain = chain.take(super::MAX_NESTING as usize);
+            // An alias of an `ifunc` is one more with the same resolver.
+            let ifuncs = chain.clone().filter(|link| link.1).count();
+            let target = chain.last().expect("every alias has a link").0;
             let target_data = &module.symbols[target];
             let fail = |message| {
                 let mut cursor = alias.target;
@@ -410,12 +415,10 @@ impl<'a> Unit<'a> {
             }
             let are_functions = target_data.definition == Definition::Function
                 && module.symbols[alias.symbol].kind == SymbolKind::Function;
-            module.symbols[alias.symbol].definition = match alias.is_resolved {
-                true if !are_functions => {
-                    return fail("an `ifunc` and its resolver must be functions");
-                }
-                true => Definition::Resolved(target),
-                false => Definition::Alias(target),
+            module.symbols[alias.symbol].definition = match ifuncs {
+                0 => Definition::Alias(target),
+                1 if are_functions => Definition::Resolved(target),
+                _ => return fail("an `ifunc` and its resolver must be functions"),
             };
         }
         Ok(())

@@ -31,6 +31,24 @@ static unsigned _BitInt(100) twice(unsigned _BitInt(100) x, _BitInt(3) y) { retu
 
 constexpr struct { float f; unsigned char c; double d; } exact = {0.5, 255L, 1LL << 60};
 
+enum { AGAIN = COUNT, ROW = ORIGIN.y };
+static_assert(COUNT);
+#if !(1wb && -1wb < 0 && -1uwb > 0 && u8'\377' == 255 && u'\xffff' - 65536 > 0 && 'ab' == 0x6162)
+#error
+#endif
+union flexible { int words[]; char bytes[]; };
+
+static int named_constants(int n) {
+    constexpr int wide = 16;
+    struct { alignas(wide) char c; unsigned bits : COUNT; } fields[] = {[COUNT] = {0, -1}};
+    if (n)
+        [[maybe_unused]] label: n += AGAIN - 1;
+    switch (n) {
+    case COUNT: return fields[n].bits + sizeof fields + ROW + sizeof(union flexible);
+    }
+    return 0;
+}
+
 int main(int argc, char **) {
     constexpr int local = COUNT + 1;
     static char sized[local];
@@ -43,11 +61,13 @@ int main(int argc, char **) {
     CHECK(unbox((BOX(int)){7}, 0) == 7 && sum(1, 2) == 3 && counter() == counter());
     { [[gnu::cleanup(close_one)]] int a = 0; label: [[gnu::cleanup(close_one)]] int b = 0; end: }
     for ([[gnu::cleanup(close_one)]] int i = 0; i < 1; i++) {}
-    CHECK(closed == 3);
+    CHECK(closed == 3 && named_constants(argc) == 31 + 96 + 4);
 
     unsigned _BitInt(4) nibble = 15;
     _BitInt(7) narrow = 63 + argc;
     CHECK(nibble + 1uwb == 0 && nibble + 1 == 16 && narrow == -64 && sizeof(-narrow) == 1 && ++nibble == 0);
     CHECK(twice(-argc, -1) == 0xffffffffffffffffffffffffduwb && sizeof(3wb) == 1 && alignof(_BitInt(65)) == 8);
+    unsigned _BitInt(128) widest;
+    CHECK(__builtin_sub_overflow(argc, 2, &widest) && !__builtin_mul_overflow(-1ul * argc, -1ul * argc, &widest));
     CHECK((_BitInt(9))(argc * 300.5) + 0 != 1000 && !(unsigned _BitInt(33))(0x200000000 * argc));
 }

@@ -109,6 +109,24 @@ pub fn element_type(text: &[u8]) -> Ty {
     }
 }
 
+/// The value of a character token, and its type. That of one plain character is given as `char`.
+pub fn character_value(text: &[u8], unsigned_char: bool) -> Result<(i64, Ty), &'static str> {
+    let (element, mut bytes) = (element_type(text), Vec::new());
+    let width = element.basic_size() as usize;
+    append_units(text, width, &mut bytes)?;
+    let join = |value: i32, &byte: &u8| value << 8 | i32::from(byte);
+    Ok(match bytes[..] {
+        [] => return Err("this character constant is empty"),
+        [only] if text.starts_with(b"u8") => (only.into(), Ty::UCHAR),
+        [only] => (if unsigned_char { only.into() } else { (only as i8).into() }, Ty::CHAR),
+        _ if width == 1 => (bytes.iter().fold(0, join).into(), Ty::INT),
+        _ => {
+            let last = bytes[bytes.len() - width..].iter().rfold(0, join);
+            (if element == Ty::INT { last.into() } else { (last as u32).into() }, element)
+        }
+    })
+}
+
 /// Appends what a string or character token holds, as elements of `width` bytes.
 pub fn append_units(text: &[u8], width: usize, out: &mut Vec<u8>) -> Result<(), &'static str> {
     let quote = text.iter().position(|byte| matches!(byte, b'"' | b'\'')).unwrap_or(0);

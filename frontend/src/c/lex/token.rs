@@ -150,6 +150,24 @@ tokens! {
 }
 
 impl Tok {
+    /// How tightly a binary operator binds, or 0 for any other token.
+    #[inline]
+    pub fn precedence(self) -> u8 {
+        match self {
+            Tok::OrOr => 1,
+            Tok::AndAnd => 2,
+            Tok::Pipe => 3,
+            Tok::Caret => 4,
+            Tok::Amp => 5,
+            Tok::Equal | Tok::NotEqual => 6,
+            Tok::Less | Tok::Greater | Tok::LessEqual | Tok::GreaterEqual => 7,
+            Tok::Shl | Tok::Shr => 8,
+            Tok::Plus | Tok::Minus => 9,
+            Tok::Star | Tok::Slash | Tok::Percent => 10,
+            _ => 0,
+        }
+    }
+
     /// Whether this is an identifier or a keyword.
     pub fn is_word(self) -> bool {
         self >= Tok::Identifier

@@ -2,7 +2,7 @@
 
 use tdcc_ir::{CallDiagnostic, Hook, Inlining, StackProtector};
 
-use super::{Parser, scope::Binding};
+use super::{Parser, resize::Mode, scope::Binding};
 use crate::c::{
     error::{Fault, Result, fail},
     features::{self, Optimization, Treatment},
@@ -11,22 +11,13 @@ use crate::c::{
     pragma,
     properties::Properties,
     tree::{Base, Form},
-    types::{Kind, Ty},
     warning::Warning,
 };
 
 /// What `aligned` without a number means.
 const BIGGEST_ALIGNMENT: u32 = 16;
-/// Operations on vectors are unrolled, so larger ones can only be declared.
-const MAX_VECTOR_BYTES: u32 = 1 << 16;
-const MAX_ALIGNMENT: i128 = 1 << 28;
 
-/// A machine mode, which replaces the size of a type.
-#[derive(Clone, Copy)]
-enum Mode {
-    Int(u64),
-    Type(Ty),
-}
+const MAX_ALIGNMENT: i128 = 1 << 28;
 
 /// What the attributes of one declaration say.
 #[derive(Clone, Default)]
@@ -41,8 +32,8 @@ pub struct Attributes {
     pub alignas: u32,
     /// An alignment that `vector_size` came after, and so took from the type again.
     pub replaced_align: u32,
-    mode: Option<Mode>,
-    vector_size: Option<u32>,
+    pub mode: Option<Mode>,
+    pub vector_size: Option<u32>,
 }
 
 /// A word of an attribute, kept without allocating.
@@ -101,7 +92,7 @@ impl Parser<'_> {
     }
 
     /// Reads a word of an attribute, without the underscores that may surround it.
-    fn attribute_word(&mut self) -> Result<Word> {
+    pub(super) fn attribute_word(&mut self) -> Result<Word> {
         if !self.token.kind.is_word() {
             return Err(self.expected("a name"));
         }
@@ -316,11 +307,9 @@ impl Parser<'_> {
             _ => {}
         }
         let ty = sema.types.pointee(sema.ty(source)).unwrap_or(sema.ty(source));
-        let layout = sema.types.record(ty).map(|record| record.layout).unwrap_or_default();
-        let is_realigned = ty.bare() != sema.types.unqualified(ty);
-        let align = if is_realigned { sema.types.align(ty) } else { layout.align };
+        let layout = sema.types.asked_layout(ty);
         into.packed |= layout.packed;
-        into.properties.align = into.properties.align.max(align);
+        into.properties.align = into.properties.align.max(layout.align);
         Ok(())
     }
 
@@ -346,37 +335,13 @@ impl Parser<'_> {
     pub(super) fn alignment(&mut self) -> Result<u32> {
         let at = self.token.start;
         if self.starts_type(self.token) {
-            let ty = self.type_name()?;
+            let ty = self.unevaluated_type()?;
             return Ok(self.sema.types.align(ty));
         }
         match self.constant("an alignment")? {
             bytes @ 0..=MAX_ALIGNMENT if bytes.count_ones() <= 1 => Ok(bytes as u32),
             _ => fail(at, "this must be a power of two, up to 2^28"),
         }
-    }
-
-    fn mode(&mut self) -> Result<Mode> {
-        let at = self.token.start;
-        let word = &self.attribute_word()?[..];
-        let part = match word {
-            b"QI" | b"byte" => return Ok(Mode::Int(1)),
-            b"HI" => return Ok(Mode::Int(2)),
-            b"SI" => return Ok(Mode::Int(4)),
-            b"DI" | b"word" | b"pointer" | b"unwind_word" => return Ok(Mode::Int(8)),
-            b"TI" => return Ok(Mode::Int(16)),
-            b"SF" => return Ok(Mode::Type(Ty::FLOAT)),
-            b"DF" => return Ok(Mode::Type(Ty::DOUBLE)),
-            b"XF" => return Ok(Mode::Type(Ty::LONG_DOUBLE)),
-            b"TF" => return Ok(Mode::Type(Ty::FLOAT128)),
-            b"SC" => Ty::FLOAT,
-            b"DC" => Ty::DOUBLE,
-            b"XC" => Ty::LONG_DOUBLE,
-            b"TC" => Ty::FLOAT128,
-            _ => {
-                return Err(Fault::unsupported(at, &format!("the mode `{}`", word.escape_ascii())));
-            }
-        };
-        Ok(Mode::Type(self.sema.types.complex(part)))
     }
 
     fn cleanup_function(&mut self) -> Result<GlobalId> {
@@ -387,42 +352,5 @@ impl Parser<'_> {
             }
             _ => Err(self.undeclared("function", name, at)),
         }
-    }
-
-    /// Applies the attributes that replace the type that the specifiers gave.
-    #[inline]
-    pub(super) fn resized(&mut self, ty: Ty, attributes: &Attributes, at: Pos) -> Result<Ty> {
-        if let (Some(_), Some(_)) = (attributes.vector_size, attributes.mode) {
-            let lane =
-                self.resized(ty, &Attributes { vector_size: None, ..attributes.clone() }, at)?;
-            return self.resized(lane, &Attributes { mode: None, ..attributes.clone() }, at);
-        }
-        let types = &mut self.sema.types;
-        let resized = match (attributes.vector_size, attributes.mode, types.kind(ty)) {
-            (None, None, _) => return Ok(ty),
-            (Some(size), _, Kind::Int { .. } | Kind::Float(_) | Kind::Unsupported)
-                if ty.bare() != Ty::BOOL && (1..=size.into()).contains(&types.size(ty)) =>
-            {
-                let is_simple = types.size(ty) <= 8
-                    && types.shape(ty).scalar().is_some()
-                    && types.unqualified(ty) != Ty::FLOAT16
-                    && types.precise_width(ty).is_none();
-                if is_simple && size <= MAX_VECTOR_BYTES {
-                    types.vector(ty, size / types.size(ty) as u32)
-                } else {
-                    let spelling =
-                        format!("{} __attribute__((vector_size({size})))", types.spell(ty));
-                    types.unsupported(spelling, size.into(), size)
-                }
-            }
-            (Some(_), ..) => return fail(at, "a vector holds one or more integers or floats"),
-            (_, Some(Mode::Int(bytes)), Kind::Int { signed }) => {
-                Ty::int(bytes, signed).unwrap_or(ty)
-            }
-            (_, Some(Mode::Type(other)), Kind::Float(_) | Kind::Complex(_)) => other,
-            (_, Some(Mode::Int(8)), Kind::Pointer(_)) => ty,
-            _ => return fail(at, "this `mode` does not suit the type"),
-        };
-        Ok(resized.with(ty.qualifiers()))
     }
 }

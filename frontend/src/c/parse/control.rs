@@ -18,8 +18,10 @@ const MAX_LISTED_RANGE: i128 = 256;
 /// The `switch` being read.
 pub struct SwitchState {
     ty: Ty,
+    /// An `i128` holds its greatest values as negative ones.
+    is_unsigned_wide: bool,
     guard: Option<GuardId>,
-    /// By the first value: the last one, and the label.
+    /// By the [rank](Self::rank) of the first value: that of the last one, and the label.
     cases: BTreeMap<i128, (i128, Label)>,
     default: Option<Label>,
     /// That of the latest case, for the next one to share if no statement comes between.
@@ -121,8 +123,12 @@ impl Parser<'_> {
             let condition = self.sema.condition(condition)?;
             self.branch(condition, false, end, line);
         }
+        let first_jump = self.function.jumps.len();
         let step = self.clause(Tok::RParen)?;
+        let step_jumps = first_jump..self.function.jumps.len();
         self.loop_body(next, end)?;
+        // The step is read before the body and runs after it, so a `goto` from it into the body leads back.
+        self.note_targets(step_jumps);
         self.place(next);
         if let Some((step, line)) = step {
             self.evaluate(step, line);
@@ -152,7 +158,15 @@ impl Parser<'_> {
         self.emit(Action::Unreachable, line);
 
         let (ty, guard, end) = (self.sema.ty(value), self.function.guard, self.new_label());
-        let state = SwitchState { ty, guard, cases: BTreeMap::new(), default: None, latest: None };
+        let is_unsigned_wide = self.sema.types.size(ty) == 16 && !self.sema.types.is_signed(ty);
+        let state = SwitchState {
+            ty,
+            is_unsigned_wide,
+            guard,
+            cases: BTreeMap::new(),
+            default: None,
+            latest: None,
+        };
         let outer = (self.function.switch.replace(state), self.function.break_to.replace(end));
         let body = self.statement();
         let state =
@@ -166,7 +180,7 @@ impl Parser<'_> {
 
     fn dispatch(&mut self, value: ExprId, state: &SwitchState, end: Label) -> Action {
         let default = state.default.unwrap_or(end);
-        if let Some(known) = self.sema.as_int(value) {
+        if let Some(known) = self.sema.as_int(value).map(|it| state.rank(it)) {
             let case = state.cases.range(..=known).next_back().filter(|(_, case)| known <= case.0);
             return Action::Goto(case.map_or(default, |(_, case)| case.1));
         }
@@ -181,8 +195,8 @@ impl Parser<'_> {
                 }
                 _ => {
                     let at = sema.at(value);
-                    let [first, span] =
-                        [first, last.wrapping_sub(first)].map(|it| sema.int(it, ty, at));
+                    let [first, span] = [state.rank(first), last.wrapping_sub(first)]
+                        .map(|it| sema.int(it, ty, at));
                     let distance = sema.arithmetic(Op::Sub, value, first, ty, at);
                     let test = sema.arithmetic(Op::Compare(Cond::ULe), distance, span, Ty::INT, at);
                     switch.tests.push((test, label));
@@ -214,13 +228,18 @@ impl Parser<'_> {
             _ => self.label_here(),
         };
         state.latest = Some(label);
-        let range = range
-            .map(|(first, last)| (self.sema.wrap(first, state.ty), self.sema.wrap(last, state.ty)));
+        let rank = |value| state.rank(self.sema.wrap(value, state.ty));
+        let range = range.map(|(first, last)| (rank(first), rank(last)));
         self.function.switch.insert(state).add(range, label, token.start)
     }
 }
 
 impl SwitchState {
+    /// A number that sorts as a value of the switch's type does. The rank of a rank is the value.
+    fn rank(&self, value: i128) -> i128 {
+        if self.is_unsigned_wide { value ^ i128::MIN } else { value }
+    }
+
     fn add(&mut self, range: Option<(i128, i128)>, label: Label, at: Pos) -> Result<()> {
         match range {
             None if self.default.replace(label).is_some() => {

@@ -32,6 +32,7 @@ impl Parser<'_> {
 
     /// Reads a declaration or a function's definition, in any scope.
     pub(super) fn declaration(&mut self) -> Result<()> {
+        self.declaration_start = self.token.start;
         let visibility = self.tokens.pragmas.visibility.last().copied();
         let specifiers = self.specifiers()?;
         if self.eat(Tok::Semicolon) {

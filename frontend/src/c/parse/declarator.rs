@@ -6,13 +6,14 @@ use tdcc_ir::Op;
 use super::{
     MAX_NESTING, Parser,
     attributes::Attributes,
-    scope::Binding,
+    scope::{Binding, ParameterTypes},
     specifiers::{Specifiers, qualifier},
     too_deep,
 };
 use crate::c::{
     error::{Fault, Result, fail},
     lex::{Name, Pos, Tok},
+    properties::Properties,
     tree::{ExprId, LocalId},
     types::{ATOMIC, Kind, Length, MAX_SIZE, Prototype, Qualifiers, Ty},
 };
@@ -46,6 +47,7 @@ pub struct Parameters {
     pub list: SmallVec<[(Option<Name>, LocalId); 6]>,
     /// What computes the sizes of the variable-length arrays in their types.
     pub sizes: Vec<ExprId>,
+    pub types: ParameterTypes,
     /// It is empty, or has names without types.
     pub is_old_style: bool,
     variadic: bool,
@@ -130,6 +132,8 @@ impl Parser<'_> {
             self.attributes(&mut declarator.attributes)?;
         }
         let at = declarator.at;
+        // A vector is made of the specifiers' type, but a mode is that of the declared one.
+        let outer_mode = declarator.attributes.mode.take_if(|_| !derivations.is_empty());
         let mut ty = self.resized(specifiers.ty, &declarator.attributes, at)?;
         while let Some(derivation) = derivations.pop() {
             declarator.params = None;
@@ -147,6 +151,7 @@ impl Parser<'_> {
             };
             self.check_depth(ty, at)?;
         }
+        ty = self.with_mode(ty, outer_mode, at)?;
         declarator.ty = if declarator.attributes.ms_abi { self.with_ms_abi(ty, at)? } else { ty };
         Ok(declarator)
     }
@@ -194,9 +199,13 @@ impl Parser<'_> {
                 .map(Derivation::Aligned)
         };
         attributes.properties.align = 0;
-        self.attributes(attributes)?;
-        if is_grouped && self.at(Tok::Star) {
-            pointers.extend(aligned(attributes));
+        if is_grouped {
+            self.inner_attributes(attributes)?;
+            if self.at(Tok::Star) {
+                pointers.extend(aligned(attributes));
+            }
+        } else {
+            self.attributes(attributes)?;
         }
         let own_align = own_align.max(std::mem::take(&mut attributes.properties.align));
         while self.eat(Tok::Star) {
@@ -236,10 +245,25 @@ impl Parser<'_> {
             || !(self.starts_type(next) || matches!(next.kind, Tok::RParen | Tok::Ellipsis))
     }
 
+    /// Reads attributes within a declarator. Those before a `*` belong to the type that it points
+    /// at, and say nothing of what is declared.
+    #[inline]
+    fn inner_attributes(&mut self, attributes: &mut Attributes) -> Result<()> {
+        if self.at_attribute() {
+            let before = attributes.properties.clone();
+            self.attributes(attributes)?;
+            if self.at(Tok::Star) {
+                let Properties { align, no_cf_check, .. } = attributes.properties;
+                attributes.properties = Properties { align, no_cf_check, ..before };
+            }
+        }
+        Ok(())
+    }
+
     fn qualifiers(&mut self, attributes: &mut Attributes) -> Result<Qualifiers> {
         let mut qualifiers = 0;
         loop {
-            self.attributes(attributes)?;
+            self.inner_attributes(attributes)?;
             let Some(qualifier) = qualifier(self.token.kind) else { return Ok(qualifiers) };
             qualifiers |= qualifier;
             self.advance();
@@ -354,7 +378,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        self.scopes.leave();
+        params.types = self.scopes.leave_parameters();
         params.sizes = self.sizes.split_off(first_size);
         Ok(params)
     }

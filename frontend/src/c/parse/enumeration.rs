@@ -12,9 +12,9 @@ impl Parser<'_> {
     /// Reads an `enum` specifier.
     pub(super) fn enumeration(&mut self) -> Result<Ty> {
         let (start, mut attributes) = (self.token.start, Attributes::default());
-        let tag = self.tag(&mut attributes)?;
+        let (keyword, tag) = (self.token, self.tag(&mut attributes)?);
         let fixed = self.fixed_type()?;
-        let (ty, earlier) = self.tagged_type(Tok::Enum, tag, fixed.is_some())?;
+        let (ty, earlier) = self.tagged_type(keyword, tag, fixed.is_some())?;
         if let Some(fixed) = fixed {
             if self.sema.types.is_complete(ty) && self.sema.types.underlying(ty) != fixed {
                 return fail(start, "this enumeration was declared with another type");
@@ -32,7 +32,9 @@ impl Parser<'_> {
                 all.iter().fold((0, 0), |(least, most), it| (it.1.min(least), it.1.max(most)));
             let is_packed = attributes.packed || self.sema.options.short_enums;
             let sizes = if is_packed { &[1, 2, 4, 8][..] } else { &[4, 8] };
-            let underlying = self.smallest_type(least, most, sizes, least < 0).unwrap_or(Ty::LONG);
+            let holds = |ty| [least, most].iter().all(|&it| self.sema.wrap(it, ty) == it);
+            let mut candidates = sizes.iter().filter_map(|&size| Ty::int(size, least < 0));
+            let underlying = candidates.find(|&ty| holds(ty)).unwrap_or(Ty::LONG);
             let underlying = self.resized(underlying, &attributes, start)?;
             if !self.sema.types.is_int(underlying) {
                 return fail(start, "an enumeration must be an integer");
@@ -72,15 +74,18 @@ impl Parser<'_> {
 
     /// Reads and declares the enumerators, up to and with the `}`.
     fn enumerators(&mut self, fixed: Option<Ty>, is_repeated: bool) -> Result<Vec<(Name, i128)>> {
-        let (mut all, mut next) = (Vec::new(), 0i128);
+        let (mut all, mut next) = (Vec::new(), (0i128, Ty::INT));
         loop {
             let (name, at) = self.identifier()?;
             self.skip_attributes()?;
-            let value =
-                if self.eat(Tok::Assign) { self.constant("an enumerator's value")? } else { next };
+            let (value, given) = if self.eat(Tok::Assign) {
+                self.typed_constant("an enumerator's value")?
+            } else {
+                next
+            };
             let ty = match fixed {
                 Some(ty) => Some(ty).filter(|&ty| self.sema.wrap(value, ty) == value),
-                None => self.smallest_type(value, value, &[4, 8], true),
+                None => self.provisional_type(value, given),
             };
             let Some(ty) = ty else {
                 let room = if fixed.is_some() { "its type" } else { "64 bits" };
@@ -91,18 +96,19 @@ impl Parser<'_> {
                 _ => self.bind(name, Binding::Constant(Integer::new(value), ty), at)?,
             }
             all.push((name, value));
-            next = value.wrapping_add(1);
+            next = (value.wrapping_add(1), ty);
             if !self.eat(Tok::Comma) || self.at(Tok::RBrace) {
                 return self.expect(Tok::RBrace).map(|()| all);
             }
         }
     }
 
-    /// The first integer type that holds two values, trying signed ones only if allowed.
-    fn smallest_type(&self, least: i128, most: i128, sizes: &[u64], or_signed: bool) -> Option<Ty> {
-        let signs = if or_signed { &[true, false][..] } else { &[false] };
-        let mut types =
-            sizes.iter().flat_map(|&size| signs.iter().filter_map(move |&it| Ty::int(size, it)));
-        types.find(|&ty| self.sema.wrap(least, ty) == least && self.sema.wrap(most, ty) == most)
+    /// The type that an enumerator has before the `}`: `int`, or else that of the value it is given.
+    fn provisional_type(&self, value: i128, given: Ty) -> Option<Ty> {
+        let types = &self.sema.types;
+        let own = Ty::int(types.size(given).clamp(4, 8), types.is_signed(given))?;
+        [Ty::INT, own, Ty::LONG, Ty::ULONG]
+            .into_iter()
+            .find(|&ty| self.sema.wrap(value, ty) == value)
     }
 }

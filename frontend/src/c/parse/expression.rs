@@ -12,23 +12,6 @@ use crate::c::{
     types::Ty,
 };
 
-/// How tightly a binary operator binds, or 0 for any other token.
-fn precedence(kind: Tok) -> u8 {
-    match kind {
-        Tok::OrOr => 1,
-        Tok::AndAnd => 2,
-        Tok::Pipe => 3,
-        Tok::Caret => 4,
-        Tok::Amp => 5,
-        Tok::Equal | Tok::NotEqual => 6,
-        Tok::Less | Tok::Greater | Tok::LessEqual | Tok::GreaterEqual => 7,
-        Tok::Shl | Tok::Shr => 8,
-        Tok::Plus | Tok::Minus => 9,
-        Tok::Star | Tok::Slash | Tok::Percent => 10,
-        _ => 0,
-    }
-}
-
 /// The operator inside a compound assignment.
 fn compounded(kind: Tok) -> Option<Tok> {
     Some(match kind {
@@ -70,8 +53,14 @@ impl Parser<'_> {
 
     /// Reads an integer constant expression. `what` names it in the error.
     pub(super) fn constant(&mut self, what: &str) -> Result<i128> {
+        Ok(self.typed_constant(what)?.0)
+    }
+
+    /// The same, with its type.
+    pub(super) fn typed_constant(&mut self, what: &str) -> Result<(i128, Ty)> {
         let expr = self.as_constant(|parser| parser.nested(Self::conditional))?;
-        self.sema.required_int(expr, what)
+        let value = self.sema.value(expr)?;
+        Ok((self.sema.required_int(value, what)?, self.sema.ty(value)))
     }
 
     /// Reads something that is to be a constant if it can be.
@@ -131,9 +120,9 @@ impl Parser<'_> {
     /// Reads operators that bind more tightly than `floor`.
     fn binary(&mut self, floor: u8) -> Result<ExprId> {
         let mut left = self.unary()?;
-        while precedence(self.token.kind) > floor {
+        while self.token.kind.precedence() > floor {
             let operator = self.advance();
-            let right = self.binary(precedence(operator.kind))?;
+            let right = self.binary(operator.kind.precedence())?;
             left = self.sema.binary(operator.kind, left, right, operator.start)?;
         }
         Ok(left)
@@ -175,6 +164,14 @@ impl Parser<'_> {
         let ty = self.type_name()?;
         self.expect(Tok::RParen)?;
         Ok((ty, self.sizes.split_off(first)))
+    }
+
+    /// Reads a type whose sizes are never computed.
+    pub(super) fn unevaluated_type(&mut self) -> Result<Ty> {
+        let first = self.sizes.len();
+        let ty = self.type_name()?;
+        self.sizes.truncate(first);
+        Ok(ty)
     }
 
     /// Evaluates the sizes in a type before an expression of that type.
@@ -262,6 +259,11 @@ impl Parser<'_> {
                 }
                 _ if self.sema.types.is_variable_length(ty) => {
                     sizes.push(self.sema.value(operand)?)
+                }
+                _ if let Some((member, align)) = self.sema.body.latest_member
+                    && member == operand =>
+                {
+                    asked = align
                 }
                 Form::Object(Base::Local(id), 0) if self.sema.body.locals[id].ty == ty => {
                     asked = self.sema.body.locals[id].align;

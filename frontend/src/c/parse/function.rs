@@ -163,7 +163,7 @@ impl Parser<'_> {
             }
             self.expect(Tok::Semicolon)?;
         }
-        self.scopes.leave();
+        params.types = self.scopes.leave_parameters();
         params.sizes = std::mem::take(&mut self.sizes);
         Ok(())
     }
@@ -215,7 +215,7 @@ impl Parser<'_> {
         if !self.sema.types.is_void(result) {
             self.sema.check_passable(result, self.sema.globals[id].at)?;
         }
-        self.scopes.enter();
+        self.scopes.enter_body(&params.types);
         for &(name, local) in &params.list {
             let data = self.sema.body.locals[local];
             self.sema.check_passable(data.ty, data.at)?;

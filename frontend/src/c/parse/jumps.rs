@@ -1,5 +1,7 @@
 //! Labels, jumps, and the guards that jumps must respect.
 
+use std::ops::Range;
+
 use tdcc_ir::Line;
 
 use super::Parser;
@@ -44,9 +46,15 @@ impl Parser<'_> {
         self.place(label)
     }
 
+    /// Notes that a jump from here may lead to a label.
     fn note_target(&mut self, label: Label) {
         let data = &mut self.sema.body.labels[label];
         data.is_revisited |= data.is_placed;
+    }
+
+    /// The same for some of the function's jumps, which now stand here.
+    pub(super) fn note_targets(&mut self, jumps: Range<usize>) {
+        jumps.for_each(|index| self.note_target(self.function.jumps[index].label));
     }
 
     pub(super) fn goto(&mut self, label: Label, line: Line) {

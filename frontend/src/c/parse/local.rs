@@ -9,8 +9,8 @@ use crate::c::{
     globals::{Global, Linkage, State},
     lex::{Name, Pos, Tok},
     sema::{Call, Sema},
-    tree::{Action, Asm, AsmOperand, Builtin, ExprId, Form, Local, LocalId},
-    types::{ATOMIC, Ty, VOLATILE},
+    tree::{Action, Asm, AsmOperand, Base, Builtin, ExprId, Form, Local, LocalId},
+    types::{ATOMIC, CONST, Ty, VOLATILE},
 };
 
 impl Parser<'_> {
@@ -136,8 +136,7 @@ impl Parser<'_> {
         let may_repeat = function.continue_to.is_some() || !function.labels.is_empty();
         let is_plain = sema.types.shape(ty).scalar().is_some() && !ty.is(VOLATILE | ATOMIC);
         if sema.options.optimize && may_repeat && is_plain {
-            let (target, zero) = (sema.local(local, at), sema.int(0, Ty::INT, at));
-            let zero = sema.convert(zero, ty);
+            let (target, zero) = (sema.local(local, at), sema.zero(ty, at));
             let store = sema.add(Form::Assign(target, zero), sema.ty(zero), at);
             self.emit(Action::Evaluate(store), line);
         }
@@ -156,6 +155,12 @@ impl Parser<'_> {
         };
         self.sema.check_accessible(ty, at)?;
         let (target, value) = (self.sema.local(local, at), self.sema.assigned(value, ty)?);
+        let form = self.sema.form(value);
+        if ty.is(CONST)
+            && matches!(form, Form::Int(_) | Form::Float(_) | Form::Address(Base::Global(_), _))
+        {
+            self.sema.body.constants.insert(local, form);
+        }
         // No other thread can see the variable yet.
         self.sema.body[target].ty = ty.bare().with(ty.qualifiers() & !ATOMIC);
         Ok(self.sema.add(Form::Assign(target, value), self.sema.ty(value), at))
@@ -168,8 +173,10 @@ impl Parser<'_> {
         declarator: Declarator,
     ) -> Result<()> {
         let Declarator { ty, at, attributes, value, .. } = declarator;
-        let global = Global::new(self.text(name), ty, Linkage::None, at);
         let properties = attributes.properties;
+        let has_label = properties.texts().link_name.is_some();
+        let linkage = if has_label { Linkage::Internal } else { Linkage::None };
+        let global = Global::new(self.text(name), ty, linkage, at);
         let id = self.sema.globals.add(Global {
             thread_local: specifiers.thread_local,
             is_constexpr: specifiers.is_constexpr,
@@ -231,6 +238,7 @@ impl Parser<'_> {
             self.emit(Action::Evaluate(clear), line);
         }
         self.describe(name, Storage::Array(address, ty));
+        let ty = self.sema.types.aligned(ty, align);
         self.bind(name, Binding::Array(address, ty), at)
     }
 }

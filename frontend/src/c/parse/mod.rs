@@ -4,20 +4,22 @@
 mod assembly;
 mod attributes;
 mod builtin_types;
+mod builtins;
 mod control;
 mod declaration;
 mod declarator;
 mod enumeration;
 mod expression;
 mod function;
+mod has_attribute;
 mod initializer;
 mod jumps;
 mod local;
 mod nested;
 mod pragmas;
 mod primary;
-mod question;
 mod recover;
+mod resize;
 mod scope;
 mod specifiers;
 mod statement;
@@ -63,6 +65,8 @@ pub struct Parser<'a> {
     nest: Nest,
     /// `#pragma STDC FENV_ACCESS` is on at file scope.
     fenv_access: bool,
+    /// Where the latest declaration starts, other than those of members and parameters.
+    declaration_start: Pos,
     /// Attributes that were read before it was clear that a declaration follows.
     leading_attributes: Option<Attributes>,
     /// The latest definitions of each tag in any scope. From C23 on, equal ones are one type.
@@ -88,6 +92,7 @@ impl<'a> Parser<'a> {
             function: FunctionState::default(),
             nest: Nest::default(),
             fenv_access: false,
+            declaration_start: 0,
             leading_attributes: None,
             definitions: FxHashMap::default(),
         }

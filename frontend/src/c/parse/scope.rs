@@ -63,6 +63,12 @@ impl<T: Copy> Space<T> {
         }
     }
 
+    /// What the innermost scope declares, unless it is that of the file.
+    fn innermost(&self) -> impl Iterator<Item = (Name, T)> {
+        let own = self.hidden.iter().rev().take_while(|it| it.2 == self.depth);
+        own.filter_map(|it| Some((it.0, self.get(it.0)?)))
+    }
+
     fn move_to(&mut self, depth: u32) {
         while let Some((name, old, _)) = self.hidden.pop_if(|(_, _, hider)| *hider > depth) {
             self.meanings[name] = old;
@@ -76,6 +82,13 @@ impl<T: Copy> Space<T> {
 pub struct Scopes {
     pub ordinary: Space<Binding>,
     pub tags: Space<Ty>,
+}
+
+/// The tags and the enumerators that a parameter list declares. They last through the function's body.
+#[derive(Default)]
+pub struct ParameterTypes {
+    tags: Vec<(Name, Ty)>,
+    enumerators: Vec<(Name, Binding)>,
 }
 
 impl Scopes {
@@ -93,6 +106,23 @@ impl Scopes {
 
     pub fn leave(&mut self) {
         self.move_to(self.ordinary.depth - 1);
+    }
+
+    /// Leaves the scope of a parameter list.
+    pub fn leave_parameters(&mut self) -> ParameterTypes {
+        let mut kept = ParameterTypes::default();
+        kept.tags.extend(self.tags.innermost());
+        kept.enumerators
+            .extend(self.ordinary.innermost().filter(|it| matches!(it.1, Binding::Constant(..))));
+        self.leave();
+        kept
+    }
+
+    /// Enters it again, for the function's body.
+    pub fn enter_body(&mut self, kept: &ParameterTypes) {
+        self.enter();
+        kept.tags.iter().for_each(|&(name, ty)| self.tags.set(name, ty));
+        kept.enumerators.iter().for_each(|&(name, binding)| self.ordinary.set(name, binding));
     }
 
     /// Goes to the scope at this depth. That of the file is 0.

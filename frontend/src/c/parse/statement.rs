@@ -61,7 +61,7 @@ impl Parser<'_> {
             Tok::LBracket | Tok::Attribute if self.at_attribute() => self.attributed_item()?,
             _ if self.starts_declaration() => self.declaration()?,
             _ => match self.unlabeled_statement()? {
-                Some(value) if wants_value && self.at(Tok::RBrace) => {
+                Some(value) if wants_value && self.is_at_block_end() => {
                     return Ok(ControlFlow::Break(Some(self.block_value(value, line)?)));
                 }
                 Some(value) => self.evaluate(value, line),
@@ -88,6 +88,12 @@ impl Parser<'_> {
             || (self.at(Tok::Identifier)
                 && self.scopes.ordinary.get(self.token.name).is_none()
                 && self.peek().kind == Tok::Identifier)
+    }
+
+    /// Passes empty statements, which leave a block its value, and tells whether its `}` comes next.
+    fn is_at_block_end(&mut self) -> bool {
+        while self.eat(Tok::Semicolon) {}
+        self.at(Tok::RBrace)
     }
 
     /// Computes a block's value before its variables are cleaned up.
@@ -153,6 +159,7 @@ impl Parser<'_> {
 
     /// Reads a statement that is part of another.
     pub(super) fn statement(&mut self) -> Result<()> {
+        self.skip_attributes()?;
         self.labels()?;
         self.skip_attributes()?;
         let line = self.token.line;

@@ -3,7 +3,7 @@
 use super::{Parser, attributes::Attributes, declarator::Naming, specifiers::Specifiers};
 use crate::c::{
     error::{Fault, Result, fail},
-    lex::{Name, Pos, Tok},
+    lex::{Name, Pos, Tok, Token},
     types::{Kind, Layout, Length, Member, Ty},
 };
 
@@ -26,12 +26,14 @@ impl Parser<'_> {
     /// scope, as C23 allows, that is a new type, and the earlier one is given too.
     pub(super) fn tagged_type(
         &mut self,
-        keyword: Tok,
+        Token { kind: keyword, start, .. }: Token,
         tag: Option<(Name, Pos)>,
         is_fixed: bool,
     ) -> Result<(Ty, Option<Ty>)> {
         let is_definition = self.at(Tok::LBrace);
-        let known = tag.and_then(|(name, _)| match is_definition || self.at(Tok::Semicolon) {
+        // `struct s;` hides an outer tag only if that is the whole declaration.
+        let is_alone = self.at(Tok::Semicolon) && start == self.declaration_start;
+        let known = tag.and_then(|(name, _)| match is_definition || is_alone {
             true => self.scopes.tags.get_innermost(name),
             false => self.scopes.tags.get(name),
         });
@@ -91,7 +93,7 @@ impl Parser<'_> {
     /// Reads a `struct` or `union` specifier.
     pub(super) fn record(&mut self, specifiers: &mut Specifiers) -> Result<Ty> {
         let (at, mut attributes) = (self.token.start, Attributes::default());
-        let (keyword, tag) = (self.token.kind, self.tag(&mut attributes)?);
+        let (keyword, tag) = (self.token, self.tag(&mut attributes)?);
         let (ty, earlier) = self.tagged_type(keyword, tag, false)?;
         if !self.eat(Tok::LBrace) {
             return Ok(ty);
@@ -110,12 +112,11 @@ impl Parser<'_> {
         let Kind::Record(id) = types.kind(ty) else { unreachable!("the keyword was checked") };
         let is_union = types.records[id].is_union;
         let flexible = members.iter().position(|member| !types.is_complete(member.ty));
-        if let Some(index) =
-            flexible.filter(|&index| is_union || index == 0 || index + 1 < members.len())
-        {
-            let rule =
-                "an array without a length must be the last of several members of a `struct`";
-            return fail(members[index].at, rule);
+        if let Some(index) = flexible.filter(|&index| !is_union && index + 1 < members.len()) {
+            return fail(
+                members[index].at,
+                "an array without a length must be the last member of a `struct`",
+            );
         }
         let layout =
             Layout { packed: attributes.packed, align: attributes.properties.align, max_align };

@@ -35,6 +35,22 @@ impl Sema<'_> {
             .iter()
             .find_map(|size| stem.strip_suffix(size))
             .unwrap_or(stem);
+        // No operation reads the orders or `weak`, so their effects come first.
+        let unread = match name.starts_with("__atomic_") {
+            true if stem.starts_with("compare_exchange") => 3,
+            is_ordered => is_ordered.into(),
+        };
+        let (mut effects, mut args) = (self.nothing(call.at), call.args.clone());
+        for arg in args.iter_mut().rev().take(unread) {
+            if self.may_have_effects(*arg) {
+                *arg = self.keep(*arg, &mut effects);
+            }
+        }
+        let result = self.atomic_operation(name, stem, &Call { args, ..*call })?;
+        Ok(result.map(|result| self.then(effects, result)))
+    }
+
+    fn atomic_operation(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
         let at = call.at;
         let is_weak = |sema: &Self| {
             let order = call.args.last().and_then(|&order| sema.as_int(order));
@@ -56,7 +72,7 @@ impl Sema<'_> {
     /// Says no for 16 bytes, as gcc does, since loading them also writes.
     fn is_lock_free(&mut self, size: ExprId) -> Result<ExprId> {
         let (size, at) = (self.assigned(size, Ty::ULONG)?, self.at(size));
-        let (mut effects, mut answer) = (self.discard(&[], at), self.int(0, Ty::INT, at));
+        let (mut effects, mut answer) = (self.nothing(at), self.int(0, Ty::INT, at));
         let size = self.keep(size, &mut effects);
         for bytes in [1, 2, 4, 8] {
             let bytes = self.int(bytes, Ty::ULONG, at);

@@ -47,7 +47,7 @@ impl Sema<'_> {
         else {
             return Ok(None);
         };
-        let mut effects = self.discard(&[], at);
+        let mut effects = self.nothing(at);
         let (value, for_zero) = match (suffix, &call.args[..]) {
             ("g", &[value, for_zero]) if matches!(operation, "clz" | "ctz") => {
                 (value, Some(for_zero))
@@ -88,18 +88,6 @@ impl Sema<'_> {
             word = self.masked(Op::And, word, at);
         }
         Word { value: self.keep(word.value, effects), ..word }
-    }
-
-    pub(super) fn with_constant(
-        &mut self,
-        op: Op,
-        left: ExprId,
-        right: impl Into<i128>,
-        at: Pos,
-    ) -> ExprId {
-        let ty = self.ty(left);
-        let right = self.int(right, ty, at);
-        self.arithmetic(op, left, right, if let Op::Compare(_) = op { Ty::INT } else { ty }, at)
     }
 
     /// An operation with the word whose bits are all set.
@@ -166,7 +154,7 @@ impl Sema<'_> {
     }
 
     fn standard_bits(&mut self, name: &str, operation: &str, call: &Call) -> Result<ExprId> {
-        let (at, mut effects) = (call.at, self.discard(&[], call.at));
+        let (at, mut effects) = (call.at, self.nothing(call.at));
         let (value, distance) = match operation.starts_with("rotate") {
             true => call.exactly(name).map(|[value, distance]| (value, Some(distance)))?,
             false => (call.exactly::<1>(name)?[0], None),

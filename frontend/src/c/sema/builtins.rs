@@ -55,18 +55,6 @@ impl Sema<'_> {
         !matches!(self.call_builtin(name, &call), Ok(None)) || self.library_type(name).is_some()
     }
 
-    /// Evaluates every argument for its effects.
-    pub(super) fn discard(&mut self, args: &[ExprId], at: Pos) -> ExprId {
-        let nothing = self.add(Form::Void, Ty::VOID, at);
-        args.iter().fold(nothing, |before, &arg| match self.form(arg) {
-            Form::Int(_) => before,
-            _ => {
-                let effect = self.convert(arg, Ty::VOID);
-                self.then(before, effect)
-            }
-        })
-    }
-
     /// Those that tell the compiler something, or ask it something.
     fn hint(&mut self, name: &str, stem: &str, call: &Call) -> Result<Option<ExprId>> {
         let at = call.at;
@@ -96,11 +84,13 @@ impl Sema<'_> {
                 self.int(class, Ty::INT, at)
             }
             "assume_aligned" | "extract_return_addr" | "frob_return_addr" => {
-                self.assigned(call.at_least::<1>(name)?[0], Ty::VOID_POINTER)?
+                let pointer = self.assigned(call.at_least::<1>(name)?[0], Ty::VOID_POINTER)?;
+                let effects = self.discard(&call.args[1..], at);
+                self.then(effects, pointer)
             }
             "assoc_barrier" => call.exactly::<1>(name)?[0],
             "prefetch" | "__clear_cache" => self.discard(&call.args, at),
-            "assume" => self.discard(&[], at),
+            "assume" => self.nothing(at),
             "unreachable" => self.builtin(Builtin::Unreachable, &[], Ty::VOID, at),
             "trap" => {
                 let trap = self.builtin(Builtin::Op(Op::Trap), &[], Ty::VOID, at);

@@ -25,15 +25,6 @@ impl Sema<'_> {
         self.add(Form::Compose(parts), ty, at)
     }
 
-    /// Computes a value once, after `effects`, and gives what uses it again.
-    pub(super) fn keep(&mut self, value: ExprId, effects: &mut ExprId) -> ExprId {
-        let (compute, value) = self.save(value);
-        if !matches!(self.form(compute), Form::Void) {
-            *effects = self.then(*effects, compute);
-        }
-        value
-    }
-
     /// The parts of any number, as `ty`. What computes them joins `effects`.
     fn parts(&mut self, value: ExprId, ty: Ty, effects: &mut ExprId) -> Parts {
         let (part, at) = (self.types.real(self.ty(value)), self.at(value));
@@ -81,7 +72,7 @@ impl Sema<'_> {
                 ))
             }
             _ => {
-                let (value, mut effects) = (self.value(operand)?, self.discard(&[], at));
+                let (value, mut effects) = (self.value(operand)?, self.nothing(at));
                 let parts = self.both_parts(value, part, &mut effects);
                 Ok(self.then(effects, parts[usize::from(is_imaginary)]))
             }
@@ -91,7 +82,7 @@ impl Sema<'_> {
     /// A conversion to or from a complex type.
     pub(super) fn convert_complex(&mut self, value: ExprId, to: Ty) -> ExprId {
         let at = self.at(value);
-        let mut effects = self.discard(&[], at);
+        let mut effects = self.nothing(at);
         let is_narrowing = !self.types.is_complex(to) && to != Ty::BOOL;
         let part = self.types.real(if is_narrowing { self.ty(value) } else { to });
         let [real, imaginary] = self.both_parts(value, part, &mut effects);
@@ -105,7 +96,7 @@ impl Sema<'_> {
 
     /// `-value` if `both`, and otherwise the conjugate.
     pub(super) fn negate_complex(&mut self, value: ExprId, both: bool, at: Pos) -> Result<ExprId> {
-        let (part, mut effects) = (self.types.real(self.ty(value)), self.discard(&[], at));
+        let (part, mut effects) = (self.types.real(self.ty(value)), self.nothing(at));
         let [real, imaginary] = self.both_parts(value, part, &mut effects);
         let real = if both { self.prefix(Tok::Minus, real, at)? } else { real };
         let imaginary = self.prefix(Tok::Minus, imaginary, at)?;
@@ -128,7 +119,7 @@ impl Sema<'_> {
         }
         let ty = types.common(types.real(left_ty), types.real(right_ty));
         let ty = if ty == Ty::FLOAT16 { Ty::FLOAT } else { ty };
-        let mut effects = self.discard(&[], at);
+        let mut effects = self.nothing(at);
         let ((a, b), (c, d)) =
             (self.parts(left, ty, &mut effects), self.parts(right, ty, &mut effects));
         let zero = self.zero(ty, at);
@@ -274,7 +265,7 @@ impl Sema<'_> {
         if operator == Tok::Slash {
             return Ok(careful);
         }
-        let mut effects = self.discard(&[], at);
+        let mut effects = self.nothing(at);
         let [real, imaginary] =
             self.by_formula(operator, parts, at)?.map(|it| self.keep(it, &mut effects));
         let has_nan = self.arithmetic(Op::Compare(Cond::FUnordered), real, imaginary, Ty::INT, at);

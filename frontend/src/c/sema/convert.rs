@@ -186,12 +186,11 @@ impl Sema<'_> {
     /// Whether a pointer to one type may silently stand for a pointer to another.
     pub(super) fn are_interchangeable(&self, a: Ty, b: Ty) -> bool {
         let types = &self.types;
-        let (inner_a, inner_b) = (types.innermost(a), types.innermost(b));
+
         types.is_void(a)
             || types.is_void(b)
             || types.compatible_unqualified(a, b)
             || (types.is_int(a) && types.is_int(b) && types.size(a) == types.size(b))
-            || (types.is_array(a) && types.is_array(b) && inner_a.bare() == inner_b.bare())
     }
 
     /// `(to) expr`.
@@ -199,7 +198,7 @@ impl Sema<'_> {
         if let (Form::Object(Base::Local(_), _), true) = (self.form(expr), self.types.is_void(to))
             && self.types.kind(self.ty(expr)) == Kind::Unsupported
         {
-            return Ok(self.add(Form::Void, Ty::VOID, at));
+            return Ok(self.nothing(at));
         }
         let value = self.value(expr)?;
         let (from, to) = (self.ty(value), self.types.unqualified(to));

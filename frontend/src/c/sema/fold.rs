@@ -48,6 +48,19 @@ impl Sema<'_> {
         self.add(form.unwrap_or(Form::Binary(op, left, right)), ty, at)
     }
 
+    /// The same, with a constant of the left operand's type on the right.
+    pub(super) fn with_constant(
+        &mut self,
+        op: Op,
+        left: ExprId,
+        right: impl Into<i128>,
+        at: Pos,
+    ) -> ExprId {
+        let ty = self.ty(left);
+        let right = self.int(right, ty, at);
+        self.arithmetic(op, left, right, if let Op::Compare(_) = op { Ty::INT } else { ty }, at)
+    }
+
     #[inline]
     fn fold_binary(&self, op: Op, left: ExprId, right: ExprId, ty: Ty) -> Option<Form> {
         let int = |value| Some(Form::Int(Integer::new(self.wrap(value, ty))));
@@ -165,8 +178,16 @@ impl Sema<'_> {
 
     /// What a scalar in a constant variable or a string holds. Like gcc, initialisers may read it.
     pub(super) fn fold_load(&self, object: ExprId) -> Option<Form> {
-        let Form::Object(Base::Global(id), offset) = self.form(object) else { return None };
-        let (global, ty) = (&self.globals[id], self.ty(object));
+        let ty = self.ty(object);
+        let (global, offset) = match self.form(object) {
+            Form::Object(Base::Global(id), offset) => (&self.globals[id], offset),
+            Form::Object(Base::Local(id), 0)
+                if ty == self.body.locals[id].ty && !ty.is(VOLATILE) =>
+            {
+                return self.body.constants.get(&id).copied();
+            }
+            _ => return None,
+        };
         let contents = global.known_contents(&self.types)?;
         let (start, size) = (u64::try_from(offset).ok()?, self.types.size(ty));
         if ty.is(VOLATILE) || start + size > self.types.size(global.ty) {

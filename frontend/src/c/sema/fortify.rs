@@ -59,7 +59,12 @@ impl Sema<'_> {
         to
     }
 
-    /// Whether computing a value changes nothing.
+    /// Whether computing a value may change something.
+    pub(super) fn may_have_effects(&self, value: ExprId) -> bool {
+        !self.is_harmless(value, &mut { MAX_INSPECTED })
+    }
+
+    /// Whether it is seen not to, within `budget` expressions.
     fn is_harmless(&self, expr: ExprId, budget: &mut u32) -> bool {
         *budget = budget.saturating_sub(1);
         *budget > 0
@@ -102,7 +107,7 @@ impl Sema<'_> {
         self.options.optimize
             && !needs_constant
             && !self.body.strict_floats
-            && self.is_harmless(value, &mut { MAX_INSPECTED })
+            && !self.may_have_effects(value)
     }
 
     /// `__builtin_constant_p(value)`.
@@ -176,7 +181,7 @@ impl Sema<'_> {
         if call.args.len() != 3 + usize::from(has_length) {
             return Err(call.wrong_count(&format!("`{name}`"), 3 + usize::from(has_length), false));
         }
-        let (mut effects, mut args) = (self.discard(&[], at), call.args.clone());
+        let (mut effects, mut args) = (self.nothing(at), call.args.clone());
         for (index, arg) in args.iter_mut().enumerate() {
             let value = if index < 2 { *arg } else { self.assigned(*arg, Ty::ULONG)? };
             *arg = self.keep(value, &mut effects);

@@ -109,7 +109,7 @@ impl Sema<'_> {
                 }
                 self.then(compute, result)
             }
-            "flt_rounds" => self.int(1, Ty::INT, at),
+
             "tgmath" => self.generic_math(call)?,
             _ => return Ok(None),
         }))

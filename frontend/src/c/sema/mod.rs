@@ -33,11 +33,8 @@ use super::{
     lex::Pos,
     tree::{Body, Builtin, ExprId, Form, Integer},
     types::{Ty, Types},
-    warning::{Severity, Warning},
+    warning::{MAX_WARNINGS, Severity, Warning},
 };
-
-/// Later warnings are dropped.
-const MAX_WARNINGS: usize = 20;
 
 /// What is known of the translation unit so far.
 pub struct Sema<'a> {
@@ -142,6 +139,11 @@ impl<'a> Sema<'a> {
         }
     }
 
+    /// An expression without an effect or a value.
+    fn nothing(&mut self, at: Pos) -> ExprId {
+        self.add(Form::Void, Ty::VOID, at)
+    }
+
     /// Evaluates `first` for its effects, and then `second`.
     pub fn then(&mut self, first: ExprId, second: ExprId) -> ExprId {
         match self.form(first) {
@@ -154,11 +156,32 @@ impl<'a> Sema<'a> {
     pub fn save(&mut self, value: ExprId) -> (ExprId, ExprId) {
         let at = self.at(value);
         if let Form::Int(_) | Form::Float(_) = self.form(value) {
-            return (self.add(Form::Void, Ty::VOID, at), value);
+            return (self.nothing(at), value);
         }
         let temp = self.body.temps.push(());
         let bind = self.add(Form::Bind(temp, value), Ty::VOID, at);
         (bind, self.add(Form::Temp(temp), self.ty(value), at))
+    }
+
+    /// Computes a value once, after `effects`, and gives what uses it again.
+    fn keep(&mut self, value: ExprId, effects: &mut ExprId) -> ExprId {
+        let (compute, value) = self.save(value);
+        if !matches!(self.form(compute), Form::Void) {
+            *effects = self.then(*effects, compute);
+        }
+        value
+    }
+
+    /// Evaluates every argument for its effects.
+    fn discard(&mut self, args: &[ExprId], at: Pos) -> ExprId {
+        let nothing = self.nothing(at);
+        args.iter().fold(nothing, |before, &arg| match self.form(arg) {
+            Form::Int(_) => before,
+            _ => {
+                let effect = self.convert(arg, Ty::VOID);
+                self.then(before, effect)
+            }
+        })
     }
 
     pub fn builtin(&mut self, builtin: Builtin, args: &[ExprId], ty: Ty, at: Pos) -> ExprId {

@@ -142,6 +142,7 @@ impl Sema<'_> {
         };
         let ty = self.types.qualified(field.ty, ty.qualifiers() & !ATOMIC);
         let object = self.add(Form::Object(base, offset.wrapping_add(field.offset as i64)), ty, at);
+        self.body.latest_member = Some((object, field.align));
         if self.follows_members {
             self.note_member(record, field, object);
         }

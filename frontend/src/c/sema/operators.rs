@@ -156,7 +156,7 @@ impl Sema<'_> {
 
     /// The IR compares quietly, but C's `<` and its like raise "invalid" on a NaN, as 0 / 0 does.
     fn signaling_comparison(&mut self, op: Op, operands: [ExprId; 2], at: Pos) -> Result<ExprId> {
-        let mut effects = self.discard(&[], at);
+        let mut effects = self.nothing(at);
         let [left, right] = operands.map(|it| self.keep(it, &mut effects));
         let has_nan = self.arithmetic(Op::Compare(Cond::FUnordered), left, right, Ty::INT, at);
         if self.truth(has_nan) != Some(false) {
@@ -224,7 +224,8 @@ impl Sema<'_> {
                     true => self.types.composite(a.bare(), b.bare()),
                     false => Ty::VOID,
                 };
-                let pointee = self.types.qualified(pointee, a.qualifiers() | b.qualifiers());
+                let [a, b] = [a, b].map(|it| self.types.innermost(it).qualifiers());
+                let pointee = self.types.qualified(pointee, a | b);
                 self.types.pointer(pointee)
             }
             _ => {

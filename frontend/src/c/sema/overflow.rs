@@ -96,6 +96,10 @@ impl Sema<'_> {
         ty: Ty,
         at: Pos,
     ) -> Result<(ExprId, ExprId)> {
+        if self.types.precise_width(ty) == Some(128) && !self.types.is_signed(ty) {
+            let (result, overflows) = self.checked(op, left, right, Ty::UINT128, at)?;
+            return Ok((self.convert(result, ty), overflows));
+        }
         let holds = |wide: Ty, value: ExprId| {
             let (narrow, types) = (self.ty(value), &self.types);
             match (self.as_int(value), types.is_signed(narrow), types.is_signed(wide)) {

@@ -316,7 +316,7 @@ impl Sema<'_> {
                 "the mask must have an integer of the same size for each lane",
             );
         }
-        let mut effects = self.discard(&[], call.at);
+        let mut effects = self.nothing(call.at);
         let first = self.keep(first, &mut effects);
         let second = second.map_or(Ok(first), |second| self.assigned(second, ty))?;
         let result = self.builtin(Builtin::Shuffle, &[first, second, mask], ty, call.at);
@@ -352,7 +352,7 @@ impl Sema<'_> {
             let mask = self.compose(&indexes, mask, at);
             return Ok(self.builtin(Builtin::Shuffle, &[first, second, mask], ty, at));
         }
-        let (mut effects, mut lanes) = (self.discard(&[], at), Vec::new());
+        let (mut effects, mut lanes) = (self.nothing(at), Vec::new());
         let [first, second] = [first, second].map(|it| self.keep(it, &mut effects));
         for index in indexes {
             let (vector, index) =

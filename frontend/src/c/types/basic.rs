@@ -58,8 +58,13 @@ impl Ty {
     /// The integer type of this many bytes.
     pub fn int(bytes: u64, signed: bool) -> Option<Ty> {
         let all = [Ty::SCHAR, Ty::SHORT, Ty::INT, Ty::LONG, Ty::INT128];
-        let ty = all.into_iter().find(|ty| BASIC_TYPES[ty.index()].1 == bytes)?;
+        let ty = all.into_iter().find(|ty| ty.basic_size() == bytes)?;
         Some(if signed { ty } else { ty.to_unsigned() })
+    }
+
+    /// The size of a basic type.
+    pub fn basic_size(self) -> u64 {
+        BASIC_TYPES[self.index()].1
     }
 
     /// The format of a basic floating type.

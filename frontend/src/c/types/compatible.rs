@@ -5,10 +5,11 @@ use super::{Kind, Length, Prototype, Ty, Types};
 impl Types {
     /// Whether two types are compatible, qualifiers included.
     pub fn compatible(&self, left: Ty, right: Ty) -> bool {
-        left.qualifiers() == right.qualifiers() && self.compatible_unqualified(left, right)
+        self.innermost(left).qualifiers() == self.innermost(right).qualifiers()
+            && self.compatible_unqualified(left, right)
     }
 
-    /// The same, but for their own qualifiers.
+    /// The same, but for their own qualifiers, which for arrays are those of their elements.
     pub fn compatible_unqualified(&self, left: Ty, right: Ty) -> bool {
         let (left, right) = (self.unqualified(left), self.unqualified(right));
         match (self.kind(left), self.kind(right)) {
@@ -19,7 +20,9 @@ impl Types {
             }
             (Kind::Pointer(left), Kind::Pointer(right)) => self.compatible(left, right),
             (Kind::Array(_, Length::Fixed(a)), Kind::Array(_, Length::Fixed(b))) if a != b => false,
-            (Kind::Array(left, _), Kind::Array(right, _)) => self.compatible(left, right),
+            (Kind::Array(left, _), Kind::Array(right, _)) => {
+                self.compatible_unqualified(left, right)
+            }
             (Kind::Function(left), Kind::Function(right)) => {
                 self.compatible_functions(&self.prototypes[left], &self.prototypes[right])
             }

@@ -132,6 +132,13 @@ impl Types {
         Ok(())
     }
 
+    /// What attributes have asked of a type, in its definition or in a `typedef`.
+    pub fn asked_layout(&self, ty: Ty) -> Layout {
+        let layout = self.record(ty).map(|record| record.layout).unwrap_or_default();
+        let is_realigned = ty.bare() != self.unqualified(ty);
+        if is_realigned { Layout { align: self.align(ty), ..layout } } else { layout }
+    }
+
     /// Whether a type holds no data.
     pub fn is_empty(&self, ty: Ty) -> bool {
         match self.kind(ty) {

@@ -6,6 +6,7 @@ use crate::c::{
         Lexer, Tok, Token,
         literal::{self, Number},
     },
+    types::Ty,
     warning::Warning,
 };
 
@@ -21,23 +22,14 @@ impl From<bool> for Value {
     }
 }
 
-/// How tightly a binary operator binds.
+/// How tightly an operator binds. The comma and `?:` are below the binary ones.
 fn precedence(kind: Tok) -> Option<u8> {
-    Some(match kind {
-        Tok::Comma => 0,
-        Tok::Question => 1,
-        Tok::OrOr => 2,
-        Tok::AndAnd => 3,
-        Tok::Pipe => 4,
-        Tok::Caret => 5,
-        Tok::Amp => 6,
-        Tok::Equal | Tok::NotEqual => 7,
-        Tok::Less | Tok::Greater | Tok::LessEqual | Tok::GreaterEqual => 8,
-        Tok::Shl | Tok::Shr => 9,
-        Tok::Plus | Tok::Minus => 10,
-        Tok::Star | Tok::Slash | Tok::Percent => 11,
-        _ => return None,
-    })
+    match (kind, kind.precedence()) {
+        (Tok::Comma, _) => Some(0),
+        (Tok::Question, _) => Some(1),
+        (_, 0) => None,
+        (_, level) => Some(level + 1),
+    }
 }
 
 /// An operator's result, or nothing for a division by zero.
@@ -135,6 +127,9 @@ impl Lexer<'_> {
                         let has_suffix = spelling.iter().any(|byte| matches!(byte, b'u' | b'U'));
                         Value { bits: bits as i64, is_unsigned: has_suffix || (bits as i64) < 0 }
                     }
+                    Number::BitPrecise(value, signed) if let Ok(bits) = u64::try_from(value) => {
+                        Value { bits: bits as i64, is_unsigned: !signed || (bits as i64) < 0 }
+                    }
                     _ => return fail(at, "the preprocessor computes only with integers"),
                 }
             }
@@ -166,27 +161,9 @@ impl Lexer<'_> {
     }
 
     fn character_value(&self, token: Token) -> Result<Value> {
-        let spelling = self.spelling(token);
-        let (width, is_unsigned) = match spelling {
-            [b'\'', ..] => (1, self.options.unsigned_char),
-            [b'u', b'8', ..] => (1, true),
-            [b'u', ..] => (2, true),
-            _ => (4, spelling[0] == b'U'),
-        };
-        let mut bytes = Vec::new();
-        literal::append_units(spelling, width, &mut bytes)
-            .map_err(|it| Fault::new(token.start, it))?;
-        let big_endian = |value: i32, &byte: &u8| value << 8 | i32::from(byte);
-        let bits = match bytes[..] {
-            [] => return fail(token.start, "this character constant is empty"),
-            [only] if !is_unsigned => i32::from(only as i8),
-            _ if width == 1 => bytes.iter().fold(0, big_endian),
-            _ => bytes.iter().rev().take(width).fold(0, big_endian),
-        };
-        let is_unsigned = is_unsigned && (width > 1 || bytes.len() == 1);
-        Ok(Value {
-            bits: if is_unsigned { i64::from(bits as u32) } else { bits.into() },
-            is_unsigned,
-        })
+        let unsigned_char = self.options.unsigned_char;
+        let (bits, ty) = literal::character_value(self.spelling(token), unsigned_char)
+            .or_else(|why| fail(token.start, why))?;
+        Ok(Value { bits, is_unsigned: if ty == Ty::CHAR { unsigned_char } else { ty != Ty::INT } })
     }
 }

@@ -5,11 +5,8 @@ use crate::c::{
     Language,
     error::{Fault, Result},
     lex::{Lexer, Note, Tok, Token},
-    warning::{Severity, Warning},
+    warning::{MAX_WARNINGS, Severity, Warning},
 };
-
-/// Later warnings are dropped.
-const MAX_WARNINGS: usize = 20;
 
 const DIRECTIVES: &str = "define undef include include_next import embed if ifdef ifndef elif \
     elifdef elifndef else endif line error warning pragma ident sccs";

@@ -30,8 +30,11 @@ const NO_ROOM: &str = "there is no room for this initialiser, so it is dropped";
 impl Parser<'_> {
     /// Defines a static variable, with `value` or with the initialiser that is read here.
     pub(super) fn static_initializer(&mut self, id: GlobalId, value: Option<ExprId>) -> Result<()> {
-        let is_constexpr = self.sema.globals[id].is_constexpr;
-        let mut target = Target { is_static: true, is_constexpr, ..Target::default() };
+        let Global { is_constexpr, is_compound_literal, .. } = self.sema.globals[id];
+        let may_be_unevaluated =
+            is_compound_literal && self.sema.in_static_initializer && !self.scopes.is_file_scope();
+        let mut target =
+            Target { is_static: true, is_constexpr, may_be_unevaluated, ..Target::default() };
         let outer = std::mem::replace(&mut self.sema.in_static_initializer, true);
         let mut ty = self.sema.globals[id].ty;
         match value {
@@ -42,7 +45,11 @@ impl Parser<'_> {
         }
         self.sema.in_static_initializer = outer;
         let global = &mut self.sema.globals[id];
-        (global.ty, global.state) = (ty, State::Data(target.image.finish().0));
+        global.ty = ty;
+        global.state = match target.fault {
+            Some(fault) => State::Unsupported(fault),
+            None => State::Data(target.image.finish().0),
+        };
         Ok(())
     }
 
@@ -131,7 +138,7 @@ impl Parser<'_> {
             let filled = self.nested(|parser| parser.element(target, whole, &mut path))?;
             count = count.max(filled);
             if target.is_static && self.sizes.is_empty() {
-                self.sema.body.exprs.truncate(first_expr);
+                self.sema.body.truncate(first_expr);
             }
             if !self.eat(Tok::Comma) {
                 break;

@@ -71,8 +71,9 @@ impl Parser<'_> {
                 return self.put_copy(target, part, object).map(|()| 1);
             }
             _ => {
-                let (label, addend, origin) =
-                    self.sema.label_difference(value).ok_or_else(|| not_constant(at))?;
+                let Some((label, addend, origin)) = self.sema.label_difference(value) else {
+                    return target.not_constant(at).map(|()| 1);
+                };
                 if !matches!(part.size, 4 | 8) || part.bits.is_some() {
                     let what = "a difference of labels that is not held in 4 or 8 bytes";
                     return Err(Fault::unsupported(at, what));
@@ -92,11 +93,11 @@ impl Parser<'_> {
     fn put_copy(&self, target: &mut Target, part: Part, object: ExprId) -> Result<()> {
         let at = self.sema.at(object);
         let Form::Object(Base::Global(id), start @ 0..) = self.sema.form(object) else {
-            return Err(not_constant(at));
+            return target.not_constant(at);
         };
-        let contents = self.sema.globals[id]
-            .known_contents(&self.sema.types)
-            .ok_or_else(|| not_constant(at))?;
+        let Some(contents) = self.sema.globals[id].known_contents(&self.sema.types) else {
+            return target.not_constant(at);
+        };
         let (start, end) = (start as u64, start as u64 + part.size);
         let written = |at: u64| (at as usize).min(contents.bytes.len());
         check_reach(part, at)?;
@@ -119,8 +120,4 @@ fn check_reach(part: Part, at: Pos) -> Result<()> {
         true => fail(at, "an initialiser can fill only the first GiB of an object"),
         false => Ok(()),
     }
-}
-
-fn not_constant(at: Pos) -> Box<Fault> {
-    Fault::new(at, "this is not a constant, so it cannot initialise a static variable")
 }

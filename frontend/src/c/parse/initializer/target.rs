@@ -6,7 +6,12 @@ use super::{
     image::{Image, Part},
     path::Cursor,
 };
-use crate::c::{tree::ExprId, types::Types};
+use crate::c::{
+    error::{Fault, Result},
+    lex::Pos,
+    tree::ExprId,
+    types::Types,
+};
 
 /// The object being initialised.
 #[derive(Default)]
@@ -15,6 +20,10 @@ pub struct Target {
     pub is_static: bool,
     /// No conversion may change a value.
     pub is_constexpr: bool,
+    /// It is a compound literal that may stand in `sizeof` or its like, and then need not be constant.
+    pub may_be_unevaluated: bool,
+    /// Why such a one cannot be used.
+    pub fault: Option<Box<Fault>>,
     /// Even constants are stored one by one.
     pub is_small: bool,
     /// How many range designators are open. Their values are computed once.
@@ -34,6 +43,17 @@ pub enum Source {
 }
 
 impl Target {
+    /// Refuses a value that only the running program knows, now or once the object is used.
+    pub(super) fn not_constant(&mut self, at: Pos) -> Result<()> {
+        let fault =
+            Fault::new(at, "this is not a constant, so it cannot initialise a static variable");
+        if !self.may_be_unevaluated {
+            return Err(fault);
+        }
+        self.fault.get_or_insert(fault);
+        Ok(())
+    }
+
     /// The sources of a part and of the aggregates in it. Those around it are deeper.
     pub(super) fn sources_in(&self, part: Part, types: &Types) -> Vec<((u64, u32), Source)> {
         let inside = self.sources.range((part.offset, 0)..(part.offset + part.size, 0));

@@ -29,18 +29,13 @@ impl Parser<'_> {
             self.advance();
         }
         let (types, asked) = (&self.sema.types, asked.properties);
-        let record = types.record(ty);
-        let layout = record.map(|record| record.layout).unwrap_or_default();
+        let (record, layout) = (types.record(ty), types.asked_layout(ty));
         let agrees =
             |own: &Option<String>, asked| own.is_some() && (!has_arguments || own == asked);
         let answer = match (&name[..], &own) {
-            ("aligned", Some(own)) => {
-                let is_realigned = ty.bare() != types.unqualified(ty);
-                let of_type = if is_realigned { types.align(ty) } else { layout.align };
-                [own.align, of_type]
-                    .iter()
-                    .any(|&it| it != 0 && (!has_arguments || it == asked.align))
-            }
+            ("aligned", Some(own)) => [own.align, layout.align]
+                .iter()
+                .any(|&it| it != 0 && (!has_arguments || it == asked.align)),
             ("packed", Some(_)) => layout.packed,
             ("transparent_union", _) => record.is_some_and(|it| it.is_transparent),
             ("vector_size", _) if !has_arguments => types.is_vector(ty),
@@ -68,7 +63,7 @@ impl Parser<'_> {
     /// Reads a type or an expression. Gives its own attributes too, unless it may be a member.
     fn attributed_operand(&mut self) -> Result<(Ty, Option<Properties>)> {
         if self.starts_type(self.token) {
-            return Ok((self.type_name()?, Some(Properties::default())));
+            return Ok((self.unevaluated_type()?, Some(Properties::default())));
         }
         let is_name = self.at(Tok::Identifier) && self.peek().kind == Tok::Comma;
         let (operand, sema) = (self.assignment()?, &self.sema);
