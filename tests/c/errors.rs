@@ -118,6 +118,7 @@ char *s = @“text”; => U+201C
 
 /// The same, for what gcc accepts.
 const UNSUPPORTED: &str = r#"
+int f(void) { return @__builtin_flt_rounds(); } => the builtin
 _Decimal32 g(void); void f(void) { @g(); } => `_Decimal32`
 typedef __int128 v __attribute__((vector_size(16))); v a; void f(void) { a @= a; } => vector_size(16)
 struct s { _Decimal32 z; }; void f(struct s @v) {} => `struct s`

@@ -11,6 +11,7 @@ int main(void) {
     LAYOUT(16, 8, typedef struct { char c; int * A(64) *p; } T);
     LAYOUT(10, 2, typedef struct { char c; int * A(2) p; } T);
     LAYOUT(128, 64, typedef struct { char c; int A(64) *p; } T);
+    LAYOUT(4, 32, typedef int T A(32); typedef int T A(16); typedef int T);
     LAYOUT(4, 4, typedef enum A(16) { X } T);
     LAYOUT(4, 4, typedef enum { X } A(16) T);
     LAYOUT(8, 4, typedef P struct { char c; int i; } T);

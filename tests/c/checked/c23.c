@@ -42,7 +42,8 @@ static int named_constants(int n) {
     constexpr int wide = 16;
     struct { alignas(wide) char c; unsigned bits : COUNT; } fields[] = {[COUNT] = {0, -1}};
     if (n)
-        [[maybe_unused]] label: n += AGAIN - 1;
+        [[maybe_unused]] one: [[maybe_unused]] two: n += AGAIN - 1;
+    for (static_assert(wide); false;) {}
     switch (n) {
     case COUNT: return fields[n].bits + sizeof fields + ROW + sizeof(union flexible);
     }

@@ -113,7 +113,9 @@ impl Parser<'_> {
         let line = self.advance().line;
         self.expect(Tok::LParen)?;
         while self.eat(Tok::Extension) {}
-        if self.starts_declaration() || self.at_attribute() {
+        if self.at(Tok::StaticAssert) {
+            self.static_assertion()?;
+        } else if self.starts_declaration() || self.at_attribute() {
             self.declaration()?;
         } else if let Some((first, line)) = self.clause(Tok::Semicolon)? {
             self.evaluate(first, line);

@@ -158,6 +158,12 @@ impl Parser<'_> {
         let text = self.tokens.names.text(name);
         types.name_if_anonymous(ty, text);
         match self.scopes.ordinary.get_innermost(name) {
+            // It keeps the greatest alignment that it was ever given.
+            Some(Binding::Typedef(old))
+                if types.compatible(old, ty) && types.asked_layout(old).align > types.align(ty) =>
+            {
+                Ok(())
+            }
             // Headers define `_Float32` and its like for compilers that lack them.
             Some(Binding::Typedef(old))
                 if types.compatible(old, ty) || text.starts_with("_Float") =>

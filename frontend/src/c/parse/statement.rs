@@ -159,9 +159,11 @@ impl Parser<'_> {
 
     /// Reads a statement that is part of another.
     pub(super) fn statement(&mut self) -> Result<()> {
-        self.skip_attributes()?;
         self.labels()?;
-        self.skip_attributes()?;
+        while self.at_attribute() {
+            self.skip_attributes()?;
+            self.labels()?;
+        }
         let line = self.token.line;
         if let Some(value) = self.unlabeled_statement()? {
             self.evaluate(value, line);
