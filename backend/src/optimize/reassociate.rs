@@ -34,7 +34,7 @@ pub fn run(machine: &Machine, function: &mut Function, cfg: &Cfg) {
         return;
     }
     let [load_latency, product_latency] =
-        [Op::Load, Op::Mul].map(|op| machine.operation_latency(op, Type::I64));
+        [Op::Load, Op::Mul].map(|op| machine.operation_latency(op));
     let uses = use_counts(function, &cfg.order);
     // When each value of the current block is ready, and which user continues its chain.
     let (mut ready, mut user) =
