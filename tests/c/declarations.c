@@ -20,6 +20,13 @@ extern int missing;
 static inline int reads_missing(void) { static int *p = &missing; return *p; }
 
 typedef int T, (*Callback)(int), Row[3];
+
+// Both tokens come from one argument, and so have one place.
+#define TYPED(name) name##_t name
+typedef int count_t;
+struct Counter { TYPED(count); };
+int count_of(TYPED(count)) { return (struct Counter){count}.count; }
+
 static int twice(T T) { return T * 2; }
 static int (*pick(int which))(int) { return which ? twice : abs; }
 static int apply(int (int), const Row);

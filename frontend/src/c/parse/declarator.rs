@@ -72,23 +72,23 @@ enum Bound {
 type Derivations = SmallVec<[Derivation; 3]>;
 
 impl Parser<'_> {
-    /// Reads specifiers that have a type and no storage class. `what` is what they are for.
-    pub(super) fn type_specifiers(&mut self, what: &str) -> Result<Specifiers> {
-        let specifiers = self.specifiers()?;
-        if specifiers.at == self.token.start {
-            return Err(self.missing_type(what));
+    /// Reads specifiers, of which there must be some. `what` is what they are for.
+    fn required_specifiers(&mut self, what: &str) -> Result<Specifiers> {
+        let (start, specifiers) = (self.passed, self.specifiers()?);
+        match self.token.kind {
+            _ if self.passed > start => Ok(specifiers),
+            Tok::Identifier => Err(self.undeclared("type", self.token.name, self.token.start)),
+            _ => Err(self.expected(what)),
         }
+    }
+
+    /// Reads specifiers that have a type and no storage class.
+    pub(super) fn type_specifiers(&mut self, what: &str) -> Result<Specifiers> {
+        let specifiers = self.required_specifiers(what)?;
         if specifiers.storage.is_some() || specifiers.thread_local || specifiers.is_inferred {
             return fail(specifiers.at, format!("{what} cannot have a storage class"));
         }
         Ok(specifiers)
-    }
-
-    fn missing_type(&self, what: &str) -> Box<Fault> {
-        match self.token.kind {
-            Tok::Identifier => self.undeclared("type", self.token.name, self.token.start),
-            _ => self.expected(what),
-        }
     }
 
     /// Reads a type, as in a cast.
@@ -384,10 +384,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn parameter_specifiers(&mut self) -> Result<Specifiers> {
-        let specifiers = self.specifiers()?;
-        if specifiers.at == self.token.start {
-            return Err(self.missing_type("a parameter"));
-        }
+        let specifiers = self.required_specifiers("a parameter")?;
         if specifiers.storage.is_some_and(|it| it != Tok::Register) || specifiers.is_inferred {
             return fail(specifiers.at, "a parameter's only storage class is `register`");
         }

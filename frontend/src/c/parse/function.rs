@@ -104,7 +104,7 @@ impl Parser<'_> {
         self.sema.body.strict_floats = self.fenv_access
             || self.sema.options.rounding_math
             || self.sema.globals[id].properties.strict_floats;
-        let first_brace = self.token.start;
+        let first_brace = self.passed;
         self.recovery.is_in_body = true;
         let outcome =
             self.function_body(id, params, line).map_err(|it| self.blame_missing_brace(it, id));
@@ -114,7 +114,7 @@ impl Parser<'_> {
         match outcome {
             Err(fault) if is_deferred && fault.is_unsupported => {
                 self.sema.in_static_initializer = false;
-                while !self.at(Tok::End) && (self.braces > 0 || self.token.start == first_brace) {
+                while !self.at(Tok::End) && (self.braces > 0 || self.passed == first_brace) {
                     self.advance();
                 }
                 self.sema.globals[id].state = State::Unsupported(fault);

@@ -51,6 +51,8 @@ pub struct Parser<'a> {
     token: Token,
     peeked: Option<Token>,
     previous: Token,
+    /// How many tokens came before `token`. Places do not tell, since a macro can repeat one.
+    passed: usize,
     /// How many braces and parentheses are open before `token`.
     braces: i32,
     parentheses: i32,
@@ -82,6 +84,7 @@ impl<'a> Parser<'a> {
             token,
             peeked: None,
             previous: token,
+            passed: 0,
             braces: 0,
             parentheses: 0,
             recovery: Recovery::default(),
@@ -117,7 +120,7 @@ impl<'a> Parser<'a> {
         if self.recovery.has_doubts() {
             self.mention();
         }
-        self.previous = self.token;
+        (self.previous, self.passed) = (self.token, self.passed + 1);
         self.braces += i32::from(self.at(Tok::LBrace)) - i32::from(self.at(Tok::RBrace));
         self.parentheses += i32::from(self.at(Tok::LParen)) - i32::from(self.at(Tok::RParen));
         self.token = match self.peeked.take() {

@@ -39,6 +39,7 @@ impl Recovery {
 /// Where an item starts.
 struct Start {
     token: Token,
+    passed: usize,
     braces: i32,
     parentheses: i32,
     is_local: bool,
@@ -54,6 +55,7 @@ impl Parser<'_> {
         let (function, depth) = (&self.function, self.scopes.depth());
         let start = Start {
             token: self.token,
+            passed: self.passed,
             braces: self.braces,
             parentheses: self.parentheses,
             is_local: depth > 0,
@@ -151,7 +153,7 @@ impl Parser<'_> {
         // A function's body declares nothing that is seen outside.
         let mut is_in_body = self.recovery.is_in_body && !start.is_local;
         while !self.at(Tok::End) {
-            let has_moved = self.token.start != start.token.start;
+            let has_moved = self.passed > start.passed;
             let ends_line = self.token.line != self.previous.line;
             let is_over = match self.previous.kind {
                 Tok::Semicolon => ends_line || self.parentheses <= start.parentheses,
