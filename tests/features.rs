@@ -127,3 +127,36 @@ fn a_file_gates_its_records_on_a_feature_of_its_own() {
     let message = compile("-DALWAYS").failure();
     assert!(message.contains("a.c:3") && message.contains("give -mmy-dsp"), "{message}");
 }
+
+#[test]
+fn without_sse_the_vector_registers_last_from_one_asm_to_the_next() {
+    let source = r#"int printf(const char *, ...);
+        struct block { int words[12]; } a = {{1, 2, 3}}, b;
+        #define WORK(name) long name(int *restrict to, int *restrict from, int count) { \
+            long kept; \
+            asm volatile("movq %0, %%xmm0" : : "r"(42L)); \
+            b = a, a = (struct block){0}; \
+            for (int i = 0; i < count; i++) to[i] += from[i]; \
+            to[0] ^= from[4], to[1] ^= from[5], to[2] ^= from[6], to[3] ^= from[7]; \
+            asm volatile("movq %%xmm0, %0" : "=r"(kept) : : "memory"); \
+            return kept; }
+        __attribute__((target("general-regs-only"))) WORK(by_attribute)
+        #pragma GCC push_options
+        #pragma GCC target("no-sse")
+        WORK(by_pragma)
+        #ifdef FLOAT
+        int half(int x) { return x * 0.5; }
+        #endif
+        #pragma GCC pop_options
+        int to[40], from[40] = {5};
+        int main(int argc, char **argv) {
+            long first = by_attribute(to, from, 39 + argc), second = by_pragma(to, from, 39 + argc);
+            printf("%ld %ld %g", first, second, to[0] * 0.25);
+        }"#;
+    let folder = Sandbox::with(&[("a.c", source)]);
+    for level in support::LEVELS {
+        assert_eq!(folder.tdcc(&["run", level, "a.c"]).success(), "42 42 2.5");
+        let message = folder.tdcc(&["-c", level, "-DFLOAT", "a.c"]).failure();
+        assert!(message.contains("in `half`: its target has no SSE"), "{message}");
+    }
+}

@@ -32,6 +32,8 @@ pub struct FunctionAttributes {
     pub no_tail_calls: bool,
     /// Its entry is not marked as the target of an indirect branch.
     pub no_cf_check: bool,
+    /// Its code leaves the vector registers to its assembly, so it can have no float or vector.
+    pub no_vector_registers: bool,
     /// It has no prologue, and its assembly returns by itself.
     pub naked: bool,
     /// Changes to the features that its code may use, with commas between them: `bmi2,no-popcnt`.
@@ -69,17 +71,19 @@ impl FunctionAttributes {
         };
         let same_guard = self.stack_protector == callee.stack_protector;
         let same_target = callee.target.is_empty() || callee.target == self.target;
+        let same_target = same_target && callee.no_vector_registers == self.no_vector_registers;
         same_target && !callee.naked && (same_guard || is_guarded) && self.or(in_body) == self
     }
 
     /// Each attribute that is set or not, with its word in the text form.
-    pub(crate) fn flags(&mut self) -> [(&'static str, &mut bool); 6] {
+    pub(crate) fn flags(&mut self) -> [(&'static str, &mut bool); 7] {
         [
             ("no_red_zone", &mut self.no_red_zone),
             ("probes_stack", &mut self.probes_stack),
             ("frame_pointer", &mut self.frame_pointer),
             ("no_tail_calls", &mut self.no_tail_calls),
             ("no_cf_check", &mut self.no_cf_check),
+            ("no_vector_registers", &mut self.no_vector_registers),
             ("naked", &mut self.naked),
         ]
     }

@@ -83,9 +83,13 @@ impl Legalizer<'_> {
         Action::Drop
     }
 
+    fn widest_access(&self) -> Type {
+        if self.b.function.attributes.no_vector_registers { Type::I64 } else { Type::V2I64 }
+    }
+
     fn fill(&mut self, to: Value, byte: u8, length: i64, is_volatile: bool) {
         for (ty, offset) in
-            pieces(length, if byte == 0 { Type::V2I64 } else { Type::I64 }, is_volatile)
+            pieces(length, if byte == 0 { self.widest_access() } else { Type::I64 }, is_volatile)
         {
             let bits = self.b.constant(ty, i64::from_le_bytes([byte; 8]));
             let address = self.b.offset(to, offset);
@@ -94,7 +98,7 @@ impl Legalizer<'_> {
     }
 
     fn copy(&mut self, to: Value, from: Value, length: i64, may_overlap: bool, is_volatile: bool) {
-        let pieces = pieces(length, Type::V2I64, is_volatile);
+        let pieces = pieces(length, self.widest_access(), is_volatile);
         let load = if is_volatile { Op::VolatileLoad } else { Op::Load };
         for group in pieces.chunks(if may_overlap { pieces.len().max(1) } else { 1 }) {
             let mut loaded = Vec::new();

@@ -59,7 +59,7 @@ impl Runner<'_> {
                 self.simplify(&SIMPLIFY_LATE);
             }
         }
-        if !settings.tuning.no_block_vectors {
+        if !settings.tuning.no_block_vectors && !self.function.attributes.no_vector_registers {
             self.run(&PACK_NEIGHBOURS);
         }
         self.run(&JOIN_STORES);

@@ -20,7 +20,7 @@ use cranelift_entity::SecondaryMap;
 use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tdcc_tables::TypeSet;
+use tdcc_tables::{Bank, TypeSet};
 
 use crate::Machine;
 use crate::error::Error;
@@ -127,6 +127,12 @@ pub(crate) fn select(
     }
     let constants = std::mem::take(&mut selector.constants);
     let mut selected = selector.finish();
+    let is_in_vectors = |ty: Type| ty != Type::Void && Bank::of(ty) == Bank::Vector;
+    if function.attributes.no_vector_registers && selected.types.iter().any(is_in_vectors) {
+        return Err(selected.error(
+            "its target has no SSE, so it cannot use floats or vectors, nor have a `va_start`",
+        ));
+    }
     let Survey { pressure, peaks, keep_apart } =
         pressure::survey(&selected, options.optimize || !selected.frame.has_calls);
     selected.pressure = pressure;

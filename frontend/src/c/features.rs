@@ -124,11 +124,14 @@ pub fn optimization(option: &str, at: Pos) -> Result<Optimization> {
     }
 }
 
+/// The options of `target` that keep a function's own code out of the vector registers.
+pub const NO_VECTOR_REGISTERS: [&str; 2] = ["no-sse", "general-regs-only"];
+
 /// Checks an option of the attribute or the pragma `target`. One that allows more instructions
 /// needs nothing done: `asm` may hold any, and tdcc's own code runs wherever that does.
 pub fn check_target(option: &str, at: Pos) -> Result<()> {
     match option.trim() {
-        "general-regs-only" | "no-sse" | "no-sse2" | "no-80387" | "fpmath=387" => {
+        "no-sse2" | "no-80387" | "fpmath=387" => {
             Err(Fault::unsupported(at, &format!("the option `{option}` in `target`")))
         }
         _ => Ok(()),

@@ -6,7 +6,7 @@ use tdcc_ir::Visibility;
 
 use super::{
     error::{Fault, Result, fail},
-    features::{Optimization, check_target, optimization},
+    features::{NO_VECTOR_REGISTERS, Optimization, check_target, optimization},
     lex::{Pos, literal},
 };
 
@@ -14,13 +14,15 @@ use super::{
 const HINTS: &str = "omp acc ident message comment warning mark region endregion once unroll \
     nounroll ivdep vector novector simd push_macro pop_macro unused intrinsic function";
 /// Those that follow `GCC` or `clang`.
-const COMPILER_HINTS: &str = "unroll ivdep novector loop push_options pop_options reset_options \
+const COMPILER_HINTS: &str = "unroll ivdep novector loop \
     system_header poison dependency pch_preprocess assume_nonnull";
 
 /// What the parser must act on at the pragma's own place.
 pub enum Event {
     /// Whether the code that follows may read or change the floating-point environment.
     FenvAccess(bool),
+    /// Whether the functions that follow keep out of the vector registers.
+    NoVectorRegisters(bool),
     /// The `-W` flags that `#pragma GCC diagnostic` now adds to the command's.
     WarningFlags(Vec<String>),
     Unknown(Pos, String),
@@ -41,6 +43,9 @@ pub struct Pragmas {
     pub warning_flags: Vec<String>,
     /// How many warning flags there were at each `push`.
     saved_warnings: Vec<usize>,
+    no_vector_registers: bool,
+    /// That, at each `push_options`.
+    saved_options: Vec<bool>,
     pub events: Vec<Event>,
     /// What is wrong with the first faulty one.
     pub fault: Option<Box<Fault>>,
@@ -78,7 +83,18 @@ impl Pragmas {
             ["GCC", "visibility", "push", name] => self.visibility.push(visibility(name, at)?),
             ["GCC", "visibility", "pop"] => drop(self.visibility.pop()),
             ["GCC" | "clang", "diagnostic", action, ..] => self.diagnostic(action, quoted().next()),
-            ["GCC", "target", ..] => quoted().try_for_each(|option| check_target(option, at))?,
+            ["GCC", "target", ..] => {
+                quoted().try_for_each(|option| check_target(option, at))?;
+                if quoted().any(|option| NO_VECTOR_REGISTERS.contains(&option.trim())) {
+                    self.forbid_vector_registers(true);
+                }
+            }
+            ["GCC", "push_options"] => self.saved_options.push(self.no_vector_registers),
+            ["GCC", "pop_options"] => {
+                let saved = self.saved_options.pop();
+                self.forbid_vector_registers(saved.unwrap_or(self.no_vector_registers));
+            }
+            ["GCC", "reset_options"] => self.forbid_vector_registers(false),
             ["GCC", "optimize", ..] => {
                 for option in quoted() {
                     match optimization(option, at)? {
@@ -107,6 +123,11 @@ impl Pragmas {
             _ => self.events.push(Event::Unknown(at, text.to_owned())),
         }
         Ok(())
+    }
+
+    fn forbid_vector_registers(&mut self, forbids: bool) {
+        self.no_vector_registers = forbids;
+        self.events.push(Event::NoVectorRegisters(forbids));
     }
 
     fn diagnostic(&mut self, action: &str, flag: Option<&str>) {

@@ -48,6 +48,7 @@ pub struct Properties {
     pub nothrow: bool,
     pub naked: bool,
     pub no_cf_check: bool,
+    pub no_vector_registers: bool,
     pub realigns_stack: bool,
     pub stack_protector: Option<StackProtector>,
     /// The arguments whose product is the size of what a function returns, counted from 0.
@@ -105,6 +106,7 @@ impl Properties {
         self.nothrow |= later.nothrow;
         self.naked |= later.naked;
         self.no_cf_check |= later.no_cf_check;
+        self.no_vector_registers |= later.no_vector_registers;
         self.realigns_stack |= later.realigns_stack;
         self.stack_protector = later.stack_protector.or(self.stack_protector);
         self.alloc_size = later.alloc_size.or(self.alloc_size);

@@ -73,6 +73,7 @@ impl Sema<'_> {
             attributes.align = properties.align;
             attributes.stack_protector = properties.stack_protector;
             attributes.no_cf_check = properties.no_cf_check;
+            attributes.no_vector_registers = properties.no_vector_registers;
             attributes.naked = properties.naked;
             properties.texts().target.iter().for_each(|options| attributes.add_target(options));
             if properties.realigns_stack {

@@ -68,8 +68,10 @@ pub fn run(context: Context, function: &mut Function, cfg: &Cfg, goal: Goal) -> 
     let fresh = add_preheaders(function, cfg).then(|| Cfg::new(function));
     let cfg = fresh.as_ref().unwrap_or(cfg);
     let nest = Nest::new(context.module, function, cfg);
+    let has_vectors = !function.attributes.no_vector_registers;
     let may_vectorize = |shape: &Shape| {
-        matches!(goal, Goal::Unroll | Goal::Vectorize | Goal::Speed)
+        has_vectors
+            && matches!(goal, Goal::Unroll | Goal::Vectorize | Goal::Speed)
             && (!context.settings.tuning.no_loop_vectors
                 || context.settings.packed_records.is_some())
             && shape.is_simple

@@ -196,12 +196,13 @@ impl Parser<'_> {
             }
             b"copy" => self.parenthesized(|parser| parser.copy_attributes(into))?,
             b"target" => {
-                properties.texts_mut().target.extend(self.options()?);
-                properties
-                    .texts()
-                    .target
-                    .iter()
-                    .try_for_each(|it| features::check_target(it, at))?
+                for option in self.options()? {
+                    features::check_target(&option, at)?;
+                    match features::NO_VECTOR_REGISTERS.contains(&option.trim()) {
+                        true => properties.no_vector_registers = true,
+                        false => properties.texts_mut().target.push(option),
+                    }
+                }
             }
             b"optimize" => {
                 for option in self.options()? {

@@ -89,6 +89,7 @@ impl Parser<'_> {
         }
         global.is_extern_inline = specifiers.inline && specifiers.storage == Some(Tok::Extern);
         (global.at, global.line) = (at, line);
+        global.properties.no_vector_registers |= self.no_vector_registers;
         // From here on, calls of it are not taken for those of the library's function.
         (global.state, global.reads_chain) = (State::Emitted, false);
         let is_inline = specifiers.inline

@@ -67,6 +67,8 @@ pub struct Parser<'a> {
     nest: Nest,
     /// `#pragma STDC FENV_ACCESS` is on at file scope.
     fenv_access: bool,
+    /// `#pragma GCC target` has turned SSE off.
+    no_vector_registers: bool,
     /// Where the latest declaration starts, other than those of members and parameters.
     declaration_start: Pos,
     /// Attributes that were read before it was clear that a declaration follows.
@@ -95,6 +97,7 @@ impl<'a> Parser<'a> {
             function: FunctionState::default(),
             nest: Nest::default(),
             fenv_access: false,
+            no_vector_registers: false,
             declaration_start: 0,
             leading_attributes: None,
             definitions: FxHashMap::default(),

@@ -17,6 +17,7 @@ impl Parser<'_> {
                 Event::FenvAccess(is_on) if self.braces == 0 => self.fenv_access = is_on,
                 // Being strict for the rest of the function is never wrong.
                 Event::FenvAccess(is_on) => self.sema.body.strict_floats |= is_on,
+                Event::NoVectorRegisters(forbids) => self.no_vector_registers = forbids,
                 Event::WarningFlags(flags) => self.sema.pragma_warning_flags = flags,
                 Event::Unknown(at, text) => {
                     let message = format!("tdcc does not know what `#pragma {text}` does");
