@@ -216,3 +216,11 @@ fn line_in_a_call_of_several_lines() {
     let ours = Sandbox::with(&[("a.c", text)]).tdcc(&["-E", "-P", "a.c"]).success();
     assert_same_tokens(&ours, "1 5 2 7 7 3 7 10 10", "a.c");
 }
+
+/// Build scripts search the output line by line, as strace's does for `^MPERS_PRINTER_DECL`.
+#[test]
+fn a_call_of_several_lines_is_indented_as_its_name() {
+    let text = "#define F(a, b) a b\nF(x,\n\t\ty)\n  F(\nz, w)\n";
+    let ours = Sandbox::with(&[("a.c", text)]).tdcc(&["-E", "-P", "a.c"]).success();
+    assert_eq!(ours, "x y\n  z w\n");
+}

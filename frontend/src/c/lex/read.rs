@@ -87,7 +87,10 @@ impl<'a> Lexer<'a> {
                         return token;
                     }
                     if token.kind != Tok::Hash || self.in_directive || !self.directive(token) {
-                        if let Some(printer) = &mut self.printer {
+                        // A macro's arguments are printed on the line of its name.
+                        if let Some(printer) = &mut self.printer
+                            && !self.expander.is_collecting
+                        {
                             printer.indent_as(&text[..start]);
                         }
                         return token;
