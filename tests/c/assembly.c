@@ -64,6 +64,8 @@ int main(int argc, char **argv) {
     unsigned a, b, c, d;
     __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "0"(0), "2"(0));
     __asm__ volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d" ::: "rbx", "r12");
+    // gcc's own numbers for rdx, rcx and rbx.
+    __asm__ volatile("xor %%edx, %%edx; xor %%ecx, %%ecx; xor %%ebx, %%ebx" ::: "1", "2", "3");
     int kept __attribute__((cleanup(leave))) = a > 0;
     printf("%x %x %x %ld\n", b, c, d, write_out("direct\n"));
     printf("%d %d %d %d %d\n", sign(-5), sign(0), sign(4 * argc), from_file(1), naked(2, 3));

@@ -10,6 +10,9 @@ const VECTOR: &str = "xvgX";
 const X87: &str = "tuf";
 const CONSTANT: &str = "insEFGCIJKLMNOeZ";
 
+/// The registers that a clobber may give by gcc's own numbers.
+const NUMBERED: [&str; 8] = ["ax", "dx", "cx", "bx", "si", "di", "bp", "sp"];
+
 /// Past this many general registers, operands that may be in memory are.
 const MAX_REGISTERS: usize = 13;
 
@@ -164,6 +167,7 @@ pub fn clobbered_register(name: &str) -> Option<String> {
         ) => None,
         ("mm" | "k" | "tmm", Ok(_)) | ("xmm" | "ymm" | "zmm", Ok(16..32)) => None,
         _ if name.starts_with("st(") => None,
+        ("", Ok(number @ ..8)) => Some(NUMBERED[number as usize].to_owned()),
         _ => Some(name.to_owned()),
     }
 }
