@@ -135,9 +135,8 @@ fn try_package(name: &str) -> Result<(), String> {
     Outcome::of(Command::new("chmod").arg("a+rx").arg(temporary.path())).success();
     let named = env::var_os("TDCC_PACKAGES_FOLDER").map(|it| std::path::absolute(it).unwrap());
     let build = Build::new(name, named.as_deref().unwrap_or(temporary.path()));
-    let check = if env::var_os("TDCC_PACKAGES_WHOLE").is_some() { "check_all" } else { "check" };
     let result =
-        build.run("build").and_then(|()| build.run(check)).and_then(|()| build.compare_tokens());
+        build.run("build").and_then(|()| build.run("check")).and_then(|()| build.compare_tokens());
     temporary.disable_cleanup(result.is_err() && named.is_none());
     eprintln!("{name} {}", if result.is_ok() { "passes" } else { "FAILS" });
     result

@@ -3,10 +3,5 @@ build() {
 }
 
 check() {
-  # The basics, the object store and the index.
-  make -k -C t T="$(cd t && echo t[01][0-9][0-9][0-9]-*.sh)"
-}
-
-check_all() {
   make -k -C t
 }
