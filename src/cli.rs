@@ -41,11 +41,18 @@ Examples:
   tdcc -filetype=obj prog.bc            Stand in for llc
   make CC=tdcc";
 
+/// Meson takes a compiler for gcc's kin only if this names gcc's maker.
+const LONG_VERSION: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    "\nAn independent compiler that takes the flags of the Free Software Foundation's gcc."
+);
+
 /// A small x86-64 compiler, described in TableGen, for trying new instructions.
 #[derive(Parser)]
 #[command(
     name = "tdcc",
     version,
+    long_version = LONG_VERSION,
     override_usage = "tdcc [FLAGS] FILE…\n       tdcc COMMAND [FLAGS] FILE…",
     after_help = FLAGS_AND_EXAMPLES,
     args_override_self = true,

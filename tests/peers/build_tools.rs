@@ -1,4 +1,4 @@
-//! make, ccache and distcc with `--isa` files.
+//! make, ccache, distcc, CMake and Meson with `--isa` files.
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command};
@@ -30,6 +30,30 @@ fn make_and_ccache_notice_a_changed_record() {
         done
         ccache --print-stats | grep -E '^(direct_cache_hit|cache_miss)' | sort | xargs";
     assert_eq!(sandbox.shell(script).success(), "2 101 2 cache_miss 2 direct_cache_hit 1\n");
+}
+
+#[test]
+fn cmake_and_meson_build_a_program_and_its_library() {
+    let sandbox = Sandbox::with(&[
+        ("my.td", "def bump : CustomInstr<(outs GR32:$d), (ins GR32:$a), (add $a, 7)>;"),
+        ("b.c", "int b(int n) { return __builtin_x86_bump(n); }"),
+        (
+            "a.c",
+            "#include <stdio.h>\nint b(int);\nint main(int n, char **v) { printf(\"%d \", b(n)); }",
+        ),
+        (
+            "meson.build",
+            "project('a', 'c')\nexecutable('a', 'a.c', link_with: library('b', 'b.c'))",
+        ),
+        (
+            "CMakeLists.txt",
+            "project(a C)\nadd_library(b SHARED b.c)\nadd_executable(a a.c)\ntarget_link_libraries(a b)",
+        ),
+    ]);
+    let script = "export CC=$TDCC CFLAGS=--isa=$PWD/my.td
+        { meson setup one; ninja -C one; cmake -B two; make -C two; } >&2
+        one/a; two/a";
+    assert_eq!(sandbox.shell(script).success(), "8 8 ");
 }
 
 struct Server(Child);
