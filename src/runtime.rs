@@ -26,6 +26,9 @@ fn has_flag(flags: &Flags, wanted: &str) -> bool {
 }
 
 /// The last arguments of a link. The linker takes the runtime only if some object asks for it.
+///
+/// The archives' names do not end in `.a`. CMake would note such a file as one of the compiler's own
+/// libraries, and give it to a later link of C++, when it is gone.
 pub fn arguments(flags: &Flags, mut survey: Survey, scratch: &Scratch) -> Result<Vec<OsString>> {
     let has = |wanted: &str| link_flags(flags).any(|flag| flag == wanted);
     let write = |name: &str, contents: &[u8]| -> Result<OsString> {
@@ -38,7 +41,7 @@ pub fn arguments(flags: &Flags, mut survey: Survey, scratch: &Scratch) -> Result
     }
     let mut arguments = Vec::new();
     if flags.own.count {
-        arguments.push(write("libtdcc-count.a", tdcc_runtime::counts::archive())?);
+        arguments.push(write("tdcc-counting", tdcc_runtime::counts::archive())?);
         // Its signal handler must outlast a `dlclose`.
         arguments.extend(has("-shared").then(|| "-Wl,-z,nodelete".into()));
     }
@@ -70,7 +73,7 @@ pub fn arguments(flags: &Flags, mut survey: Survey, scratch: &Scratch) -> Result
         flag.push(write("states.list", state::export_list().as_bytes())?);
         arguments.extend(["-Xlinker".into(), flag]);
     }
-    arguments.push(write("libtdcc.a", tdcc_runtime::archive(product))?);
+    arguments.push(write("tdcc-runtime", tdcc_runtime::archive(product))?);
     if product == Product::StaticProgram {
         arguments.extend(WRAPPED.map(|function| format!("-Wl,--wrap={function}").into()));
     }

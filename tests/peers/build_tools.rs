@@ -45,9 +45,10 @@ fn cmake_and_meson_build_a_program_and_its_library() {
             "meson.build",
             "project('a', 'c')\nexecutable('a', 'a.c', link_with: library('b', 'b.c'))",
         ),
+        ("c.cc", ""),
         (
             "CMakeLists.txt",
-            "project(a C)\nadd_library(b SHARED b.c)\nadd_executable(a a.c)\ntarget_link_libraries(a b)",
+            "project(a)\nadd_library(b SHARED b.c)\nadd_executable(a a.c c.cc)\ntarget_link_libraries(a b)",
         ),
     ]);
     let script = "export CC=$TDCC CFLAGS=--isa=$PWD/my.td
