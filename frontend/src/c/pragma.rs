@@ -12,7 +12,8 @@ use super::{
 
 /// The first words of hints. gcc, too, skips OpenMP and OpenACC unless a flag asks for them.
 const HINTS: &str = "omp acc ident message comment warning mark region endregion once unroll \
-    nounroll ivdep vector novector simd push_macro pop_macro unused intrinsic function";
+    nounroll ivdep vector novector simd push_macro pop_macro unused intrinsic function \
+    alloca hdrstop diag_default diag_suppress diag_warning coverity lint polyspace PRQA pvs";
 /// Those that follow `GCC` or `clang`.
 const COMPILER_HINTS: &str = "unroll ivdep novector loop \
     system_header poison dependency pch_preprocess assume_nonnull";

@@ -72,6 +72,7 @@ struct __attribute__((packed, aligned(2))) model { char c; int i; };
 struct __attribute__((copy((struct model *)0))) copied { char c; long i; };
 int wide_aligned __attribute__((aligned(256))), like_it __attribute__((copy(wide_aligned)));
 
+#pragma pvs(push)
 #pragma redefine_extname measure strlen
 unsigned long measure(const char *);
 
