@@ -56,6 +56,7 @@ pub fn check_files<'a>(flags: &'a Flags, outputs: impl IntoIterator<Item = &'a P
         if let Item::Source(Source { path, .. }) | Item::File(path) = item
             && path != STANDARD_STREAM
             && path.metadata().context(format_args!("cannot read {}", path.display()))?.is_dir()
+            && (flags.stage == Stage::Link || matches!(item, Item::Source(_)))
         {
             fail!("cannot read {}: it is a folder", path.display());
         }

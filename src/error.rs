@@ -50,9 +50,10 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
     }
 }
 
-/// Writes a line to standard error. If even that fails, there is nobody to tell.
+/// Writes a line to standard error, in one piece, since `make -j` has other compilers write there
+/// too. If even that fails, there is nobody to tell.
 pub fn tell(text: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{text}");
+    let _ = std::io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
 impl Error {

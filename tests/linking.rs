@@ -143,3 +143,17 @@ fn line_tables_name_the_source() {
     let map = format!("-fdebug-prefix-map={}=/mapped", std::env::temp_dir().display());
     assert_links_like_cc(unit, "int other(void) { return 0; }", &["-g", &map], link);
 }
+
+#[test]
+fn a_word_after_a_linker_option_need_not_be_a_file() {
+    let sandbox = Sandbox::with(&[
+        ("lib/b.c", "int b(void) { return 7; }"),
+        ("a.c", "int b(void); int main(void) { return b(); }"),
+    ]);
+    let script =
+        "cd lib; for _ in 1 2; do $TDCC -shared b.c -Wl,-soname libb.so.1 -o libb.so.1; done; cd ..
+        $TDCC -c a.c lib
+        $TDCC a.o lib/libb.so.1 -Wl,-rpath $PWD/lib; ./a.out";
+    assert_eq!(sandbox.shell(script).status, 7);
+    assert!(sandbox.tdcc(&["a.o", "lib"]).failure().contains("it is a folder"));
+}

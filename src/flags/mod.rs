@@ -33,6 +33,8 @@ pub const TARGET: &str = "x86_64-linux-gnu";
 const LINKER_VALUED: &str = "-l -L -T -z -u";
 const LINKER: &str = "-Wl,* -static --static -static-pie -static-libgcc -shared-libgcc -rdynamic -pie -no-pie -s -r \
     -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=* -symbolic";
+/// After `-Wl,`, these may have their value in the next word, which is then no input.
+const LINKER_NAMING: &str = "-rpath --rpath -rpath-link --rpath-link -R -soname --soname -h";
 const QUERIES: &str = "-print-* --print-*";
 const HARMLESS: &str = "-w -W* -pedantic -pedantic-errors --pedantic -pipe -Qunused-arguments -Qy -Qn \
     -gno-* -gz* -gsplit-dwarf -grecord-* -gstrict-dwarf -gcolumn-info \
@@ -191,6 +193,13 @@ impl Flags {
     }
 
     fn add_input(&mut self, path: PathBuf) -> Result {
+        if let Some(Item::Flag(flag)) = self.items.last()
+            && let Some((_, option)) = flag.to_string_lossy().rsplit_once(',')
+            && matches_any(LINKER_NAMING, option)
+        {
+            self.items.push(Item::Flag(path.into()));
+            return Ok(());
+        }
         let name = path.to_string_lossy();
         if let Some(dash) =
             name.chars().next().filter(|first| "–—−－".contains(*first) && !path.exists())
