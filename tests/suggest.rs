@@ -40,7 +40,7 @@ fn planted_patterns_are_found() {
             "static const unsigned char box[8] = {3, 1, 4, 1, 5, 9, 2, 6}; return box[a & 7] ^ b >> 8;",
             &[],
         ),
-        ("long", "return data[a >> 7 & 63] ^ b;", &["--memory"]),
+        ("long", "return data[a >> 7 & 63] ^ b;", &["--memory", "--count=3"]),
         ("long", "return links[i][2] ^ a ^ b << 1;", &["--memory"]),
         (
             "unsigned",
