@@ -40,8 +40,8 @@ fn planted_patterns_are_found() {
             "static const unsigned char box[8] = {3, 1, 4, 1, 5, 9, 2, 6}; return box[a & 7] ^ b >> 8;",
             &[],
         ),
-        ("long", "return data[a >> 7 & 63] ^ b;", &["--memory", "--count=3"]),
-        ("long", "return links[i][2] ^ a ^ b << 1;", &["--memory"]),
+        ("long", "return data[a >> 7 & 63] ^ b;", &["--memory", "--count=4"]),
+        ("long", "return links[3][2] ^ a ^ b << 1;", &["--memory", "--count=4"]),
         (
             "unsigned",
             "data[63] = (a ^ b) + (a >> 2); return (a ^ b) - (b >> 2);",
