@@ -26,7 +26,22 @@ second: return table[0].last;
 third: return which;
 }
 
+// Labels that only lead to the same code still have addresses of their own.
+static int decode(int which) {
+    static void *const labels[] = {&&one, &&two, &&three, &&four};
+    int found = -1;
+    for (int i = 0; i < 4; i++) found = labels[i] == labels[which] ? i : found;
+    goto *labels[which];
+one: goto shared;
+two: printf("two\n"); goto *labels[which + 1];
+three: goto shared;
+four: goto shared;
+shared: printf("shared\n");
+    return found;
+}
+
 int main(void) {
+    for (int which = 0; which < 4; which++) printf("%d\n", decode(which));
     printf("%d\n", interpret("11212210"));
     for (int which = 0; which < 4; which++) printf("%d\n", mixed(which));
 }

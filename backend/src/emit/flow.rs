@@ -23,7 +23,9 @@ impl ListingBuilder<'_> {
         for &block in &self.code.order {
             let data = &self.code.blocks[block];
             let is_far = |it: &&Block| {
-                data.exit == Exit::Last || self.positions[**it] != self.positions[block] + 1
+                data.exit == Exit::Last
+                    || data.always_jumps
+                    || self.positions[**it] != self.positions[block] + 1
             };
             targets.extend(data.successors.iter().filter(is_far).copied());
         }
@@ -50,7 +52,7 @@ impl ListingBuilder<'_> {
                 self.runs(Marker::NotTaken, data.edge_segments[other] as usize);
                 self.jump(data.successors[other], next)
             }
-            (Exit::Jump, &[to]) => self.jump(to, next),
+            (Exit::Jump, &[to]) => self.jump(to, next.filter(|_| !data.always_jumps)),
             _ => Ok(()),
         }
     }

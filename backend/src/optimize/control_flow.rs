@@ -20,7 +20,9 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) -> bool {
             let end = &function.blocks[block].end;
             let edge = &end.edges[index];
             // Where many edges share an empty block, they share the copies of its arguments too.
+            // Labels stay apart, for their addresses may be compared.
             if skippable[edge.block]
+                && end.exit != Exit::Indirect
                 && let empty = &function.blocks[edge.block]
                 && (matches!(end.exit, Exit::Jump | Exit::Branch)
                     || empty.end.edges[0].args.is_empty())

@@ -34,6 +34,17 @@ pub(super) fn skip_empty_blocks(function: &mut Physical) {
         chain.drain(..).for_each(|block| next[block.index()] = at);
     }
 
+    // Interpreters find an opcode from its label's address, so no two labels may come to share one.
+    let mut has_label = function.block_map(false);
+    function.goto_targets.iter().for_each(|&it| has_label[it] = true);
+    for &label in &function.goto_targets {
+        let end = next[label.index()];
+        if end != label && std::mem::replace(&mut has_label[end], true) {
+            next[label.index()] = label;
+            function.blocks[label].always_jumps = true;
+        }
+    }
+
     let listed = function.jump_tables.iter_mut().flatten().chain(&mut function.goto_targets);
     listed.for_each(|block| *block = next[block.index()]);
     let (mut reached, mut pending) = (function.block_map(false), vec![Block::ENTRY]);

@@ -81,6 +81,8 @@ pub(crate) struct BlockData {
     pub makes_frame: bool,
     /// It starts a loop that gains from alignment.
     pub is_aligned: bool,
+    /// It jumps even to the next block, so that the two differ in address.
+    pub always_jumps: bool,
     /// It lies in a loop without calls, where every instruction counts.
     is_hot: bool,
     is_cold: bool,
