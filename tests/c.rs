@@ -132,6 +132,20 @@ fn linkage_follows_the_flags_and_pragmas() {
 }
 
 #[test]
+fn inline_functions_are_kept_on_request() {
+    let source = "static inline int called(void) { return 1; }
+        static inline int idle(void) { return 2; }
+        int caller(void) { return called(); }\n";
+    let sandbox = Sandbox::with(&[("a.c", source)]);
+    let local = |flag: &str| {
+        sandbox
+            .shell(&format!("$TDCC -O2 {flag} -c a.c; nm a.o | awk '/ t / {{ print $3 }}'"))
+            .success()
+    };
+    assert_eq!([local(""), local("-fkeep-inline-functions")], ["", "called\nidle\n"]);
+}
+
+#[test]
 fn symbols_get_versions_and_survive_collection() {
     let source = r#"__attribute__((symver("f@V1"))) int old(void) { return 1; }
         __attribute__((symver("f@@V2"))) int new(void) { return 2; }

@@ -18,6 +18,8 @@ impl Flags {
             "-funsigned-char" | "-fno-signed-char" => self.c.unsigned_char = true,
             "-fsigned-char" | "-fno-unsigned-char" => self.c.unsigned_char = false,
             "-fgnu89-inline" | "-fno-gnu89-inline" => self.c.gnu_inline = text == "-fgnu89-inline",
+            "-fkeep-inline-functions" => self.c.keeps_inline = true,
+            "-fno-keep-inline-functions" => self.c.keeps_inline = false,
             "-fshort-enums" | "-fno-short-enums" => self.c.short_enums = text == "-fshort-enums",
             "-fms-extensions" | "-fno-ms-extensions" => {
                 self.c.ms_extensions = text == "-fms-extensions"

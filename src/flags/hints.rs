@@ -23,13 +23,13 @@ const TUNING: &str = "aggressive-loop-optimizations align-* allow-store-data-rac
     sel-sched-* selective-scheduling* split-ivs-in-unroller split-wide-types-early stdarg-opt \
     variable-expansion-in-unroller version-loops-for-strides vpt whole-program zee";
 
-/// After `-f` or `-fno-`: they are about messages, about tables for tools, or about C++.
+/// After `-f` or `-fno-`: they are about messages, about tables for tools, or for other languages.
 const REPORTING: &str = "analyzer* asynchronous-unwind-tables canonical-system-headers \
     caret-diagnostics check-new color-diagnostics debug-types-section diagnostics-* dwarf2-cfi-asm \
     eliminate-* gnu-unique ident integrated-as message-length=* permissive random-seed* \
     record-gcc-switches rtti show-column tabstop=* track-macro-expansion* unwind-tables \
     var-tracking* verbose-asm visibility-inlines-hidden working-directory \
-    checking emit-struct-debug-* large-source-files nothrow-opt report-bug threadsafe-statics";
+    checking emit-struct-debug-* large-source-files nothrow-opt release report-bug threadsafe-statics";
 
 /// They ask for what tdcc always does. Their opposites are errors.
 const DEFAULTS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* -fno-profile-* \
@@ -38,7 +38,7 @@ const DEFAULTS: &str = "-fno-sanitize* -fno-short-wchar -fno-trapv -fno-openmp* 
     -fstrict-flex-arrays=0 -fno-strict-volatile-bitfields -ftrivial-auto-var-init=uninitialized \
     -m64 -mfpmath=sse -mcmodel=small -mabi=sysv -mlong-double-80 -mno-ms-bitfields -mieee-fp \
     -freg-struct-return -fno-pcc-struct-return -fno-non-call-exceptions -fno-trampolines \
-    -fno-keep-inline-functions -fno-single-precision-constant -fno-unsigned-bitfields -m80387 \
+    -fno-single-precision-constant -fno-unsigned-bitfields -m80387 \
     -mhard-float -m128bit-long-double -malign-double -mglibc -mfp-ret-in-387";
 
 /// Position-independent code suits every program, and baseline code every processor.

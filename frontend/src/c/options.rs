@@ -45,6 +45,8 @@ pub struct Options {
     pub builtins: bool,
     /// `-fgnu89-inline`, which C89 implies.
     pub gnu_inline: bool,
+    /// `-fkeep-inline-functions`: a `static inline` function gets code even if nothing calls it.
+    pub keeps_inline: bool,
     /// `-fvisibility=`: that of definitions which state none.
     pub visibility: Visibility,
     /// `-fexceptions`: `cleanup` functions also run when the stack is unwound.
@@ -78,6 +80,7 @@ impl Default for Options {
             unsigned_char: false,
             builtins: true,
             gnu_inline: false,
+            keeps_inline: false,
             visibility: Visibility::Default,
             exceptions: false,
             debug: false,

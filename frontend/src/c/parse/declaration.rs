@@ -265,6 +265,7 @@ impl Parser<'_> {
         global.properties.gnu_inline |= options.gnu_inline || options.standard.year < 1999;
         if specifiers.inline && global.properties.inlining == Inlining::Auto {
             global.properties.inlining = Inlining::Hint;
+            global.properties.used |= options.keeps_inline && global.linkage == Linkage::Internal;
         }
         Ok(id)
     }
