@@ -186,7 +186,6 @@ impl Sema<'_> {
     /// Whether a pointer to one type may silently stand for a pointer to another.
     pub(super) fn are_interchangeable(&self, a: Ty, b: Ty) -> bool {
         let types = &self.types;
-
         types.is_void(a)
             || types.is_void(b)
             || types.compatible_unqualified(a, b)

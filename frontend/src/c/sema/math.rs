@@ -109,7 +109,6 @@ impl Sema<'_> {
                 }
                 self.then(compute, result)
             }
-
             "tgmath" => self.generic_math(call)?,
             _ => return Ok(None),
         }))

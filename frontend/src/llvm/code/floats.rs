@@ -56,7 +56,6 @@ impl Reader<'_> {
         if left.ty != Ty::F80 {
             return Operand::new(left.ty, self.b.binary(op, left.value(), right.value()));
         }
-
         let (left, right) = (self.spill(left), self.spill(right));
         let result = self.scratch();
         f80::binary(&mut self.b, op, result, left, right);
