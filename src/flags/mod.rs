@@ -197,7 +197,8 @@ impl Flags {
             && let Some((_, option)) = flag.to_string_lossy().rsplit_once(',')
             && matches_any(LINKER_NAMING, option)
         {
-            self.items.push(Item::Flag(path.into()));
+            // clang would look for a bare word as a file.
+            self.items.extend(["-Xlinker".into(), path.into()].map(Item::Flag));
             return Ok(());
         }
         let name = path.to_string_lossy();
