@@ -1,6 +1,6 @@
 //! The final order of blocks, now that it is known which edges needed moves.
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, EntitySet};
 
 use super::{Block, Exit, Physical};
 use crate::options::Options;
@@ -35,11 +35,11 @@ pub(super) fn skip_empty_blocks(function: &mut Physical) {
     }
 
     // Interpreters find an opcode from its label's address, so no two labels may come to share one.
-    let mut has_label = function.block_map(false);
-    function.goto_targets.iter().for_each(|&it| has_label[it] = true);
+    let mut labelled = EntitySet::new();
+    labelled.extend(function.goto_targets.iter().copied());
     for &label in &function.goto_targets {
         let end = next[label.index()];
-        if end != label && std::mem::replace(&mut has_label[end], true) {
+        if end != label && !labelled.insert(end) {
             next[label.index()] = label;
             function.blocks[label].always_jumps = true;
         }
